@@ -2,7 +2,16 @@ import type { LockDefinition } from "./model/lock.js";
 import type { Scenario } from "./model/scenario.js";
 
 export type { Fault } from "./model/faults.js";
-export type { Acceptance, Lease, LockClient, LockContext, LockDefinition, Server, Work } from "./model/lock.js";
+export type {
+  Acceptance,
+  Lease,
+  LockClient,
+  LockContext,
+  LockDefinition,
+  Sequencer,
+  Server,
+  Work,
+} from "./model/lock.js";
 export type { Plan } from "./model/plan.js";
 export type { Scenario, ScenarioContext } from "./model/scenario.js";
 export * from "./model/verbs.js";

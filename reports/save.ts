@@ -32,13 +32,14 @@ export function savedPlan(
   versions: Report["versions"],
   folder: string,
 ): SavedPlan {
-  const { file, packages } = subject;
+  const { file, exec, packages } = subject;
   const env = shareableEnv(subject.env);
   return {
     format: 1,
     lock: {
       name: lock,
       ...(file && { file: portable(relative(".", file)), fileFromPlan: portable(relative(folder, file)) }),
+      ...(exec && { exec: withoutPasswords(exec) }),
       ...(Object.keys(env).length > 0 && { env }),
     },
     scenario,

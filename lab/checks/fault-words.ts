@@ -55,6 +55,10 @@ export function faultClause({ fault, nodes }: Pick<FaultEvent, "fault" | "nodes"
       return `${fault.client}'s write to the stock was held up for ${duration(fault.ms)}`;
     case "hung-holder":
       return `${fault.client}'s work hung for good`;
+    case "session-loss":
+      return `${fault.client} lost its session`;
+    case "leader-loss":
+      return "the leader was killed";
   }
 }
 

@@ -17,8 +17,10 @@ export const listCommand = new Command("list")
   .addOption(jsonFlag())
   .action(async ({ json }: { json?: boolean }) => {
     const lab = new Lab(1);
-    const { loadLocks, loadScenarios } = await import("../explore/catalogue.js");
-    const [loaded, stories] = await Promise.all([loadLocks(lab, []), loadScenarios([])]).finally(() => lab.close());
+    const { readReferenceLocks, loadReferenceScenarios } = await import("../explore/catalogue.js");
+    const [loaded, stories] = await Promise.all([readReferenceLocks(lab), loadReferenceScenarios()]).finally(() =>
+      lab.close(),
+    );
     const locks = loaded.map(({ declaration: { order: _, accept: __, expected: ___, ...declared } }) => declared);
     const scenarios = stories.map(({ name, title, lesson }) => ({ name, title, lesson }));
     console.log(

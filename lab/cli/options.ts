@@ -47,7 +47,12 @@ export const jsonFlag = (): Option => new Option("--json", "print one JSON docum
 
 export function withJudgingFlags(command: Command): Command {
   return command
-    .addOption(new Option("--engine <name>", "where trials run").choices(["sim", ...REAL_ENGINES]).default("sim"))
+    .addOption(
+      new Option("--engine <name>", "where trials run (default: sim; real for another service or language)").choices([
+        "sim",
+        ...REAL_ENGINES,
+      ]),
+    )
     .option("--seed <n>", 'a whole number, or "random" (default: 42)', seed)
     .option("--trials <n>", "how many trials to run", wholeNumber(1, 1_000_000_000))
     .option("--time <duration>", "go on for this long, such as 30s", durationBetween(1, 720 * HOUR_MS))

@@ -1,4 +1,5 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
+import { SERVICE_NAMES, type ServiceName } from "../model/service.js";
 import { judging } from "./judging.js";
 import { type Flags, withJudgingFlags } from "./options.js";
 
@@ -8,9 +9,13 @@ export const runCommand = withJudgingFlags(
     .argument("[scenario...]", "names or files (default: all)")
     .option(
       "--lock <name|file>",
-      "a lock to run; may be repeated (default: every reference lock)",
+      "a lock to run; may be repeated (default: every reference lock on Redis)",
       (lock, earlier: string[] = []) => [...earlier, lock],
+    )
+    .addOption(
+      new Option("--service <name...>", "run the reference locks of these services").choices([...SERVICE_NAMES, "all"]),
     ),
-).action((scenarios: string[], flags: Flags & { lock?: string[] }) =>
-  judging(flags, ({ run }, lab, options) => run(lab, scenarios, flags.lock ?? [], options)),
-);
+).action((scenarios: string[], flags: Flags & { lock?: string[]; service?: (ServiceName | "all")[] }) => {
+  const services = flags.service?.flatMap((name) => (name === "all" ? SERVICE_NAMES : name));
+  return judging(flags, ({ run }, lab, options) => run(lab, scenarios, flags.lock ?? [], { ...options, services }));
+});

@@ -1,4 +1,5 @@
 import type { CallEvent, HistoryEvent, ReturnEvent } from "../model/history.js";
+import type { Sequencer } from "../model/lock.js";
 import { DEFAULT_KEY, type Plan, type Task } from "../model/plan.js";
 import type { Step } from "../model/trigger.js";
 import type { CallOrder, Directive, StepReport } from "../workload/call.js";
@@ -13,6 +14,7 @@ export interface Stage {
   record(event: HistoryEvent): void;
   stepped(client: string, step: Step): void;
   workFaults(client: string): WorkFaults | undefined;
+  isCurrent(sequencer: Sequencer): boolean;
   /** Something has begun or ended. */
   changed(): void;
 }
@@ -60,7 +62,7 @@ export class Callers {
     private readonly world: World,
     private readonly director: Stage,
   ) {
-    this.shop = new Shop(plan.guard, () => world.now(), director.record);
+    this.shop = new Shop(plan.guard, () => world.now(), director.record, director.isCurrent);
   }
 
   get busy(): boolean {
@@ -121,7 +123,7 @@ export class Callers {
     let accepted = true;
     switch (report.type) {
       case "enter":
-        Object.assign(call, { token: report.token, entered: true, inside: true });
+        Object.assign(call, { token: report.token, sequencer: report.sequencer, entered: true, inside: true });
         this.probeEntered ||= probe;
         this.open.add(call);
         this.director.record(report);

@@ -6,11 +6,15 @@ import type {
   EngineName,
   History,
   HistoryEvent,
+  LapseEvent,
   Problem,
   StallEvent,
 } from "../model/history.js";
+import { majorityOf, type Sequencer } from "../model/lock.js";
 import { isAliveAt, isLease, type Mark, traceMarks } from "../model/marks.js";
 import { DEFAULT_KEY, hangLimitMs, type Plan, patienceMs } from "../model/plan.js";
+import { SERVICES, type ServiceName } from "../model/service.js";
+import { fromBytes } from "../model/words.js";
 import type { Directive, Note, StepReport } from "../workload/call.js";
 import { Callers } from "./callers.js";
 import { Nemesis } from "./nemesis.js";
@@ -19,6 +23,8 @@ import type { World } from "./world.js";
 
 export interface Setting {
   engine: EngineName;
+  /** Default `redis`. */
+  service?: ServiceName;
   nodes: number;
   roundTripMs: number;
 }
@@ -60,13 +66,15 @@ export class Director {
       replicas: plan.replicas === true || elects,
       elects,
       isAlive: (client) => this.callers.isAlive(client),
-      marksOf: (client) => this.liveMarks().filter((mark) => mark.writer === client && isLease(mark)),
+      leases: () => this.liveMarks().filter(isLease),
+      endsSessionsByDisconnection: SERVICES[setting.service ?? "redis"].sessionsEndBy === "disconnection",
     });
     this.callers = new Callers(plan, world, {
       schedule,
       record: (event) => this.record(event),
       stepped: (client, step) => this.triggers.step(client, step),
       workFaults: (client) => this.nemesis.workFaults(client),
+      isCurrent: (sequencer) => this.isCurrent(sequencer),
       changed: () => this.advance(),
     });
   }
@@ -99,7 +107,7 @@ export class Director {
     return this.stage === "over" ? "hang" : this.callers.step(report);
   }
 
-  note(note: Note | StallEvent): void {
+  note(note: Note | StallEvent | LapseEvent): void {
     if (note.type === "misuse") this.fail({ kind: "lock-file", message: note.message });
     else if (note.type === "return") this.callers.returned(note);
     else this.record(note);
@@ -142,6 +150,14 @@ export class Director {
     if (!strike) return;
     const { world } = this;
     const time = world.now();
+    for (const client of strike.losingSessions ?? [])
+      this.record({
+        type: "fault",
+        time,
+        index,
+        fault: { kind: "session-loss", client, when: fault.when },
+        nodes: strike.nodes,
+      });
     this.record({ type: "fault", time, index, fault, nodes: strike.nodes });
     this.pending++;
     world.apply(strike.effects, (aftermath) => {
@@ -192,6 +208,12 @@ export class Director {
   /** Lists bear no marks, and some locks are nothing but a list. */
   private leftKeys(): boolean {
     return this.events.some((event) => event.type === "command" && event.changes.some(({ type }) => type === "list"));
+  }
+
+  /** The stock's view of the servers is the lab's, which no client's knowledge is ever ahead of. */
+  private isCurrent({ key, value }: Sequencer): boolean {
+    const bearers = this.liveMarks().filter((mark) => fromBytes(mark.key) === key && fromBytes(mark.value) === value);
+    return bearers.length >= majorityOf(this.setting.nodes);
   }
 
   private liveMarks(): Mark[] {

@@ -1,10 +1,10 @@
 import type { History } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
-import type { LockProgram } from "./loading/connect-lock.js";
+import type { ClientProgram, LockProgram } from "./loading/connect-lock.js";
 
 /** Runs plans against locks, and judges nothing. */
-export interface Engine {
+export interface Engine<Program extends ClientProgram = LockProgram> {
   /** A failure of the lock file, the lab or the machine is the history's `problem`, and never a rejection. */
-  run(program: LockProgram, plan: Plan): Promise<History>;
+  run(program: Program, plan: Plan): Promise<History>;
   close(): Promise<void>;
 }

@@ -1,5 +1,5 @@
-import { durationOf, type Fault, type Nodes } from "../model/faults.js";
-import type { Mark } from "../model/marks.js";
+import { clientOf, durationOf, type Fault, type Nodes } from "../model/faults.js";
+import { isBoundToConnection, type Mark } from "../model/marks.js";
 import type { Direction, Effect } from "./world.js";
 
 /** A fault as it landed: the servers that it hit, what to do now, and what to do when it heals. */
@@ -7,6 +7,8 @@ export interface Strike {
   nodes: number[];
   effects: Effect[];
   heal?: () => Effect[];
+  /** Clients whose locks go with the connections that it closes. */
+  losingSessions?: string[];
 }
 
 /** What a client's work does at its next step. */
@@ -24,7 +26,10 @@ export interface Targets {
   elects: boolean;
   /** Whether the client's process is running or paused. */
   isAlive(client: string): boolean;
-  marksOf(client: string): Mark[];
+  /** What clients hold on the servers now. */
+  leases(): Mark[];
+  /** Whether a lease can go with its connection. */
+  endsSessionsByDisconnection: boolean;
 }
 
 /** A lasting effect on one thing, such as a link in one direction, and its undoing. */
@@ -51,6 +56,25 @@ export class Nemesis {
 
   /** Gives nothing when there is nothing to hit: the fault has missed. */
   strike(fault: Fault): Strike | undefined {
+    const strike = this.aim(fault);
+    return strike && this.targets.endsSessionsByDisconnection ? this.withLostSessions(fault, strike) : strike;
+  }
+
+  /** No lock that goes with its connection can tell its holder in time, so closing that connection is a design fault. */
+  private withLostSessions(fault: Fault, strike: Strike): Strike {
+    if (fault.kind !== "reset" && fault.kind !== "server-down") return strike;
+    const isHit = ({ node, writer }: Mark): boolean =>
+      strike.nodes.includes(node) && (clientOf(fault) ?? writer) === writer;
+    const lost = this.targets.leases().filter((mark) => isBoundToConnection(mark) && isHit(mark));
+    const endings = fault.kind === "reset" ? this.deletions(lost, true) : [];
+    return {
+      ...strike,
+      effects: [...strike.effects, ...endings],
+      losingSessions: [...new Set(lost.map(({ writer }) => writer))],
+    };
+  }
+
+  private aim(fault: Fault): Strike | undefined {
     switch (fault.kind) {
       case "pause": {
         const { client } = fault;
@@ -85,10 +109,17 @@ export class Nemesis {
       case "failover":
         return this.failOver(this.replicated(fault.nodes), fault.reachedBy);
       case "force-unlock": {
-        const marks = this.targets.marksOf(fault.client);
-        const keysOn = (node: number): string[] => marks.filter((mark) => mark.node === node).map((mark) => mark.key);
-        const nodes = this.running(undefined).filter((node) => keysOn(node).length > 0);
-        return this.once(nodes, (node) => ({ type: "delete", node, keys: keysOn(node) }));
+        const effects = this.deletions(this.leasesOf(fault.client), false);
+        return effects.length > 0 ? { nodes: effects.map(({ node }) => node), effects } : undefined;
+      }
+      case "session-loss": {
+        const cut = this.resetLinks(fault.client, this.running(undefined), false);
+        return cut && { ...cut, effects: [...cut.effects, ...this.deletions(this.leasesOf(fault.client), true)] };
+      }
+      case "leader-loss": {
+        const nodes = this.replicated(fault.nodes);
+        this.hasElected ||= nodes.length > 0;
+        return this.once(nodes, (node) => ({ type: "promote", node }));
       }
       case "replication-lag": {
         const ms = fault.ms >= durationOf(fault) ? Infinity : fault.ms;
@@ -113,11 +144,22 @@ export class Nemesis {
     }
   }
 
+  private leasesOf(client: string): Mark[] {
+    return this.targets.leases().filter(({ writer }) => writer === client);
+  }
+
+  private deletions(marks: readonly Mark[], withSessions: boolean): (Effect & { type: "delete" })[] {
+    return this.running(undefined).flatMap((node) => {
+      const keys = marks.filter((mark) => mark.node === node).map(({ key }) => key);
+      return keys.length > 0 ? [{ type: "delete", node, keys, ...(withSessions && { withSessions }) }] : [];
+    });
+  }
+
   private select(nodes: Nodes | undefined): number[] {
     const all = Array.from({ length: this.targets.nodes }, (_, node) => node);
     if (nodes === undefined) return all;
     if (Array.isArray(nodes)) return all.filter((node) => nodes.includes(node));
-    const marks = this.targets.marksOf(nodes.grantedTo);
+    const marks = this.leasesOf(nodes.grantedTo);
     const granting = all.filter((node) => marks.some((mark) => mark.node === node));
     // A lock that leaves no mark is still hit somewhere.
     return (granting.length > 0 ? granting : all).slice(0, nodes.count ?? 1);

@@ -1,4 +1,5 @@
 import type { StockEvent, Token } from "../model/history.js";
+import type { Sequencer } from "../model/lock.js";
 import type { Plan } from "../model/plan.js";
 import { type Reading, Stock } from "../workload/stock.js";
 
@@ -8,6 +9,7 @@ export interface Purchase {
   call: number;
   key: string;
   token?: Token | undefined;
+  sequencer?: Sequencer | undefined;
   reading?: Reading;
 }
 
@@ -19,22 +21,29 @@ export class Shop {
     private readonly guard: Plan["guard"],
     private readonly now: () => number,
     private readonly record: (event: StockEvent) => void,
+    private readonly isCurrent: (sequencer: Sequencer) => boolean,
   ) {}
 
   read(purchase: Purchase): boolean {
     const { client, call, key, token } = purchase;
     purchase.reading = this.stockOf(key).read(token);
-    const { value, accepted } = purchase.reading;
+    const { value } = purchase.reading;
+    const accepted = purchase.reading.accepted && this.admits(purchase);
     this.record({ type: "read", time: this.now(), client, call, value, accepted });
     return accepted;
   }
 
-  write({ client, call, key, token, reading }: Purchase, late: boolean): boolean {
+  write(purchase: Purchase, late: boolean): boolean {
+    const { client, call, key, token, reading } = purchase;
     if (!reading) return false;
-    const accepted = this.stockOf(key).sell(token, reading);
+    const accepted = this.admits(purchase) && this.stockOf(key).sell(token, reading);
     const event: StockEvent = { type: "write", time: this.now(), client, call, value: reading.value - 1, accepted };
     this.record(late ? { ...event, late } : event);
     return accepted;
+  }
+
+  private admits({ sequencer }: Purchase): boolean {
+    return !sequencer || this.isCurrent(sequencer);
   }
 
   private stockOf(key: string): Stock {

@@ -25,13 +25,14 @@ export type Effect =
    * Under Sentinel or Cluster, only the loss of the master is "in place" at once: the trial goes on during the election,
    * and `done` comes when the replica has been promoted, before it runs any client's command. With `reachedBy`, the old
    * master lives on for that client alone, which can reach nothing else; its commands there are reported with no changes.
+   * On a service with consensus it kills the leader, and is done.
    */
   | { type: "promote"; node: number; reachedBy?: string | undefined }
   /** Closes the server's connections, and refuses new ones until `start`. */
   | { type: "stop"; node: number; keepData: boolean }
   | { type: "start"; node: number }
   | { type: "server-clock"; node: number; byMs: number }
-  | { type: "delete"; node: number; keys: string[] };
+  | { type: "delete"; node: number; keys: string[]; withSessions?: true };
 
 /** The keys of a server after an effect that may have changed them: `evict`, `promote`, `delete`, `stop` with no data. */
 export interface Aftermath {

@@ -1,7 +1,8 @@
 import fc from "fast-check";
-import { DESIGN_FAULTS, type DesignFaultKind, type Fault, type FaultKind, isDesignFault } from "../model/faults.js";
+import { DESIGN_FAULTS, type Fault, type FaultKind, isDesignFault } from "../model/faults.js";
 import type { Declaration } from "../model/lock.js";
 import { clientName, DEFAULT_KEY, OTHER_KEY, type Plan, type Task } from "../model/plan.js";
+import { hasFault } from "../model/service.js";
 import { PHASES, STEPS, type Trigger } from "../model/trigger.js";
 import { type Profile, planBase, ttlOf } from "./profile.js";
 
@@ -12,7 +13,7 @@ const OFFSETS = [0, 0, 0, 0.02, 0.1, 0.3, 0.6, 1.1];
 
 const EVERYDAY: FaultKind[] = [
   ...(["pause", "delay", "delay", "partition", "reset", "error-reply"] as const).flatMap((kind) => [kind, kind]),
-  ...(["kill", "script-flush", "server-stall", "server-down", "work-throws"] as const),
+  ...(["kill", "script-flush", "server-stall", "server-down", "work-throws", "leader-loss"] as const),
 ];
 
 /** The dice for one fault. Each kind reads those that it needs. */
@@ -60,7 +61,7 @@ export function arbitraryPlan(profile: Profile, lock: Declaration, design: boole
   const all = Array.from({ length: lock.nodes }, (_, node) => node);
   const draw = (kinds: readonly FaultKind[]): fc.Arbitrary<Draw> =>
     fc.record({
-      kind: fc.constantFrom(...kinds),
+      kind: fc.constantFrom(...kinds.filter((kind) => hasFault(lock.service, kind))),
       client: fc.nat(999),
       nodes:
         lock.nodes === 1
@@ -74,14 +75,11 @@ export function arbitraryPlan(profile: Profile, lock: Declaration, design: boole
       nth: fc.nat(999),
       offset: fc.constantFrom(...OFFSETS),
     });
-  const isMade = (kind: DesignFaultKind): kind is DesignFaultKind & FaultKind => kind !== "session-loss";
   const lag: FaultKind[] =
     profile.needsReplicas || lock.survives.includes("failover") ? ["replication-lag", "replication-lag"] : [];
-  const everyday = draw([...EVERYDAY, ...lag, ...lock.survives.filter(isMade), ...lock.survives.filter(isMade)]);
+  const everyday = draw([...EVERYDAY, ...lag, ...lock.survives, ...lock.survives]);
   const draws = design
-    ? fc
-        .tuple(draw(DESIGN_FAULTS.filter(isMade)), fc.array(everyday, { maxLength: 1 }))
-        .map(([first, rest]) => [first, ...rest])
+    ? fc.tuple(draw(DESIGN_FAULTS), fc.array(everyday, { maxLength: 1 })).map(([first, rest]) => [first, ...rest])
     : fc.array(everyday, { minLength: 1, maxLength: lock.nodes === 1 ? 3 : 4 });
 
   return fc.tuple(fc.nat(), clients, draws, fc.boolean()).map(([seed, taskLists, dice, heed]): Plan => {
@@ -94,7 +92,7 @@ export function arbitraryPlan(profile: Profile, lock: Declaration, design: boole
       design && hasFailover ? [{ kind: "replication-lag", when: { on: "time", atMs: 0 }, ms: ttl(3) }] : [];
     return {
       ...planBase(profile, seed),
-      ...((hasFailover || lag.length > 0) && { replicas: true }),
+      ...((hasFailover || lag.length > 0 || faults.some(({ kind }) => kind === "leader-loss")) && { replicas: true }),
       ...(heed && { heed }),
       clients: taskLists.map((list, index) => ({ name: clientName(index), tasks: list })),
       faults: [...lagging, ...faults],
@@ -135,6 +133,7 @@ function faultOf(
     case "work-throws":
     case "force-unlock":
     case "hung-holder":
+    case "session-loss":
       return { kind, client, when };
     case "delay":
       return {
@@ -154,6 +153,7 @@ function faultOf(
     case "failover":
     case "restart-empty":
     case "eviction":
+    case "leader-loss":
       return { kind, ...servers };
     case "server-stall":
     case "server-down":

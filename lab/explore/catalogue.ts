@@ -2,12 +2,15 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { z } from "zod";
 import { buildBundle } from "../engines/loading/build-bundle.js";
+import type { Bundle } from "../engines/loading/bundle.js";
 import { compileBundle } from "../engines/loading/instantiate.js";
 import { packagePath } from "../engines/paths.js";
 import { messageOf, UsageError } from "../model/errors.js";
+import type { Declaration } from "../model/lock.js";
 import type { Scenario } from "../model/scenario.js";
 import { declarationSchema, expectationSchema } from "../model/schemas/lock.js";
 import { parseOrExplain } from "../model/schemas/parse.js";
+import { SERVICE_NAMES, SERVICES, type ServiceName } from "../model/service.js";
 import type { Lab, Lock } from "./lab.js";
 
 type Kind = "lock" | "scenario";
@@ -19,6 +22,7 @@ const scenarioSchema: z.ZodType<Scenario> = z.strictObject({
   title: z.string(),
   lesson: z.string().optional(),
   order: z.number().optional(),
+  services: z.array(z.enum(SERVICE_NAMES)).min(1).optional(),
   showsCost: z.boolean().optional(),
   plan: z.custom<Scenario["plan"]>((value) => typeof value === "function", "expected a function"),
   expected: z.record(z.string(), expectationSchema).optional(),
@@ -50,35 +54,57 @@ function locate(kind: Kind, nameOrFile: string): { file: string; isReference: bo
 const inOrder = <Item>(items: Item[], orderOf: (item: Item) => number | undefined): Item[] =>
   items.sort((first, second) => (orderOf(first) ?? Number.MAX_VALUE) - (orderOf(second) ?? Number.MAX_VALUE));
 
-export async function loadLock(lab: Lab, nameOrFile: string, env: Record<string, string> = {}): Promise<Lock> {
-  const { file, isReference } = locate("lock", nameOrFile);
-  const bundle = await buildBundle(file);
-  const program = { bundle, nodes: 1, env };
-  const answer = await lab.pool.ask("declare", program);
+/** A reference lock's name, a file, or the shell command that starts a client in any language. */
+export type LockSource = string | { exec: string };
+
+type Env = Record<string, string>;
+
+const OTHER_SERVICES = SERVICE_NAMES.filter((service) => service !== "redis");
+const OPTIONAL_CLIENTS = OTHER_SERVICES.map((service) => SERVICES[service].client);
+
+async function declarationIn(lab: Lab, nameOrFile: string, bundle: Bundle, env: Env): Promise<Declaration> {
+  // It may read its service's variables as it is imported, before it can say which service that is.
+  const services = OTHER_SERVICES.filter((service) => SERVICES[service].client in bundle.packages);
+  const variables = Object.assign({}, ...services.map((service) => SERVICES[service].variables), env);
+  const answer = await lab.pool.ask("declare", { bundle, service: "redis", nodes: 1, env: variables });
   if ("problem" in answer) throw new UsageError(`${nameOrFile}: ${answer.problem.message}`);
   const what = `${nameOrFile} is not a lock definition`;
-  const declaration = parseOrExplain(
-    declarationSchema,
-    answer.declared,
-    what,
-    "docs/test-your-lock.md lists the fields.",
-  );
-  return {
-    declaration,
-    file: isReference ? undefined : resolve(file),
-    env,
-    packages: bundle.packages,
-    program: declaration.nodes === 1 ? program : { ...program, nodes: declaration.nodes },
-  };
+  return parseOrExplain(declarationSchema, answer.declared, what, "docs/test-your-lock.md lists the fields.");
 }
 
-/** Those that are named, or every reference lock. */
-export async function loadLocks(lab: Lab, names: readonly string[], env?: Record<string, string>): Promise<Lock[]> {
-  const load = (wanted: readonly string[]): Promise<Lock[]> =>
-    Promise.all(wanted.map((name) => loadLock(lab, name, env)));
-  return names.length > 0
-    ? load([...new Set(names)])
-    : inOrder(await load(referenceNames("lock")), (lock) => lock.declaration.order);
+/** A lock file of which only the declaration has been read. A reference lock needs no optional package for that. */
+async function readLock(
+  lab: Lab,
+  nameOrFile: string,
+  env: Env,
+): Promise<{ declaration: Declaration; load(): Promise<Lock> }> {
+  const { file, isReference } = locate("lock", nameOrFile);
+  const declaring = await buildBundle(file, isReference ? OPTIONAL_CLIENTS : []);
+  const declaration = await declarationIn(lab, nameOrFile, declaring, env);
+  const { service, nodes } = declaration;
+  async function load(): Promise<Lock> {
+    const bundle = isReference && service !== "redis" ? await buildBundle(file) : declaring;
+    const program = { bundle, service, nodes, env };
+    return { declaration, file: isReference ? undefined : resolve(file), env, packages: bundle.packages, program };
+  }
+  return { declaration, load };
+}
+
+export async function loadLock(lab: Lab, source: LockSource, env: Env = {}): Promise<Lock> {
+  if (typeof source === "string") return (await readLock(lab, source, env)).load();
+  return (await import("./exec-lock.js")).loadExecLock(source.exec, env);
+}
+
+export async function readReferenceLocks(lab: Lab, env: Env = {}): Promise<Awaited<ReturnType<typeof readLock>>[]> {
+  const locks = await Promise.all(referenceNames("lock").map((name) => readLock(lab, name, env)));
+  return inOrder(locks, ({ declaration }) => declaration.order);
+}
+
+export async function loadReferenceLocks(lab: Lab, services: readonly ServiceName[], env?: Env): Promise<Lock[]> {
+  const locks = await readReferenceLocks(lab, env);
+  return Promise.all(
+    locks.filter(({ declaration }) => services.includes(declaration.service)).map(({ load }) => load()),
+  );
 }
 
 async function loadScenario(nameOrFile: string): Promise<Scenario> {
@@ -93,8 +119,8 @@ async function loadScenario(nameOrFile: string): Promise<Scenario> {
   return parseOrExplain(scenarioSchema, exported, `${nameOrFile} is not a scenario`, wayOut);
 }
 
-/** Those that are named, or every reference scenario. */
-export async function loadScenarios(names: readonly string[]): Promise<Scenario[]> {
-  if (names.length > 0) return Promise.all([...new Set(names)].map(loadScenario));
-  return inOrder(await Promise.all(referenceNames("scenario").map(loadScenario)), ({ order }) => order);
-}
+export const loadScenarios = (names: readonly string[]): Promise<Scenario[]> =>
+  Promise.all([...new Set(names)].map(loadScenario));
+
+export const loadReferenceScenarios = async (): Promise<Scenario[]> =>
+  inOrder(await loadScenarios(referenceNames("scenario")), ({ order }) => order);

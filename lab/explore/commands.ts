@@ -3,10 +3,11 @@ import { UsageError } from "../model/errors.js";
 import type { EngineName, RealEngineName } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
 import type { Command, FailOn, Result } from "../model/report.js";
-import type { Scenario } from "../model/scenario.js";
-import { loadLock, loadLocks, loadScenarios } from "./catalogue.js";
+import { isFor, type Scenario } from "../model/scenario.js";
+import type { ServiceName } from "../model/service.js";
+import { type LockSource, loadLock, loadReferenceLocks, loadReferenceScenarios, loadScenarios } from "./catalogue.js";
 import { confirmFindings } from "./confirm.js";
-import type { Lab, Lock } from "./lab.js";
+import { isSimulable, type Lab, type Lock } from "./lab.js";
 import { measureMargins } from "./margins.js";
 import { planBase, profileLock, type Setup } from "./profile.js";
 import { Cell, runCells } from "./repeat.js";
@@ -21,7 +22,7 @@ export const TEST_TTL_MS = 3000;
 
 /** What every command that judges takes. */
 export interface Options {
-  /** Default `sim`. */
+  /** Default `sim`, and `real` for a lock that the simulator cannot run. */
   engine?: EngineName | undefined;
   /** Default 42; a replay keeps its plan's. */
   seed?: number | undefined;
@@ -31,6 +32,8 @@ export interface Options {
   ttlMs?: number | undefined;
   /** Default: the first that the lock declares. */
   deployment?: Deployment | undefined;
+  /** Whose reference locks a suite runs, beside those that are named. Default: Redis's, if none is named. */
+  services?: ServiceName[] | undefined;
   /** `version` gives the stock an optimistic version check. */
   guard?: Plan["guard"];
   /** Default: every core, or eight real trials at once. */
@@ -64,6 +67,9 @@ const budgetOf = ({ seed = DEFAULT_SEED, trials, timeMs, progress }: Options, st
 
 const confirmingEngine = ({ confirm, confirmOn }: Options) => confirmOn ?? (confirm ? "real" : undefined);
 
+const engineFor = ({ program }: Lock, { engine }: Options): EngineName =>
+  engine ?? (isSimulable(program) ? "sim" : "real");
+
 export function setupFor({ declaration: { name, deployments } }: Lock, ttlMs: number, options: Options): Setup {
   const deployment = options.deployment ?? deployments[0] ?? "standalone";
   if (deployments.includes(deployment)) return { ttlMs, deployment, guard: options.guard };
@@ -76,23 +82,27 @@ export function setupFor({ declaration: { name, deployments } }: Lock, ttlMs: nu
 async function onBenches(
   lab: Lab,
   locks: Lock[],
-  ttlMs: number,
+  ttlOn: (engine: EngineName) => number,
   options: Options,
   work: (benches: Bench[]) => Promise<Result[]>,
 ): Promise<Result[]> {
-  const runner = await lab.runner(options.engine ?? "sim");
-  const confirmOn = confirmingEngine(options);
   // Started first, so that a missing program is told before the search and not after it.
-  const real = confirmOn && runner.engine === "sim" ? await lab.runner(confirmOn) : undefined;
+  const manned = await Promise.all(
+    locks.map(async (lock) => ({ lock, runner: await lab.runner(engineFor(lock, options), lock.declaration.service) })),
+  );
+  const confirmOn = confirmingEngine(options);
+  const real =
+    confirmOn && manned.some(({ runner }) => runner.engine === "sim") ? await lab.runner(confirmOn) : undefined;
   const benches = await Promise.all(
-    locks.map(async (lock) => ({
+    manned.map(async ({ lock, runner }) => ({
       runner,
       lock,
-      profile: await profileLock(lab, runner, lock, setupFor(lock, ttlMs, options)),
+      profile: await profileLock(lab, runner, lock, setupFor(lock, ttlOn(runner.engine), options)),
     })),
   );
   const results = await work(benches);
-  if (real) await confirmFindings(results, locks, real, options.progress?.("confirming"));
+  const simulated = results.filter(({ engine }) => engine === "sim");
+  if (real) await confirmFindings(simulated, locks, real, options.progress?.("confirming"));
   return results;
 }
 
@@ -103,25 +113,53 @@ async function onBench(
   options: Options,
   work: (bench: Bench) => Promise<Result>,
 ): Promise<Result[]> {
-  return onBenches(lab, [lock], ttlMs, options, (benches) => Promise.all(benches.map(work)));
+  return onBenches(
+    lab,
+    [lock],
+    () => ttlMs,
+    options,
+    (benches) => Promise.all(benches.map(work)),
+  );
 }
 
-export async function run(lab: Lab, scenarioNames: string[], lockNames: string[], options: Options): Promise<Findings> {
-  const [scenarios, locks] = await Promise.all([loadScenarios(scenarioNames), loadLocks(lab, lockNames, options.env)]);
+async function locksOfSuite(lab: Lab, sources: LockSource[], named: Scenario[], options: Options): Promise<Lock[]> {
+  const { env, deployment } = options;
+  const implied =
+    named.length > 0 ? named.flatMap(({ services = ["redis" as const] }) => services) : ["redis" as const];
+  const services = options.services ?? (sources.length > 0 ? [] : implied);
+  const [reference, given] = await Promise.all([
+    services.length > 0 ? loadReferenceLocks(lab, services, env) : [],
+    Promise.all([...new Set(sources)].map((source) => loadLock(lab, source, env))),
+  ]);
+  const isWanted = ({ declaration: { name, deployments } }: Lock): boolean =>
+    !sources.includes(name) && (!deployment || deployments.includes(deployment));
+  return [...reference.filter(isWanted), ...given];
+}
+
+export async function run(
+  lab: Lab,
+  scenarioNames: string[],
+  sources: LockSource[],
+  options: Options,
+): Promise<Findings> {
+  const named = await loadScenarios(scenarioNames);
+  const [locks, all] = await Promise.all([
+    locksOfSuite(lab, sources, named, options),
+    named.length > 0 ? [] : loadReferenceScenarios(),
+  ]);
+  const scenarios = [
+    ...named,
+    ...all.filter((scenario) => locks.some(({ program }) => isFor(scenario, program.service))),
+  ];
   const budget = budgetOf(options, "running");
-  const { deployment, engine = "sim" } = options;
-  const usualTtlMs = engine === "sim" && !confirmingEngine(options) ? SUITE_TTL_MS : REAL_SUITE_TTL_MS;
-  const wanted = locks.filter(
-    ({ declaration }) => lockNames.length > 0 || !deployment || declaration.deployments.includes(deployment),
-  );
-  const results = await onBenches(lab, wanted, options.ttlMs ?? usualTtlMs, options, (benches) =>
-    runSuite(benches, scenarios, budget),
-  );
+  const ttlOn = (engine: EngineName): number =>
+    options.ttlMs ?? (engine === "sim" && !confirmingEngine(options) ? SUITE_TTL_MS : REAL_SUITE_TTL_MS);
+  const results = await onBenches(lab, locks, ttlOn, options, (benches) => runSuite(benches, scenarios, budget));
   return { command: "run", seed: budget.seed, results, scenarios };
 }
 
-export async function test(lab: Lab, lockName: string, options: Options): Promise<Findings> {
-  const [lock, { search }] = await Promise.all([loadLock(lab, lockName, options.env), import("./search.js")]);
+export async function test(lab: Lab, source: LockSource, options: Options): Promise<Findings> {
+  const [lock, { search }] = await Promise.all([loadLock(lab, source, options.env), import("./search.js")]);
   const budget = budgetOf(options, "searching");
   const results = await onBench(lab, lock, options.ttlMs ?? TEST_TTL_MS, options, (bench) => search(bench, budget));
   return { command: "test", seed: budget.seed, results };
@@ -129,11 +167,11 @@ export async function test(lab: Lab, lockName: string, options: Options): Promis
 
 export async function margins(
   lab: Lab,
-  lockName: string,
+  source: LockSource,
   holdMs: number | undefined,
   options: Options,
 ): Promise<Findings> {
-  const lock = await loadLock(lab, lockName, options.env);
+  const lock = await loadLock(lab, source, options.env);
   const budget = budgetOf(options, "measuring");
   const results = await onBench(lab, lock, options.ttlMs ?? TEST_TTL_MS, options, (bench) =>
     measureMargins(bench, holdMs ?? Math.round(bench.profile.ttlMs / 10), budget),
@@ -144,12 +182,12 @@ export async function margins(
 export async function replay(
   lab: Lab,
   path: string,
-  lockName: string | undefined,
+  source: LockSource | undefined,
   options: Options,
 ): Promise<Findings> {
   const { lockOfSavedPlan, readSavedPlan } = await import("./saved-plan.js");
   const saved = await readSavedPlan(path);
-  const lock = await loadLock(lab, lockName ?? lockOfSavedPlan(saved, path), { ...saved.lock.env, ...options.env });
+  const lock = await loadLock(lab, source ?? lockOfSavedPlan(saved, path), { ...saved.lock.env, ...options.env });
   const deployment = options.deployment ?? deploymentOf(saved.plan);
   const budget = budgetOf({ ...options, seed: options.seed ?? saved.plan.seed }, "replaying");
   const results = await onBench(

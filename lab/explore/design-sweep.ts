@@ -43,7 +43,7 @@ export function designFaultsAt(when: Trigger, kinds: readonly DesignFaultKind[],
       case "hung-holder":
         return single(verbs.hungHolder({ client: "A", when }));
       default:
-        return [];
+        return single(verbs.sessionLoss({ client: "A", when }));
     }
   });
 }

@@ -1,18 +1,29 @@
 import { availableParallelism } from "node:os";
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Engine } from "../engines/engine.js";
-import type { LockProgram } from "../engines/loading/connect-lock.js";
+import type { ClientProgram, LockProgram } from "../engines/loading/connect-lock.js";
 import { unsupportedOnDeployment } from "../model/deployment.js";
 import { UsageError } from "../model/errors.js";
 import type { EngineName, History, Problem, RealEngineName } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
 import type { Subject } from "../model/report.js";
+import { SERVICES, type ServiceName, unsupportedOnService } from "../model/service.js";
 import { SimPool, WorkerLost } from "./sim-pool.js";
 import { summarise, type TrialSummary } from "./summary.js";
 
-/** A lock file, ready to run. */
+/** A lock, ready to run. */
 export interface Lock extends Subject {
-  program: LockProgram;
+  program: ClientProgram;
+}
+
+/** The simulator runs only JavaScript, and models only Redis. */
+export const isSimulable = (program: ClientProgram): program is LockProgram & { service: "redis" } =>
+  "bundle" in program && program.service === "redis";
+
+function simulated({ program, declaration: { name } }: Lock): LockProgram {
+  if (isSimulable(program)) return program;
+  const what = "command" in program ? "is a program of its own" : `runs on ${SERVICES[program.service].title}`;
+  throw new UsageError(`${name} ${what}, which the simulator cannot do. Use --engine real or docker.`);
 }
 
 /** Runs plans on one engine, several at once. A fault in the lock file rejects with a `UsageError`. */
@@ -24,7 +35,7 @@ export interface Runner {
   run(lock: Lock, plan: Plan): Promise<History>;
   /** In order. It may stop short after a trial with a problem. */
   survey(lock: Lock, plans: Plan[]): Promise<TrialSummary[]>;
-  /** Why one of the plan's faults cannot be made on its deployment, or by this engine on this platform. */
+  /** Why one of the plan's faults cannot be made on its service or deployment, or by this engine on this platform. */
   cannotRun(plan: Plan): string | undefined;
 }
 
@@ -43,17 +54,20 @@ export function harnessProblem(error: unknown): Problem {
 /** Owns the processes that trials run in. */
 export class Lab {
   readonly pool: SimPool;
-  private readonly real = new Map<RealEngineName, Promise<Engine>>();
+  private readonly real = new Map<string, Promise<Engine<ClientProgram>>>();
+  private readonly realTrials: LimitFunction;
 
-  constructor(private readonly workers?: number) {
+  constructor(workers?: number) {
+    this.realTrials = pLimit(workers ?? REAL_TRIALS_AT_ONCE);
     this.pool = new SimPool(Math.min(workers ?? Infinity, availableParallelism()));
   }
 
-  async runner(engine: EngineName): Promise<Runner> {
-    const runner = engine === "sim" ? this.simRunner() : await this.realRunner(engine);
+  async runner(engine: EngineName, service: ServiceName = "redis"): Promise<Runner> {
+    const runner = engine === "sim" ? this.simRunner() : await this.realRunner(engine, service);
     return {
       ...runner,
-      cannotRun: (plan) => unsupportedOnDeployment(plan) ?? runner.cannotRun(plan),
+      cannotRun: (plan) =>
+        unsupportedOnService(service, plan) ?? unsupportedOnDeployment(plan) ?? runner.cannotRun(plan),
       async run(lock, plan) {
         const history = await runner.run(lock, plan);
         refuseBrokenLock(lock.declaration.name, history.problem);
@@ -78,32 +92,30 @@ export class Lab {
       engine: "sim",
       batchSize: 32,
       parallelism: pool.size,
-      run: ({ program }, plan) =>
-        pool.ask("run", program, plan).catch((error) => {
+      run: (lock, plan) =>
+        pool.ask("run", simulated(lock), plan).catch((error) => {
           const problem = harnessProblem(error);
           return { format: 1, engine: "sim", plan, roundTripMs: 0, events: [], endTime: 0, problem };
         }),
-      survey: ({ program, declaration }, plans) =>
+      survey: (lock, plans) =>
         pool
-          .ask("survey", program, plans, declaration)
+          .ask("survey", simulated(lock), plans, lock.declaration)
           .catch((error) => [{ kinds: [], fired: [], problem: harnessProblem(error) }]),
       cannotRun: () => undefined,
     };
   }
 
-  private async realRunner(name: RealEngineName): Promise<Runner> {
+  private async realRunner(name: RealEngineName, service: ServiceName): Promise<Runner> {
     const { startRealEngine } = await import("../engines/real/real-engine.js");
     const { unsupportedFault } = await import("../engines/real/programs.js");
-    const starting = this.real.get(name) ?? startRealEngine(name);
-    this.real.set(name, starting);
+    const starting = this.real.get(`${name} ${service}`) ?? startRealEngine(name, service);
+    this.real.set(`${name} ${service}`, starting);
     const engine = await starting;
-    const parallelism = this.workers ?? REAL_TRIALS_AT_ONCE;
-    const limit = pLimit(parallelism);
-    const run = ({ program }: Lock, plan: Plan): Promise<History> => limit(() => engine.run(program, plan));
+    const run = ({ program }: Lock, plan: Plan): Promise<History> => this.realTrials(() => engine.run(program, plan));
     return {
       engine: name,
       batchSize: 1,
-      parallelism,
+      parallelism: this.realTrials.concurrency,
       run,
       survey: (lock, plans) =>
         Promise.all(plans.map(async (plan) => summarise(await run(lock, plan), lock.declaration))),

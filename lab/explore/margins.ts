@@ -4,6 +4,7 @@ import { type CheckName, kindKey } from "../model/finding.js";
 import { clientName, type Plan } from "../model/plan.js";
 import type { Margin, Result } from "../model/report.js";
 import type { ScenarioPlan } from "../model/scenario.js";
+import { unsupportedOnService } from "../model/service.js";
 import type { Trigger } from "../model/trigger.js";
 import * as verbs from "../model/verbs.js";
 import { planBase, ttlOf } from "./profile.js";
@@ -140,7 +141,10 @@ export async function measureMargins(bench: Bench, holdMs: number, budget: Budge
     return broken;
   };
 
-  const attacks = Object.entries(attacksOn(bench, holdMs, doubt ? [] : await worstMoments(bench, holdMs, budget.seed)));
+  const worst = doubt ? [] : await worstMoments(bench, holdMs, budget.seed);
+  const attacks = Object.entries(attacksOn(bench, holdMs, worst)).filter(([, attack]) =>
+    attack(1).every((faults) => !unsupportedOnService(profile.service, faults)),
+  );
   const margins: Margin[] = [];
   for (const [fault, attack] of attacks) {
     const overlapMs = await smallest(attack, "overlap");

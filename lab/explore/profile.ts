@@ -6,9 +6,10 @@ import type { CommandEvent, History } from "../model/history.js";
 import { majorityOf } from "../model/lock.js";
 import { type ClientPlan, clientName, type Plan } from "../model/plan.js";
 import type { Traits } from "../model/scenario.js";
+import { hasFault, SERVICES } from "../model/service.js";
 import { after, client } from "../model/verbs.js";
 import { count, duration, shortened } from "../model/words.js";
-import { type Lab, type Lock, type Runner, refuseBrokenLock } from "./lab.js";
+import { isSimulable, type Lab, type Lock, type Runner, refuseBrokenLock } from "./lab.js";
 
 /** What all of a command's plans have in common. */
 export interface Setup {
@@ -48,19 +49,20 @@ export const ttlOf =
 
 const commandsOf = ({ events }: History): CommandEvent[] => events.filter((event) => event.type === "command");
 
-const calmPlan = (setup: Setup, clients: ClientPlan[]): Plan => ({
-  ...planBase({ ...setup, needsReplicas: true }, 1),
-  clients,
-  faults: [],
-});
-
-const alone = (setup: Setup): Plan => calmPlan(setup, [client("A", { holdMs: 1 })]);
-
 /** The simulator does it in no time. A lock that it cannot run is profiled on the engine that was asked for. */
 export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: Setup): Promise<Profile> {
-  const inspection = await lab.pool.ask("inspect", lock.program, alone(asked));
-  refuseBrokenLock(lock.declaration.name, inspection.history.problem);
-  const needsReal = inspection.history.problem !== undefined && runner.engine !== "sim";
+  const { program } = lock;
+  const { service, nodes, permits, renews, multi } = lock.declaration;
+  // A lock may wait for a replica. Three members of a consensus would only cost more.
+  const calmPlan = (setup: Setup, clients: ClientPlan[]): Plan => ({
+    ...planBase({ ...setup, needsReplicas: hasFault(service, "failover") }, 1),
+    clients,
+    faults: [],
+  });
+  const alone = (setup: Setup): Plan => calmPlan(setup, [client("A", { holdMs: 1 })]);
+  const inspection = isSimulable(program) ? await lab.pool.ask("inspect", program, alone(asked)) : undefined;
+  refuseBrokenLock(lock.declaration.name, inspection?.history.problem);
+  const needsReal = !inspection || (inspection.history.problem !== undefined && runner.engine !== "sim");
   const calm = needsReal ? runner : await lab.runner("sim");
   const trialOf = async (plan: Plan): Promise<Trial> => new Trial(await calm.run(lock, plan), lock.declaration);
   const first = needsReal ? await trialOf(alone(asked)) : new Trial(inspection.history, lock.declaration);
@@ -76,7 +78,6 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
   const waiter = client(clientName(holders.length), { start: after("A", "read"), holdMs: 1 });
   const long = hopeless ? first : await trialOf(calmPlan({ ...asked, ttlMs }, [...holders, waiter]));
 
-  const { nodes, permits, renews, multi } = lock.declaration;
   const isRenewing = long.marks.some(
     ({ writer, renewals }) => writer === "A" && (renewals.at(-1) ?? 0) - (renewals[0] ?? 0) > ttlMs / 2,
   );
@@ -86,9 +87,10 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
     isRenewing &&
       !renews &&
       "It renews its lease without saying so. Declare `renews: true`, and the lab holds it to that.",
-    inspection.output !== undefined &&
+    inspection?.output !== undefined &&
       `It prints to the console, which the lab hides. Its first line: "${shortened(inspection.output.trim(), 80)}"`,
-    inspection.leakedTimers > 0 &&
+    inspection !== undefined &&
+      inspection.leakedTimers > 0 &&
       !hopeless &&
       `It leaves ${count(inspection.leakedTimers, "timer")} running after close(), which would keep a process alive.`,
   ].filter((note) => note !== false);
@@ -98,6 +100,8 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
   return {
     ...asked,
     isTtlFixed: ownTtlMs !== undefined,
+    service,
+    sessionsEndBy: SERVICES[service].sessionsEndBy,
     nodes,
     permits,
     multi,
@@ -147,5 +151,6 @@ export function claimsOf({ stays: [stay], lock }: Trial): string {
     ? "tells its holder when the lock is lost"
     : `${lock.renews ? "renews its lease, and " : ""}gives no sign of loss`;
   const token = stay?.enter.token === undefined ? [] : ["gives a fencing token"];
-  return [lease, ...token, ...lock.survives.map((fault) => `survives ${fault}`)].join("; ");
+  const sequencer = stay?.enter.sequencer ? ["gives a sequencer"] : [];
+  return [lease, ...token, ...sequencer, ...lock.survives.map((fault) => `survives ${fault}`)].join("; ");
 }

@@ -76,7 +76,10 @@ export async function runCells(all: readonly Cell[], { trials, timeMs, progress 
       yield async () => [cell, await cell.run(Math.floor(job / cells.length))];
     }
   }
-  for await (const [cell, history] of inOrder(jobs(), cells[0]?.bench.runner.parallelism ?? 1)) {
+  for await (const [cell, history] of inOrder(
+    jobs(),
+    Math.max(1, ...cells.map(({ bench }) => bench.runner.parallelism)),
+  )) {
     cell.record(history);
     meter.advance(1);
   }

@@ -1,9 +1,11 @@
 import { DEPLOYMENT_NAMES, type Deployment, deploymentOf } from "../model/deployment.js";
 import { messageOf, UsageError } from "../model/errors.js";
 import type { ClientPlan, Plan } from "../model/plan.js";
-import type { Scenario } from "../model/scenario.js";
+import { isFor, type Scenario } from "../model/scenario.js";
 import { parseOrExplain } from "../model/schemas/parse.js";
 import { planSchema } from "../model/schemas/plan.js";
+import { SERVICES } from "../model/service.js";
+import { listed } from "../model/words.js";
 import { type Profile, planBase, ttlOf } from "./profile.js";
 import type { Bench } from "./results.js";
 
@@ -35,6 +37,10 @@ export function stage(scenario: Scenario, usual: Bench, seed: number): { bench: 
 }
 
 function planOf(scenario: Scenario, profile: Profile, seed: number): Staged {
+  if (!isFor(scenario, profile.service)) {
+    const titles = scenario.services?.map((service) => SERVICES[service].title) ?? [];
+    return { notApplicable: `It is a scenario for ${listed(titles)}.` };
+  }
   let drawn: ReturnType<Scenario["plan"]>;
   try {
     drawn = scenario.plan({ ttl: ttlOf(profile), lock: profile });

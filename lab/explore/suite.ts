@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Expectation, Outcome } from "../model/finding.js";
 import type { Result } from "../model/report.js";
-import type { Scenario } from "../model/scenario.js";
+import { isFor, type Scenario } from "../model/scenario.js";
 import { Cell, runCells } from "./repeat.js";
 import type { Bench, Budget } from "./results.js";
 import { stage } from "./staging.js";
@@ -46,7 +46,9 @@ function meets(
 const entryOf = <Value>(record: Record<string, Value>, key: string): Value | undefined =>
   Object.hasOwn(record, key) ? record[key] : undefined;
 
-function expectationOf({ name, expected = {} }: Scenario, { lock, profile }: Bench): Expectation | undefined {
+function expectationOf(scenario: Scenario, { lock, profile }: Bench): Expectation | undefined {
+  if (!isFor(scenario, profile.service)) return undefined;
+  const { name, expected = {} } = scenario;
   const { declaration, file } = lock;
   // A user's lock may share its name with a reference lock, and nothing else.
   const usual =

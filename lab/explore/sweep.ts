@@ -10,6 +10,7 @@ import {
   type Task,
 } from "../model/plan.js";
 import type { ScenarioPlan } from "../model/scenario.js";
+import { unsupportedOnService } from "../model/service.js";
 import type { Trigger } from "../model/trigger.js";
 import * as verbs from "../model/verbs.js";
 import { boundaries, Crossing, MAX_COMMANDS, range } from "./crossing.js";
@@ -34,8 +35,10 @@ export function sweepPlans(profile: Profile, lock: Declaration, seed: number): P
     sweep.lastWord(),
     sweep.heirs(),
     sweep.extras(),
+    sweep.election(),
   ];
-  return interleaved(families).map((plan, index) => ({ ...planBase(profile, seed + index), ...plan }));
+  const possible = families.map((family) => family.filter((plan) => !unsupportedOnService(profile.service, plan)));
+  return interleaved(possible).map((plan, index) => ({ ...planBase(profile, seed + index), ...plan }));
 }
 
 /** So that a search that is cut short has still seen some of every part of every family. */
@@ -182,6 +185,18 @@ class Sweep {
       clients,
       faults: [fault],
     }));
+  }
+
+  /** The leader is lost at each point of a long hold, while others wait. */
+  election(): ScenarioPlan[] {
+    const { acquireCommands, releaseCommands } = this.profile;
+    const [clients = []] = this.workloads(LONG_HOLD_TTLS);
+    const moments = [
+      after("A", "read"),
+      ...boundaries("A", "call", acquireCommands),
+      ...boundaries("A", "exit", releaseCommands),
+    ];
+    return moments.map((when) => ({ replicas: true, clients, faults: [verbs.leaderLoss({ when })] }));
   }
 
   /** What only a lock on several servers can get wrong. */

@@ -14,6 +14,7 @@ const declarationOf = (name: string, { permits, reentrant }: Rules): Declaration
   name,
   permits,
   reentrant,
+  service: "redis",
   nodes: 1,
   deployments: ["standalone"],
   renews: false,

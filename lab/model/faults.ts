@@ -51,13 +51,17 @@ export interface FaultFields {
   /** The client's next write to the stock times out, and lands this much later. */
   "late-write": OnClient & { ms: number };
   "hung-holder": OnClient;
+  /** The client loses its connections, and the server ends the sessions that bear its marks. */
+  "session-loss": OnClient;
+  /** The leader of three members is killed, and the other two elect one. It stays dead, so this happens once. */
+  "leader-loss": OnServers;
 }
 
 export type FaultKind = keyof FaultFields;
 export type FaultOf<Kind extends FaultKind> = { kind: Kind; when: Trigger } & FaultFields[Kind];
 export type Fault = { [Kind in FaultKind]: FaultOf<Kind> }[FaultKind];
 
-/** Faults that no lock is expected to survive unless it says so. Redis has no sessions to lose. */
+/** Faults that no lock is expected to survive unless it says so. */
 export const DESIGN_FAULTS = [
   "server-clock-jump",
   "client-clock-jump",

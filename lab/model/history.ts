@@ -1,5 +1,6 @@
 import type { Fault } from "./faults.js";
 import type { KeyState } from "./keys.js";
+import type { Sequencer } from "./lock.js";
 import type { Plan } from "./plan.js";
 
 /** One engine, with its servers on this machine or in a container. */
@@ -32,7 +33,7 @@ export interface CallEvent extends OfCall {
 }
 
 /** `signs` says whether the lease has a signal or `isValid`. */
-export type EnterEvent = OfCall & { type: "enter"; token?: Token; signs: boolean };
+export type EnterEvent = OfCall & { type: "enter"; token?: Token; sequencer?: Sequencer; signs: boolean };
 export type LookEvent = OfCall & { type: "look"; good: boolean };
 export type StockEvent = OfCall & { type: "read" | "write"; value: number; accepted: boolean; late?: true };
 export type ExitEvent = OfCall & { type: "exit"; how: "done" | "aborted" | "invalid" | "refused" | "threw" };
@@ -59,6 +60,14 @@ export interface KeysEvent {
   keys: KeyState[];
   /** The fault's index in the plan. */
   index: number;
+}
+
+/** The server ended the sessions of these keys, at no client's word. The lab saw it before any client could. */
+export interface LapseEvent {
+  type: "lapse";
+  time: number;
+  node: number;
+  keys: string[];
 }
 
 export interface FaultEvent {
@@ -103,6 +112,7 @@ export type HistoryEvent =
   | ReturnEvent
   | CommandEvent
   | KeysEvent
+  | LapseEvent
   | FaultEvent
   | HealEvent
   | StallEvent

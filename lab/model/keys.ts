@@ -1,5 +1,5 @@
 /**
- * One Redis key as the lab sees it. Names and values are byte strings: one character a byte.
+ * One key as the lab sees it; on another service than Redis, a node, a row or a held lock, as a string. Names and values are byte strings: one character a byte.
  * A key outside database 0 is named `db<N>:<key>`.
  */
 export interface KeyState {
@@ -13,6 +13,11 @@ export interface KeyState {
   items: [name: string, value: string][];
   /** On the server's own clock, or null for a key that never expires. A history counts it from the trial's start. */
   expiresAt: number | null;
+  /**
+   * It lasts as long as its writer's session, which ends after this much silence, or with null only by disconnection.
+   * A command that lists it again renews it, and a `lapse` event tells when it has gone.
+   */
+  sessionMs?: number | null | undefined;
 }
 
 export function keyName(database: number, key: string): string {

@@ -1,6 +1,7 @@
 import type { Deployment } from "./deployment.js";
 import type { DesignFaultKind } from "./faults.js";
 import type { CheckName, Expectation } from "./finding.js";
+import type { ServiceName } from "./service.js";
 
 export interface Server {
   host: string;
@@ -11,16 +12,24 @@ export interface LockContext {
   deployment: Deployment;
   /** What to ask the Sentinels for. */
   masterName: string;
-  /** One for each node; or the Sentinels; or a Cluster's masters. The lab stops any connection to a stranger. */
+  /** One for each node; or the Sentinels, or a cluster's members. The lab stops any connection to a stranger. */
   servers: [Server, ...Server[]];
   ttlMs: number;
   waitMs: number;
+}
+
+/** A key, and the value that the lock service has under it for just as long as this holder has the lock. */
+export interface Sequencer {
+  key: string;
+  value: string;
 }
 
 /** What a lock tells the code that it protects. The more it tells, the more the lab can hold it to. */
 export interface Lease {
   /** A fencing token: a number that grows with each grant. */
   token?: number | bigint | string | undefined;
+  /** The stock asks the lock service whether this is still current, and refuses the holder if not. */
+  sequencer?: Sequencer | undefined;
   /** Aborted when the lock is lost. */
   signal?: AbortSignal | undefined;
   /** Whether the lock is still held, as far as the holder knows. */
@@ -52,6 +61,8 @@ export interface Declaration {
   title?: string | undefined;
   /** Its place in the matrix; the lowest comes first. */
   order?: number | undefined;
+  /** What it keeps its locks in. Default `redis`. */
+  service: ServiceName;
   /** Independent servers; 5 for Redlock. Default 1. */
   nodes: number;
   /** What it can connect to. The first is used unless a scenario needs another. Default `["standalone"]`. */

@@ -17,7 +17,7 @@ export interface Mark {
   writes: number[];
   /** When its writer wrote it or moved its expiry. */
   renewals: number[];
-  /** When its key first had an expiry, and how long that was. Without one it is no lease. */
+  /** When its key first had an expiry or a session, and how long that was. Without either it is no lease. */
   lease?: { since: number; ms: number };
   /** A number that several clients change is a counter, and nobody's lock. */
   counter?: true;
@@ -71,6 +71,10 @@ class ServerLedger {
     for (const state of command.changes) this.change(state, command);
   }
 
+  lapse(time: number, names: readonly string[]): void {
+    for (const [name, key] of this.keys) if (names.includes(name)) this.remove(name, key, { time, by: "expiry" });
+  }
+
   replace(time: number, states: KeyState[], index: number): void {
     this.expire(time);
     const end: MarkEnd = { time, by: "fault", index };
@@ -100,11 +104,13 @@ class ServerLedger {
       return;
     }
     const marks = new Map<string, Mark>();
-    const expiryMoved = before?.expiresAt !== state.expiresAt;
+    const { sessionMs } = state;
+    const expiryMoved = before?.expiresAt !== state.expiresAt || sessionMs !== undefined;
     for (const [item, value] of state.items) {
       const mark = this.carryOver(before?.marks.get(item), state, value, command);
       marks.set(item, mark);
       if (state.expiresAt !== null) mark.lease ??= { since: time, ms: state.expiresAt - this.clockOffset - time };
+      else if (sessionMs !== undefined) mark.lease ??= { since: time, ms: sessionMs ?? Infinity };
       // Among several members of a sorted set, each has its own lease in its score.
       if (!expiryMoved || (state.type === "zset" && state.items.length > 1)) continue;
       if (mark.writer !== client) {
@@ -125,7 +131,7 @@ class ServerLedger {
       return old;
     }
     // A member stays its writer's whoever moves its score.
-    if (old && (state.type === "zset" || isCounting(old.value, value))) {
+    if (old && (state.type === "zset" || (state.sessionMs === undefined && isCounting(old.value, value)))) {
       if (state.type !== "zset") old.counter = true;
       old.value = value;
       return old;
@@ -158,6 +164,8 @@ export function traceMarks(events: readonly HistoryEvent[], until: number): Mark
       if (event.changes.length > 0) server(event.node).run(event);
     } else if (event.type === "keys") {
       server(event.node).replace(event.time, event.keys, event.index);
+    } else if (event.type === "lapse") {
+      server(event.node).lapse(event.time, event.keys);
     } else if (event.type === "fault") {
       const { fault, time } = event;
       for (const node of event.nodes) {
@@ -174,3 +182,6 @@ export function traceMarks(events: readonly HistoryEvent[], until: number): Mark
 export const isLease = (mark: Mark): boolean => mark.lease !== undefined && !mark.counter;
 
 export const isAliveAt = (mark: Mark, time: number): boolean => !mark.end || mark.end.time > time;
+
+/** Whether it goes when its writer's connection does. */
+export const isBoundToConnection = (mark: Mark): boolean => mark.lease?.ms === Infinity;

@@ -37,7 +37,7 @@ export interface Plan {
   waitMs: number;
   /** Default `standalone`. */
   deployment?: Deployment | undefined;
-  /** Whether each standalone server has a replica. Other deployments always have one. */
+  /** Whether each standalone Redis has a replica, or a service with consensus has three members and not one. */
   replicas?: boolean | undefined;
   /** Whether the work stops when `isValid()` is false. It always stops for an aborted signal. */
   heed?: boolean | undefined;

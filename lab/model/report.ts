@@ -11,6 +11,8 @@ export interface Subject {
   declaration: Declaration;
   /** Its file's absolute path. A reference lock goes by its name alone. */
   file?: string | undefined;
+  /** The command that starts its client, for a lock in any language. */
+  exec?: string | undefined;
   env: Record<string, string>;
   /** The versions of the packages that it imports. */
   packages: Record<string, string>;
@@ -128,6 +130,8 @@ export interface SavedPlan {
     /** From the working directory in which it was saved, and from the plan's own folder. */
     file?: string | undefined;
     fileFromPlan?: string | undefined;
+    /** For the reader alone: a replay runs only a command that it is given. */
+    exec?: string | undefined;
     env?: Record<string, string> | undefined;
   };
   scenario?: string | null | undefined;

@@ -1,8 +1,12 @@
 import type { Expectation } from "./finding.js";
 import type { Plan } from "./plan.js";
+import type { Service, ServiceName } from "./service.js";
 
 /** What calm runs show of a lock. Commands are counted on one link, for a call that meets no rival. */
 export interface Traits {
+  service: ServiceName;
+  /** What ends a session of its service, where that has sessions. */
+  sessionsEndBy: Service["sessionsEndBy"];
   nodes: number;
   permits: number;
   /** Whether it can take several keys in one call. */
@@ -36,9 +40,13 @@ export interface Scenario {
   lesson?: string | undefined;
   /** Its place in the matrix; the lowest comes first. */
   order?: number | undefined;
+  /** The services that it is for. Default: all. Named with no lock, it brings their reference locks. */
+  services?: ServiceName[] | undefined;
   /** Whether the report shows what each lock cost in it. */
   showsCost?: boolean | undefined;
   plan(context: ScenarioContext): ScenarioPlan | { notApplicable: string };
   /** What each reference lock should show. */
   expected?: Record<string, Expectation> | undefined;
 }
+
+export const isFor = ({ services }: Scenario, service: ServiceName): boolean => services?.includes(service) ?? true;

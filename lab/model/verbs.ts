@@ -74,6 +74,8 @@ export const eviction = verb("eviction");
 export const forceUnlock = verb("force-unlock");
 export const lateWrite = verb("late-write");
 export const hungHolder = verb("hung-holder");
+export const sessionLoss = verb("session-loss");
+export const leaderLoss = verb("leader-loss");
 
 /** Expected outcomes. Spread them to mix: `{ ...bug("foreign-release"), ...limit("overlap") }`. */
 export const held: Outcome = {};

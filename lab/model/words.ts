@@ -1,6 +1,7 @@
-/** "40 ms", "1.5 s". */
+/** "40 ms", "1.5 s", and "open-ended" for a lease that lasts as long as a connection. */
 export function duration(ms: number): string {
   const size = Math.abs(ms);
+  if (size === Infinity) return "open-ended";
   if (size >= 999.5) return `${(size / 1000).toFixed(Math.round(size / 10) % 10 === 0 ? 1 : 2)} s`;
   return `${size < 10 ? Number(size.toFixed(1)) : Math.round(size)} ms`;
 }

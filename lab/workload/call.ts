@@ -1,6 +1,6 @@
 import { messageOf } from "../model/errors.js";
 import type { EnterEvent, ExitEvent, LookEvent, ReturnEvent, Token } from "../model/history.js";
-import type { Lease, LockClient, Work } from "../model/lock.js";
+import type { Lease, LockClient, Sequencer, Work } from "../model/lock.js";
 
 /** One call to `withLock`, as the lab orders it from a client. */
 export interface CallOrder {
@@ -65,6 +65,11 @@ function readToken(token: unknown): Token | undefined {
   );
 }
 
+function readSequencer({ key, value }: Partial<Sequencer>): Sequencer {
+  if (typeof key === "string" && typeof value === "string") return { key, value };
+  throw new Error("its sequencer must be { key, value }, two strings");
+}
+
 class CriticalSection {
   private readonly signs: boolean;
   private open = true;
@@ -109,6 +114,7 @@ class CriticalSection {
       call,
       signs: this.signs,
       ...(token !== undefined && { token }),
+      ...(lease.sequencer && { sequencer: readSequencer(lease.sequencer) }),
     });
     this.look();
     if (this.open) lease.signal?.addEventListener("abort", this.onAbort);

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { packagePath } from "../engines/paths.js";
 import { VERSION } from "../version.js";
 import { EXERCISES } from "./exercises/list.js";
 import { LESSONS } from "./lessons/index.js";
@@ -10,9 +11,9 @@ export function catalogueOf(playground: Playground, place: Pick<Catalogue, "mode
   return {
     ...place,
     version: VERSION,
-    locks: playground.locks.map(({ declaration, program }) => ({
+    locks: playground.locks.map(({ declaration }) => ({
       name: declaration.name,
-      source: readFileSync(program.bundle.file, "utf8"),
+      source: readFileSync(packagePath("locks", `${declaration.name}.ts`), "utf8"),
       declaration,
     })),
     scenarios: playground.scenarios.map(({ name, title, lesson }) => ({ name, title, lesson })),

@@ -1,11 +1,11 @@
-import { loadLocks, loadScenarios } from "../explore/catalogue.js";
+import { loadReferenceLocks, loadReferenceScenarios } from "../explore/catalogue.js";
 import { DEFAULT_SEED, fitted, SUITE_TTL_MS } from "../explore/commands.js";
 import type { Lab, Lock } from "../explore/lab.js";
 import type { Bench } from "../explore/results.js";
 import { type Staged, stage, whyNotOn } from "../explore/staging.js";
 import { deploymentOf } from "../model/deployment.js";
 import { UsageError } from "../model/errors.js";
-import type { Scenario } from "../model/scenario.js";
+import { isFor, type Scenario } from "../model/scenario.js";
 import { benchFor } from "./bench-for.js";
 import type { RunAnswer, RunRequest } from "./protocol.js";
 import { runOf } from "./run-of.js";
@@ -21,8 +21,12 @@ export class Playground {
   ) {}
 
   static async load(lab: Lab): Promise<Playground> {
-    const [locks, scenarios] = await Promise.all([loadLocks(lab, []), loadScenarios([])]);
-    return new Playground(lab, locks, scenarios);
+    const [locks, scenarios] = await Promise.all([loadReferenceLocks(lab, ["redis"]), loadReferenceScenarios()]);
+    return new Playground(
+      lab,
+      locks,
+      scenarios.filter((scenario) => isFor(scenario, "redis")),
+    );
   }
 
   lockNamed(name: string): Lock {

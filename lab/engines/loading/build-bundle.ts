@@ -4,6 +4,7 @@ import { dirname, extname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type BuildFailure, build, type Format, type Loader, type Message, type Plugin, transform } from "esbuild";
 import { messageOf, UsageError } from "../../model/errors.js";
+import { SERVICES } from "../../model/service.js";
 import { packagePath } from "../paths.js";
 import { type Bundle, SHARED_PREFIX } from "./bundle.js";
 
@@ -12,10 +13,10 @@ import { type Bundle, SHARED_PREFIX } from "./bundle.js";
  * and keep nothing of a lock in their modules.
  */
 const SHARED_PACKAGES =
-  /^(ioredis|iovalkey|redis|@redis\/.+|@nestjs\/(common|core)|reflect-metadata|rxjs|lodash|zod|debug)$/;
+  /^(ioredis|iovalkey|redis|@redis\/.+|@nestjs\/(common|core)|reflect-metadata|rxjs|lodash|zod|debug|@grpc\/.+)$/;
 
-/** A file with none installed beside it gets the lab's own, so that a lock can be tried in an empty folder. */
-const LENT_PACKAGE = "ioredis";
+/** Shared too. A file with none installed beside it borrows one, so that a lock can be tried in an empty folder. */
+const CLIENTS = Object.values(SERVICES).map(({ client }) => client);
 
 const LOADERS: Record<string, Loader> = { ".ts": "ts", ".mts": "ts", ".cts": "ts" };
 
@@ -31,20 +32,23 @@ const GLOBAL_ASSIGNMENT = /\bglobal(?:This)?\.([\w$]+) (?:\?\?|\|\|)?= /g;
 
 const firstErrorOf = (error: unknown): Message | undefined => (error as Partial<BuildFailure>).errors?.[0];
 
-/** Bundles a lock or scenario file. Its imports resolve from where it lies, through the tsconfig nearest to it. */
-export async function buildBundle(path: string): Promise<Bundle> {
+/**
+ * Bundles a lock or scenario file. Its imports resolve from where it lies, through the tsconfig nearest to it.
+ * The packages in `leftOut` are empty, whether they are installed or not.
+ */
+export async function buildBundle(path: string, leftOut: readonly string[] = []): Promise<Bundle> {
   const file = resolve(path);
   try {
     // Only ESM can await at the top level, and only CommonJS can hold old code that strict mode forbids.
-    return await bundleAs("esm", file).catch((error) =>
-      firstErrorOf(error)?.text.endsWith("due to strict mode") ? bundleAs("cjs", file) : Promise.reject(error),
+    return await bundleAs("esm", file, leftOut).catch((error) =>
+      firstErrorOf(error)?.text.endsWith("due to strict mode") ? bundleAs("cjs", file, leftOut) : Promise.reject(error),
     );
   } catch (error) {
     throw new UsageError(`${path} cannot be loaded: ${explain(error)}`);
   }
 }
 
-async function bundleAs(format: Format, file: string): Promise<Bundle> {
+async function bundleAs(format: Format, file: string, leftOut: readonly string[]): Promise<Bundle> {
   const shared: string[] = [];
   const packages: Record<string, string> = {};
   const { outputFiles } = await build({
@@ -60,7 +64,7 @@ async function bundleAs(format: Format, file: string): Promise<Bundle> {
     supported: { "dynamic-import": false },
     keepNames: true,
     logLevel: "silent",
-    plugins: [shareModules(shared, packages), locateModules],
+    plugins: [leaveOut(leftOut), shareModules(shared, packages), locateModules],
   });
   const text = await qualifyGlobals(outputFiles[0]?.text ?? "");
   const code = text.replace(/^#!.*|^"use strict";/, "").replace(IMPORT_STATEMENT, importAsCall);
@@ -71,6 +75,8 @@ function explain(error: unknown): string {
   const { location, text = messageOf(error) } = firstErrorOf(error) ?? {};
   const sentence = `${location ? `${location.file}:${location.line}: ` : ""}${text}.`;
   if (!text.startsWith("Could not resolve")) return sentence;
+  const client = CLIENTS.find((name) => text.includes(`"${name}"`));
+  if (client) return `It needs the package ${client}. Install it with "npm install --save-dev ${client}".`;
   return `${sentence} ${/"[./]/.test(text) ? "Check the path." : "Is it installed beside the file?"}`;
 }
 
@@ -95,6 +101,18 @@ function manifestOf(file: string): Manifest {
   return path && existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : {};
 }
 
+function leaveOut(packages: readonly string[]): Plugin {
+  const namespace = "left-out";
+  return {
+    name: namespace,
+    setup(plugin) {
+      if (packages.length === 0) return;
+      plugin.onResolve({ filter: new RegExp(`^(${packages.join("|")})$`) }, ({ path }) => ({ path, namespace }));
+      plugin.onLoad({ filter: /./, namespace }, () => ({ contents: "module.exports = {};" }));
+    },
+  };
+}
+
 function shareModules(shared: string[], packages: Record<string, string>): Plugin {
   const share = (id: string): { path: string; external: true } => {
     if (!shared.includes(id)) shared.push(id);
@@ -109,8 +127,11 @@ function shareModules(shared: string[], packages: Record<string, string>): Plugi
         if (path === "locklab") return share(packagePath("dist", "lab", "define.js"));
         const from = { importer, resolveDir, pluginData: true };
         let found = await plugin.resolve(path, { ...from, kind });
-        if (found.errors.length > 0 && path === LENT_PACKAGE && !importer.includes("node_modules")) {
-          from.resolveDir = packagePath();
+        const mayBorrow =
+          CLIENTS.includes(path) && (importer.startsWith(packagePath("locks")) || !importer.includes("node_modules"));
+        for (const lender of mayBorrow ? [packagePath(), process.cwd()] : []) {
+          if (found.errors.length === 0) break;
+          from.resolveDir = lender;
           found = await plugin.resolve(path, { ...from, kind });
         }
         // Packages ask for optional ones that are not there, and only fail if they come to use them.
@@ -121,7 +142,7 @@ function shareModules(shared: string[], packages: Record<string, string>): Plugi
         const { name, version } = manifestOf(found.path);
         if (name && version) packages[name] = version;
         if (found.path.endsWith(".node")) return share(found.path);
-        if (!name || !SHARED_PACKAGES.test(name)) return undefined;
+        if (!name || !(CLIENTS.includes(name) || SHARED_PACKAGES.test(name))) return undefined;
         return share((await plugin.resolve(path, { ...from, kind: "require-call" })).path || found.path);
       });
     },

@@ -1,22 +1,34 @@
 import { messageOf } from "../../model/errors.js";
 import type { LockClient, LockContext, LockDefinition, Server } from "../../model/lock.js";
+import { SERVICES, type ServiceName } from "../../model/service.js";
 import type { Bundle } from "./bundle.js";
 
-/** All that a client's process needs to run a lock. */
-export interface LockProgram {
-  bundle: Bundle;
+/** What a lock runs against. */
+export interface Surroundings {
+  service: ServiceName;
   nodes: number;
   /** More variables for the lock to read. `{url}`, `{host}` and `{port}` stand for the first server's. */
   env: Record<string, string>;
 }
 
+/** All that a client's process needs to run a lock file. */
+export interface LockProgram extends Surroundings {
+  bundle: Bundle;
+}
+
+/** A client in any language, which a shell command starts. */
+export interface ExecProgram extends Surroundings {
+  command: string;
+}
+
+export type ClientProgram = LockProgram | ExecProgram;
+
 /** Many locks build their client at import time, from the environment. */
-export function pointEnvironmentAt({ host, port }: Server, env: LockProgram["env"]): void {
-  const values: Record<string, string> = { url: `redis://${host}:${port}`, host, port: String(port) };
-  const templates = { REDIS_URL: "{url}", REDIS_HOST: "{host}", REDIS_PORT: "{port}", ...env };
-  for (const [name, template] of Object.entries(templates)) {
-    process.env[name] = template.replace(/\{(url|host|port)\}/g, (_, part: string) => values[part] ?? "");
-  }
+export function environmentFor({ host, port }: Server, { service, env }: Surroundings): Record<string, string> {
+  const { url, variables } = SERVICES[service];
+  const filled = (template: string): string =>
+    template.replaceAll("{url}", url).replaceAll("{host}", host).replaceAll("{port}", String(port));
+  return Object.fromEntries(Object.entries({ ...variables, ...env }).map(([name, value]) => [name, filled(value)]));
 }
 
 /** Runs the lock's modules afresh. Rejects with a sentence for the user. */

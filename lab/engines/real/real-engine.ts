@@ -1,8 +1,9 @@
 import { UsageError } from "../../model/errors.js";
 import type { History, RealEngineName } from "../../model/history.js";
 import type { Plan } from "../../model/plan.js";
+import type { ServiceName } from "../../model/service.js";
 import type { Engine } from "../engine.js";
-import type { LockProgram } from "../loading/connect-lock.js";
+import type { ClientProgram } from "../loading/connect-lock.js";
 import { WorkerPool } from "./clients/worker-pool.js";
 import { openDockerSite } from "./docker/docker-site.js";
 import { openLocalSite } from "./local-site.js";
@@ -11,21 +12,29 @@ import { unfitPlatform } from "./programs.js";
 import { RealTrial } from "./trial.js";
 import type { Facilities } from "./trial-context.js";
 
-/** Real redis-server processes behind a real Toxiproxy, and a process for each client. Trials may run at once. */
-export async function startRealEngine(engine: RealEngineName = "real"): Promise<Engine> {
+/** One service's real servers behind a real Toxiproxy, and a process for each client. Trials may run at once. */
+export async function startRealEngine(
+  engine: RealEngineName = "real",
+  service: ServiceName = "redis",
+): Promise<Engine<ClientProgram>> {
   const unfit = unfitPlatform();
   if (unfit) throw new UsageError(unfit);
   const processes = new Processes();
   try {
     const site = await (engine === "docker" ? openDockerSite() : openLocalSite(processes));
-    return new RealEngine(processes, { ...site, engine, workers: new WorkerPool(processes, site.clientsLibfaketime) });
+    return new RealEngine(processes, {
+      ...site,
+      engine,
+      service,
+      workers: new WorkerPool(processes, site.clientsLibfaketime),
+    });
   } catch (error) {
     await processes.close();
     throw error;
   }
 }
 
-class RealEngine implements Engine {
+class RealEngine implements Engine<ClientProgram> {
   private readonly running = new Map<RealTrial, Promise<History>>();
   /** Why no trial can run any more. */
   private outOfOrder: Error | undefined;
@@ -37,7 +46,7 @@ class RealEngine implements Engine {
     void facilities.toxiproxy.death.then((error) => this.failAll(error));
   }
 
-  run(program: LockProgram, plan: Plan): Promise<History> {
+  run(program: ClientProgram, plan: Plan): Promise<History> {
     const trial = new RealTrial(this.facilities, program, plan);
     if (this.outOfOrder) trial.fail(this.outOfOrder);
     const history = trial.run().finally(() => this.running.delete(trial));

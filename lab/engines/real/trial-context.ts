@@ -1,4 +1,5 @@
 import type { RealEngineName } from "../../model/history.js";
+import type { ServiceName } from "../../model/service.js";
 import type { Director } from "../director.js";
 import type { WorkerPool } from "./clients/worker-pool.js";
 import type { EffectGate } from "./effect-gate.js";
@@ -11,6 +12,7 @@ import type { Site } from "./site.js";
 /** What all the trials of one engine share. */
 export interface Facilities extends Site {
   engine: RealEngineName;
+  service: ServiceName;
   workers: WorkerPool;
 }
 

@@ -3,13 +3,13 @@ import type { History } from "../../model/history.js";
 import type { Plan } from "../../model/plan.js";
 import type { CallOrder } from "../../workload/call.js";
 import { Director } from "../director.js";
-import type { LockProgram } from "../loading/connect-lock.js";
+import { type ClientProgram, environmentFor } from "../loading/connect-lock.js";
 import { type Aftermath, contextFor, type Effect, type World } from "../world.js";
 import { Client } from "./clients/client.js";
 import { EffectGate } from "./effect-gate.js";
 import { LabClock } from "./lab-clock.js";
 import { Route } from "./links/route.js";
-import type { Outcome, RedisNode } from "./nodes/redis-node.js";
+import type { Outcome, ServiceNode } from "./nodes/node.js";
 import { startNodes } from "./nodes/start-nodes.js";
 import { unsupportedFault } from "./programs.js";
 import { Scope } from "./scope.js";
@@ -26,19 +26,24 @@ export class RealTrial implements World {
   private readonly clientScope = new Scope();
   private readonly clients = new Map<string, Promise<Client>>();
   private readonly routes = new Map<string, Promise<Route[]>>();
-  private nodes: RedisNode[] = [];
+  private nodes: ServiceNode[] = [];
   private readonly history: Promise<History>;
   private end: (history: History) => void = () => {};
 
   constructor(
     facilities: Facilities,
-    private readonly program: LockProgram,
+    private readonly program: ClientProgram,
     private readonly plan: Plan,
   ) {
     this.history = new Promise((resolve) => {
       this.end = resolve;
     });
-    const setting = { engine: facilities.engine, nodes: program.nodes, roundTripMs: ROUND_TRIP_MS };
+    const setting = {
+      engine: facilities.engine,
+      service: program.service,
+      nodes: program.nodes,
+      roundTripMs: ROUND_TRIP_MS,
+    };
     const director = new Director(plan, setting, this, this.end);
     const clock = new LabClock((time, ms) => director.note({ type: "stall", time, ms }), this.fail);
     this.context = { ...facilities, director, clock, gate: new EffectGate(), scope: new Scope(), fail: this.fail };
@@ -75,7 +80,8 @@ export class RealTrial implements World {
       const [client, routes] = await Promise.all([this.client(name), this.routesOf(name)]);
       const servers = routes.flatMap((route) => route.entry);
       const links = routes.flatMap((route) => route.links);
-      done(await client.connect(contextFor(this.plan, servers), this.program.env, links));
+      const context = contextFor(this.plan, servers);
+      done(await client.connect(context, environmentFor(context.servers[0], this.program), links));
     };
     connect().catch(this.fail);
   }
@@ -140,6 +146,7 @@ export class RealTrial implements World {
   private client(name: string): Promise<Client> {
     const start = async (): Promise<Client> => {
       const jumpsClock = this.plan.faults.some((fault) => fault.kind === "client-clock-jump" && fault.client === name);
+      if (!("bundle" in this.program)) throw new Error("This engine runs only lock files.");
       return new Client(this.context, name, await this.context.workers.take(this.program.bundle, jumpsClock));
     };
     const client = this.clients.get(name) ?? this.clientScope.own(start);

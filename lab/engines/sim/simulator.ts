@@ -3,7 +3,7 @@ import { messageOf } from "../../model/errors.js";
 import type { History, Problem } from "../../model/history.js";
 import type { Plan } from "../../model/plan.js";
 import type { Engine } from "../engine.js";
-import { importLock, type LockProgram, pointEnvironmentAt } from "../loading/connect-lock.js";
+import { environmentFor, importLock, type LockProgram } from "../loading/connect-lock.js";
 import { compileBundle } from "../loading/instantiate.js";
 import { Actor, running } from "./actor.js";
 import { installAmbient } from "./ambient/install.js";
@@ -120,7 +120,7 @@ export class Simulator implements Engine {
   }
 
   private worldFor(program: LockProgram, plan: Plan): SimWorld {
-    if (this.current !== program) pointEnvironmentAt(addressAt(0), program.env);
+    if (this.current !== program) Object.assign(process.env, environmentFor(addressAt(0), program));
     this.current = program;
     return new SimWorld(plan, program.nodes, this.loaderOf(program), this.lua);
   }

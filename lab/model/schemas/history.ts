@@ -21,6 +21,7 @@ const keyStates = z.array(
     type: z.enum(["none", "string", "hash", "set", "zset", "list"]),
     items: z.array(z.tuple([z.string(), z.string()])),
     expiresAt: z.number().nullable(),
+    sessionMs: z.number().nullable().optional(),
   }),
 );
 
@@ -38,6 +39,7 @@ const event: z.ZodType<HistoryEvent> = z.discriminatedUnion("type", [
     type: z.literal("enter"),
     ...ofCall,
     token: z.union([z.number(), z.string().regex(/^-?\d+$/)]).optional(),
+    sequencer: z.object({ key: z.string(), value: z.string() }).optional(),
     signs: z.boolean(),
   }),
   z.object({ type: z.literal("look"), ...ofCall, good: z.boolean() }),
@@ -55,6 +57,7 @@ const event: z.ZodType<HistoryEvent> = z.discriminatedUnion("type", [
     doubtMs: z.number().optional(),
   }),
   z.object({ type: z.literal("keys"), time, node, keys: keyStates, index }),
+  z.object({ type: z.literal("lapse"), time, node, keys: z.array(z.string()) }),
   z.object({ type: z.literal("fault"), time, index, fault: faultSchema, nodes: z.array(node) }),
   z.object({ type: z.literal("heal"), time, index }),
   z.object({ type: z.literal("stall"), time, client: client.optional(), ms: z.number().min(0) }),

@@ -3,6 +3,7 @@ import { DEPLOYMENTS } from "../deployment.js";
 import { DESIGN_FAULTS } from "../faults.js";
 import { CHECKS, type Expectation } from "../finding.js";
 import type { Declaration } from "../lock.js";
+import { SERVICE_NAMES } from "../service.js";
 
 export const MAX_NODES = 15;
 
@@ -22,6 +23,7 @@ export const declarationSchema: z.ZodType<Declaration> = z
     name: z.string().min(1),
     title: z.string().optional(),
     order: z.number().optional(),
+    service: z.enum(SERVICE_NAMES).default("redis"),
     nodes: z.int().min(1).max(MAX_NODES).default(1),
     deployments: z.array(z.enum(DEPLOYMENTS)).min(1).default(["standalone"]),
     renews: z.boolean().default(false),
@@ -39,4 +41,8 @@ export const declarationSchema: z.ZodType<Declaration> = z
   .refine(
     ({ nodes, deployments }) => nodes === 1 || deployments.every((deployment) => deployment === "standalone"),
     "a lock with several nodes must be standalone",
+  )
+  .refine(
+    ({ service, deployments }) => service === "redis" || deployments.every((deployment) => deployment === "standalone"),
+    "only Redis has other deployments than standalone",
   );

@@ -38,6 +38,8 @@ const FAULT_FIELDS = {
   "force-unlock": { client },
   "late-write": { client, ms: lasting },
   "hung-holder": { client },
+  "session-loss": { client },
+  "leader-loss": { nodes },
 } satisfies Record<FaultKind, z.ZodRawShape>;
 
 const faultKinds = Object.keys(FAULT_FIELDS) as FaultKind[];

@@ -10,6 +10,7 @@ export const savedPlanSchema: z.ZodType<SavedPlan> = z.object({
     name: z.string(),
     file: z.string().optional(),
     fileFromPlan: z.string().optional(),
+    exec: z.string().optional(),
     env: z.record(z.string(), z.string()).optional(),
   }),
   scenario: z.string().nullable().optional(),

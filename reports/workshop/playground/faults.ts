@@ -3,8 +3,11 @@ import type { Phase, Step, Trigger } from "../../../lab/model/trigger.js";
 import { after, afterCommand, at, beforeCommand, grantedTo } from "../../../lab/model/verbs.js";
 import { duration, listed } from "../../../lab/model/words.js";
 
+/** The playground runs in the simulator, which has only Redis. */
+export type RedisFaultKind = Exclude<FaultKind, "session-loss" | "leader-loss">;
+
 /** Each kind of fault as it is first added: aimed at one client, where it is likely to hurt. */
-export function freshFaults(client: string, ttlMs: number): { [Kind in FaultKind]: FaultOf<Kind> } {
+export function freshFaults(client: string, ttlMs: number): { [Kind in RedisFaultKind]: FaultOf<Kind> } {
   const when = after(client, "read");
   const nodes = grantedTo(client);
   const ms = 1.5 * ttlMs;

@@ -3,7 +3,7 @@ import type { Fault, FaultKind } from "../../../lab/model/faults.js";
 import { clientName, type Plan, type Task } from "../../../lab/model/plan.js";
 import { after, at, client as clientWith } from "../../../lab/model/verbs.js";
 import type { Limits } from "../../../lab/workshop/protocol.js";
-import { freshFaults, nodeChoices, nodesWords, triggersFor, triggerWords } from "./faults.js";
+import { freshFaults, nodeChoices, nodesWords, type RedisFaultKind, triggersFor, triggerWords } from "./faults.js";
 import { Picker, Slider, Toggle } from "./fields.js";
 
 /** Where the sliders end. A plan from elsewhere may go further. */
@@ -76,7 +76,7 @@ interface Props {
 }
 
 export function PlanEditor({ plan, nodes, limits, onChange }: Props) {
-  const [kind, setKind] = useState<FaultKind>("pause");
+  const [kind, setKind] = useState<RedisFaultKind>("pause");
   const clients = plan.clients.map(({ name }) => name);
   const [first = ""] = clients;
   const fresh = freshFaults(first, plan.ttlMs);

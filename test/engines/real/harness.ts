@@ -23,7 +23,12 @@ export function describeReal(title: string, suite: () => void): void {
 }
 
 export async function programOf(file: string, env: LockProgram["env"] = {}): Promise<LockProgram> {
-  return { bundle: await buildBundle(packagePath(file)), nodes: file.endsWith("redlock.ts") ? 5 : 1, env };
+  return {
+    bundle: await buildBundle(packagePath(file)),
+    service: "redis",
+    nodes: file.endsWith("redlock.ts") ? 5 : 1,
+    env,
+  };
 }
 
 export const fixture = (name: string): string => `test/engines/real/locks/${name}.ts`;

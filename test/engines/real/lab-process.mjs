@@ -19,7 +19,7 @@ const plan = {
   clients: [{ name: "A", tasks: [{ holdMs: 0 }] }],
   faults,
 };
-const program = { bundle: await buildBundle("locks/set-nx-lua.ts"), nodes: 1, env: {} };
+const program = { bundle: await buildBundle("locks/set-nx-lua.ts"), service: "redis", nodes: 1, env: {} };
 const engine = await startRealEngine(engineName);
 process.stdin.once("data", (order) => {
   if (String(order) === "throw") throw new Error("a failure of the lab's");

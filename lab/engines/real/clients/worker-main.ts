@@ -6,7 +6,7 @@ import { messageOf } from "../../../model/errors.js";
 import type { LockClient } from "../../../model/lock.js";
 import { type CallOrder, type ClientHost, type Directive, runCall } from "../../../workload/call.js";
 import type { Bundle } from "../../loading/bundle.js";
-import { connectLock, pointEnvironmentAt } from "../../loading/connect-lock.js";
+import { connectLock } from "../../loading/connect-lock.js";
 import { describeCrash } from "../../loading/crash.js";
 import { guardDials } from "../../loading/dial-guard.js";
 import { compileBundle } from "../../loading/instantiate.js";
@@ -68,7 +68,7 @@ function compile(bundle: Bundle): void {
 
 async function connect({ context, env }: ConnectSetting): Promise<string | undefined> {
   footprint = new Footprint();
-  pointEnvironmentAt(context.servers[0], env);
+  Object.assign(process.env, env);
   try {
     lock = await connectLock(load, context);
     return undefined;

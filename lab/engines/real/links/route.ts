@@ -1,6 +1,6 @@
 import type { Server } from "../../../model/lock.js";
 import type { Effect } from "../../world.js";
-import type { RedisNode } from "../nodes/redis-node.js";
+import type { ServiceNode } from "../nodes/node.js";
 import type { TrialContext } from "../trial-context.js";
 import { Link } from "./link.js";
 import type { TapRoute } from "./tap-connection.js";
@@ -15,10 +15,10 @@ export class Route implements TapRoute {
   private constructor(
     readonly client: string,
     readonly index: number,
-    private readonly node: RedisNode,
+    private readonly node: ServiceNode,
   ) {}
 
-  static async open(trial: TrialContext, client: string, index: number, node: RedisNode): Promise<Route> {
+  static async open(trial: TrialContext, client: string, index: number, node: ServiceNode): Promise<Route> {
     const route = new Route(client, index, node);
     route.links = await Promise.all(node.endpoints.map((endpoint) => Link.open(trial, route, endpoint)));
     return route;

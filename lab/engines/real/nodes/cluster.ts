@@ -6,7 +6,7 @@ import { ownProxy, type TrialContext } from "../trial-context.js";
 import type { Electorate } from "./elected.js";
 import type { Witness } from "./endpoint.js";
 import { type Member, NEVER_MS, startMember, tellAll, untilAll } from "./member.js";
-import type { NodeOptions } from "./redis-node.js";
+import type { NodeOptions } from "./node.js";
 
 /** The node timeout while they meet. Crossed MEETs drop links, and Valkey waits a share of it to dial again. */
 const FORMING_MS = 5000;

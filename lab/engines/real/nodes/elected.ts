@@ -5,7 +5,7 @@ import type { TrialContext } from "../trial-context.js";
 import type { Endpoint, Witness } from "./endpoint.js";
 import { Master } from "./master.js";
 import type { Member } from "./member.js";
-import type { Outcome, RedisNode, ServerEffect } from "./redis-node.js";
+import type { Outcome, ServerEffect, ServiceNode } from "./node.js";
 
 /** A deployment that is up, with its replica in sync, and that will not fail over until `elect`. */
 export interface Electorate {
@@ -26,7 +26,7 @@ export interface Electorate {
 const DEPOSED: Witness = { reports: true, changes: async () => [] };
 
 /** A master, its replica, and the voters that promote it when the master is lost. That happens once at most. */
-export class ElectedNode implements RedisNode {
+export class ElectedNode implements ServiceNode {
   readonly endpoints: Endpoint[];
   readonly entry: Endpoint[];
   private current: Endpoint;

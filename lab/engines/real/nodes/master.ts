@@ -4,7 +4,7 @@ import { Admin } from "../servers/admin.js";
 import { Keyspace } from "../servers/keyspace.js";
 import type { RedisServer } from "../servers/redis-server.js";
 import type { Witness } from "./endpoint.js";
-import type { Outcome, ServerEffect } from "./redis-node.js";
+import type { Outcome, ServerEffect } from "./node.js";
 
 /** The process that has a node's keys, and the effects that are the same in every deployment. */
 export class Master implements Witness {

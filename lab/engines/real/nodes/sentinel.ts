@@ -4,7 +4,7 @@ import { Replica } from "../servers/replica.js";
 import type { TrialContext } from "../trial-context.js";
 import type { Electorate } from "./elected.js";
 import { type Member, NEVER_MS, startMember, tellAll, untilAll } from "./member.js";
-import type { NodeOptions } from "./redis-node.js";
+import type { NodeOptions } from "./node.js";
 
 const QUORUM = 2;
 /** The replica is judged by it too, and is passed over if a busy machine keeps it silent for longer. */

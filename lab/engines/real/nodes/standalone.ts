@@ -4,10 +4,10 @@ import { Replica } from "../servers/replica.js";
 import { ownServer, type TrialContext } from "../trial-context.js";
 import { Endpoint } from "./endpoint.js";
 import { Master } from "./master.js";
-import type { NodeOptions, Outcome, RedisNode, ServerEffect } from "./redis-node.js";
+import type { NodeOptions, Outcome, ServerEffect, ServiceNode } from "./node.js";
 
 /** A server at one address, which leads to whichever process is its master now. The lab does its failovers. */
-export class StandaloneNode implements RedisNode {
+export class StandaloneNode implements ServiceNode {
   readonly endpoints: Endpoint[];
   readonly entry: Endpoint[];
   private readonly endpoint: Endpoint;

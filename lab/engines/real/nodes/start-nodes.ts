@@ -3,12 +3,12 @@ import type { Plan } from "../../../model/plan.js";
 import type { TrialContext } from "../trial-context.js";
 import { startCluster } from "./cluster.js";
 import { ElectedNode } from "./elected.js";
-import type { RedisNode } from "./redis-node.js";
+import type { ServiceNode } from "./node.js";
 import { startSentinel } from "./sentinel.js";
 import { StandaloneNode } from "./standalone.js";
 
 /** `count` is how many standalone servers the lock wants. The other deployments are one node. */
-export async function startNodes(trial: TrialContext, plan: Plan, count: number): Promise<RedisNode[]> {
+export async function startNodes(trial: TrialContext, plan: Plan, count: number): Promise<ServiceNode[]> {
   const options = {
     replicated: plan.replicas === true,
     jumpsClock: plan.faults.some(({ kind }) => kind === "server-clock-jump"),

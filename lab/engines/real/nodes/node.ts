@@ -24,7 +24,7 @@ export interface Outcome {
 }
 
 /** One of a plan's nodes, as its clients see it. */
-export interface RedisNode {
+export interface ServiceNode {
   /** Every server that a client may dial. */
   readonly endpoints: readonly Endpoint[];
   /** Those that a lock is told of. It learns of the rest from them. */
