@@ -5,6 +5,7 @@ import { execaNode } from "execa";
 import { Processes } from "../lab/engines/real/processes.js";
 import { findRedis } from "../lab/engines/real/programs.js";
 import { localServers } from "../lab/engines/real/servers/local-server.js";
+import { redisLauncher } from "../lab/engines/real/servers/redis-launcher.js";
 
 export const BASELINE = { clients: 3, ttlMs: 200, workMs: 20, maxPauseMs: 400 };
 
@@ -22,7 +23,7 @@ export async function runBaseline(forMs: number): Promise<{ trialsPerSecond: num
   const processes = new Processes();
   const start = localServers({
     processes,
-    redisServer: (await findRedis()).path ?? "redis-server",
+    launcher: redisLauncher((await findRedis()).path ?? "redis-server"),
     libfaketime: undefined,
   });
   const { port } = await start({ mode: "plain", jumpsClock: false, onDeath: console.error });

@@ -1,4 +1,5 @@
 import { messageOf, UsageError } from "../../model/errors.js";
+import type { ServiceName } from "../../model/service.js";
 import { Toxiproxy } from "./links/toxiproxy.js";
 import type { Processes } from "./processes.js";
 import {
@@ -10,27 +11,22 @@ import {
   OLDEST_REDIS,
   type Program,
 } from "./programs.js";
+import type { Launcher } from "./servers/launcher.js";
 import { localServers } from "./servers/local-server.js";
+import { redisLauncher } from "./servers/redis-launcher.js";
+import { loadService } from "./services/load.js";
 import type { Doorway, Site } from "./site.js";
 
 const samePort = async (port: number): Promise<Doorway> => ({ port, dispose: async () => {} });
 
 /** This machine's own programs. They end with `processes`. */
-export async function openLocalSite(processes: Processes): Promise<Site> {
-  const [redis, toxiproxy] = await Promise.all([findRedis(), findToxiproxy()]);
-  const [redisServer, toxiproxyServer] = [pathOf(redis), pathOf(toxiproxy)];
+export async function openLocalSite(processes: Processes, service: ServiceName): Promise<Site> {
+  const [launcher, toxiproxy] = await Promise.all([launcherOf(service, processes), findToxiproxy()]);
+  const toxiproxyServer = pathOf(toxiproxy);
   const libfaketime = canJumpClocks() ? pathOf(findLibfaketime()) : undefined;
-  if (redis.version === undefined)
-    throw new UsageError(`${redisServer} does not run as a Redis server. ${redis.howToGet}`);
-  if (isTooOld(redis.version)) {
-    throw new UsageError(
-      `${redisServer} is version ${redis.version}, and the real engine needs ${OLDEST_REDIS} or later. ` +
-        "Install a newer one, and set LOCKLAB_REDIS_SERVER to its path.",
-    );
-  }
   try {
     return {
-      startServer: localServers({ processes, redisServer, libfaketime }),
+      startServer: localServers({ processes, launcher, libfaketime }),
       toxiproxy: await Toxiproxy.start(processes, toxiproxyServer),
       passage: { fromLab: samePort, fromToxiproxy: samePort },
       clientsLibfaketime: libfaketime,
@@ -40,6 +36,21 @@ export async function openLocalSite(processes: Processes): Promise<Site> {
   } catch (error) {
     throw new UsageError(`${toxiproxyServer} did not start: ${messageOf(error)} ${toxiproxy.howToGet}`);
   }
+}
+
+async function launcherOf(service: ServiceName, processes: Processes): Promise<Launcher> {
+  if (service !== "redis") {
+    const { programs, launcher } = await loadService(service);
+    return launcher((await programs()).map(pathOf), processes);
+  }
+  const redis = await findRedis();
+  const path = pathOf(redis);
+  if (redis.version === undefined) throw new UsageError(`${path} does not run as a Redis server. ${redis.howToGet}`);
+  if (!isTooOld(redis.version)) return redisLauncher(path);
+  throw new UsageError(
+    `${path} is version ${redis.version}, and the real engine needs ${OLDEST_REDIS} or later. ` +
+      "Install a newer one, and set LOCKLAB_REDIS_SERVER to its path.",
+  );
 }
 
 function pathOf({ name, path, howToGet }: Program): string {

@@ -1,5 +1,5 @@
 import type { ChildProcess } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa, type Options } from "execa";
@@ -29,9 +29,11 @@ export class Child {
   private exited = false;
 
   constructor(readonly subprocess: ChildProcess) {
-    subprocess.stdout?.setEncoding("utf8").on("data", (text: string) => {
-      this.output = (this.output + text).slice(-OUTPUT_KEPT);
-    });
+    for (const stream of [subprocess.stdout, subprocess.stderr]) {
+      stream?.setEncoding("utf8").on("data", (text: string) => {
+        this.output = (this.output + text).slice(-OUTPUT_KEPT);
+      });
+    }
     subprocess.once("exit", () => this.reap());
     this.ended = new Promise((resolve) => {
       subprocess.on("error", (error) => subprocess.pid === undefined && resolve(error.message));
@@ -84,10 +86,16 @@ export class Processes {
   private closed = false;
 
   makeFolder(): string {
+    // A server that runs as another user must get to its own folder. Each stays private until it is opened to one.
+    chmodSync(this.root, 0o711);
     return mkdtempSync(join(this.root, "process-"));
   }
 
-  start(file: string, args: string[], options: Pick<Options, "env" | "ipc" | "stdout">): Child {
+  start(
+    file: string,
+    args: string[],
+    options: Pick<Options, "env" | "ipc" | "stdout" | "stderr" | "cwd" | "uid" | "gid">,
+  ): Child {
     if (this.closed) throw new Error("The real engine is closed.");
     const unattended = { stdin: "ignore", stderr: "ignore", buffer: false, reject: false, detached: true } as const;
     const subprocess = execa(file, args, { ...unattended, serialization: "json", ...options });

@@ -55,9 +55,10 @@ export function unsupportedFault(engine: RealEngineName, plan: Plan): string | u
   return jump && !canJumpClocks() ? `The real engine makes a ${jump.kind} with libfaketime, on Linux only.` : undefined;
 }
 
-async function findExecutable(name: string, variable: string): Promise<Program> {
+/** On PATH, where the set-up script puts it, or in one of the `usual` folders. `variable` names another. */
+export async function findExecutable(name: string, variable: string, usual: string[] = []): Promise<Program> {
   const installed = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "locklab", "bin");
-  const folders = [process.env.PATH, installed].filter(Boolean).join(delimiter);
+  const folders = [process.env.PATH, installed, ...usual].filter(Boolean).join(delimiter);
   const path = await which(process.env[variable] || name, { path: folders, nothrow: true });
   const version = path && (await versionOf(path));
   return { name, ...(path && { path: resolve(path) }), ...(version && { version }), howToGet: howToGet(variable) };
@@ -65,10 +66,10 @@ async function findExecutable(name: string, variable: string): Promise<Program> 
 
 async function versionOf(path: string): Promise<string | undefined> {
   const answer = await promisify(execFile)(path, ["--version"], { timeout: 5000 }).catch(() => undefined);
-  return answer?.stdout.match(/\d+\.\d+\.\d+/)?.[0];
+  return answer?.stdout.match(/\d+\.\d+(\.\d+)?/)?.[0];
 }
 
-function howToGet(variable: string): string {
+export function howToGet(variable: string): string {
   const install = `bash ${packagePath("scripts", "install-real-engine.sh")}`;
   const override = process.env[variable];
   return override

@@ -9,6 +9,7 @@ import { openDockerSite } from "./docker/docker-site.js";
 import { openLocalSite } from "./local-site.js";
 import { Processes } from "./processes.js";
 import { unfitPlatform } from "./programs.js";
+import { loadDriver } from "./services/load.js";
 import { RealTrial } from "./trial.js";
 import type { Facilities } from "./trial-context.js";
 
@@ -19,13 +20,15 @@ export async function startRealEngine(
 ): Promise<Engine<ClientProgram>> {
   const unfit = unfitPlatform();
   if (unfit) throw new UsageError(unfit);
+  const driver = service === "redis" ? undefined : await loadDriver(service);
   const processes = new Processes();
   try {
-    const site = await (engine === "docker" ? openDockerSite() : openLocalSite(processes));
+    const site = await (engine === "docker" ? openDockerSite(service) : openLocalSite(processes, service));
     return new RealEngine(processes, {
       ...site,
       engine,
       service,
+      driver,
       workers: new WorkerPool(processes, site.clientsLibfaketime),
     });
   } catch (error) {

@@ -6,13 +6,16 @@ import type { EffectGate } from "./effect-gate.js";
 import type { LabClock } from "./lab-clock.js";
 import type { LinkProxy } from "./links/toxiproxy.js";
 import type { Scope } from "./scope.js";
-import type { RedisServer, ServerMode } from "./servers/redis-server.js";
+import type { ServerMode, ServerProcess } from "./servers/server.js";
+import type { Driver } from "./services/contract.js";
 import type { Site } from "./site.js";
 
 /** What all the trials of one engine share. */
 export interface Facilities extends Site {
   engine: RealEngineName;
   service: ServiceName;
+  /** Absent for Redis. */
+  driver: Driver | undefined;
   workers: WorkerPool;
 }
 
@@ -27,7 +30,7 @@ export interface TrialContext extends Facilities {
 }
 
 /** A server that ends with the trial. */
-export function ownServer(trial: TrialContext, mode: ServerMode, jumpsClock: boolean): Promise<RedisServer> {
+export function ownServer(trial: TrialContext, mode: ServerMode, jumpsClock: boolean): Promise<ServerProcess> {
   return trial.scope.own(() => trial.startServer({ mode, jumpsClock, onDeath: trial.fail }));
 }
 

@@ -2,7 +2,7 @@ import type { KeyState } from "../../model/keys.js";
 import { EPOCH_MS } from "./actor.js";
 import { DelayLine } from "./delay-line.js";
 import type { Lua } from "./redis/lua.js";
-import { RedisServer, type ReplicationBatch, type ServerHost } from "./redis/server.js";
+import { type ReplicationBatch, type ServerHost, ServerProcess } from "./redis/server.js";
 import { Process, type Scheduler } from "./scheduler.js";
 
 const REPLICATION_MS = 0.2;
@@ -19,12 +19,12 @@ const sinceStart = (state: KeyState): KeyState =>
 /** One node: a master at a fixed address, and perhaps its replica. Pausing it stalls the master. */
 export class Machine extends Process {
   readonly connections = new Set<Served>();
-  redis: RedisServer;
+  redis: ServerProcess;
   stopped = false;
   /** Another has taken its place, so what it still does to its keys is no part of the history. */
   private deposed = false;
   private clockOffset = 0;
-  private replica: RedisServer | undefined;
+  private replica: ServerProcess | undefined;
   private readonly replication: DelayLine<() => void>;
 
   constructor(
@@ -131,13 +131,13 @@ export class Machine extends Process {
     for (let apply = this.replication.take(); apply; apply = this.replication.take()) apply();
   }
 
-  private newMaster(): RedisServer {
+  private newMaster(): ServerProcess {
     const replicate = this.hasReplica ? (batch: ReplicationBatch) => this.replicate(batch, false) : undefined;
-    return new RedisServer({ ...this.host(() => this.clockOffset), replicate }, this.lua);
+    return new ServerProcess({ ...this.host(() => this.clockOffset), replicate }, this.lua);
   }
 
-  private newReplica(): RedisServer {
-    return new RedisServer(
+  private newReplica(): ServerProcess {
+    return new ServerProcess(
       this.host(() => 0),
       this.lua,
     );

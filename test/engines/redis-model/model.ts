@@ -1,6 +1,6 @@
 import { describeReply, type Reply } from "../../../lab/engines/resp.js";
 import { loadLua } from "../../../lab/engines/sim/redis/lua.js";
-import { RedisServer, type ServerHost } from "../../../lab/engines/sim/redis/server.js";
+import { type ServerHost, ServerProcess } from "../../../lab/engines/sim/redis/server.js";
 
 const lua = await loadLua();
 
@@ -8,7 +8,7 @@ export const START = 1_900_000_000_000;
 
 /** A model server on a host that the test controls. */
 export class Model implements ServerHost {
-  readonly server = new RedisServer(this, lua);
+  readonly server = new ServerProcess(this, lua);
   readonly lacked: string[] = [];
   readonly timers = new Set<{ ms: number; run: () => void }>();
   clock = START;

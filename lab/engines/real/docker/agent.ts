@@ -2,20 +2,20 @@ import type { Socket } from "node:net";
 import { openLocalSite } from "../local-site.js";
 import { Processes } from "../processes.js";
 import { findRedis } from "../programs.js";
-import type { RedisServer } from "../servers/redis-server.js";
+import type { ServerProcess } from "../servers/server.js";
 import type { Site } from "../site.js";
 import { type AgentCalls, converse, type LabCalls, type ServerPorts } from "./protocol.js";
 import { Tunnel } from "./tunnel.js";
 
-const portsOf = ({ peerPort, busPort }: RedisServer): ServerPorts => ({ peerPort, busPort });
+const portsOf = ({ peerPort, busPort }: ServerProcess): ServerPorts => ({ peerPort, busPort });
 
 /** Lends the container's programs to the lab at the other end of the socket. */
 export function serveLab(socket: Socket): void {
   const tunnel = new Tunnel("agent", () => lab);
-  const servers = new Map<number, RedisServer>();
+  const servers = new Map<number, ServerProcess>();
   let site: Site;
 
-  function serverOf(id: number): RedisServer {
+  function serverOf(id: number): ServerProcess {
     const server = servers.get(id);
     if (!server) throw new Error("The trial is over.");
     return server;
@@ -24,8 +24,8 @@ export function serveLab(socket: Socket): void {
   const lab: LabCalls = converse<LabCalls, AgentCalls>(socket, {
     ...tunnel.calls,
     redisVersion: async () => (await findRedis()).version,
-    async open() {
-      site = await openLocalSite(new Processes());
+    async open(service) {
+      site = await openLocalSite(new Processes(), service);
       void site.toxiproxy.death.then(({ message }) => lab.toxiproxyDied(message));
       return site.toxiproxy.port;
     },

@@ -1,12 +1,12 @@
 import type { BirpcReturn } from "birpc";
-import type { RedisServer } from "../servers/redis-server.js";
+import type { ServerProcess } from "../servers/server.js";
 import type { Doorway, Passage } from "../site.js";
 import type { AgentCalls, LabCalls, ServerPorts } from "./protocol.js";
 
 export type Agent = BirpcReturn<AgentCalls, LabCalls>;
 
 /** A redis-server process in the container, which the agent signals for the lab. */
-export class ContainedServer implements RedisServer {
+export class ContainedServer implements ServerProcess {
   port = 0;
   peerPort = 0;
   busPort = 0;

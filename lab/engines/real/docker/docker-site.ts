@@ -1,7 +1,8 @@
 import { messageOf, UsageError } from "../../../model/errors.js";
+import { hasFault, type ServiceName } from "../../../model/service.js";
 import { Toxiproxy } from "../links/toxiproxy.js";
 import { isTooOld, OLDEST_REDIS } from "../programs.js";
-import type { ServerOptions, StartServer } from "../servers/redis-server.js";
+import type { ServerOptions, StartServer } from "../servers/server.js";
 import type { Doorway, Passage, Site } from "../site.js";
 import { clockOffsetMs } from "./clock-offset.js";
 import { type Agent, ContainedServer } from "./contained-server.js";
@@ -15,7 +16,7 @@ import { Tunnel, type TunnelCalls } from "./tunnel.js";
 type Mourners = Map<number, ServerOptions["onDeath"]>;
 
 /** One container, in which an agent starts Toxiproxy and each trial's servers just as the lab would on this machine. */
-export async function openDockerSite(): Promise<Site> {
+export async function openDockerSite(service: ServiceName): Promise<Site> {
   const docker = await findDocker();
   const { socket, remove } = await startContainer(docker, await serversImage(docker));
   const tunnel = new Tunnel("lab", () => agent);
@@ -42,9 +43,9 @@ export async function openDockerSite(): Promise<Site> {
     fromToxiproxy: (port) => openDoorway(agent, port),
   };
   try {
-    refuseUnfitRedis(await agent.redisVersion());
-    const toxiproxy = new Toxiproxy((await passage.fromLab(await agent.open())).port, death);
-    const startServer = containedServers(agent, passage, mourners);
+    if (service === "redis") refuseUnfitRedis(await agent.redisVersion());
+    const toxiproxy = new Toxiproxy((await passage.fromLab(await agent.open(service))).port, death);
+    const startServer = containedServers(agent, passage, mourners, service);
     const onStall = watchForStalls(() => agent.wallClock());
     return { startServer, toxiproxy, passage, clientsLibfaketime: undefined, onStall, close };
   } catch (error) {
@@ -75,11 +76,12 @@ async function openDoorway(end: Pick<TunnelCalls, "listen" | "stopListening">, f
   };
 }
 
-function containedServers(agent: Agent, passage: Passage, mourners: Mourners): StartServer {
+function containedServers(agent: Agent, passage: Passage, mourners: Mourners, service: ServiceName): StartServer {
   let started = 0;
   return async ({ onDeath, ...options }) => {
     const id = ++started;
-    const offsetMs = await clockOffsetMs(() => agent.wallClock());
+    // A service that goes by a monotonic clock has no wall clock to bring into line.
+    const offsetMs = hasFault(service, "server-clock-jump") ? await clockOffsetMs(() => agent.wallClock()) : 0;
     const ports = await agent.startServer(id, { ...options, clockOffsetMs: offsetMs });
     mourners.set(id, onDeath);
     const server = new ContainedServer(agent, passage, id, () => mourners.delete(id));

@@ -4,19 +4,20 @@
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { type BirpcReturn, createBirpc } from "birpc";
-import type { RedisServer, ServerOptions } from "../servers/redis-server.js";
+import type { ServiceName } from "../../../model/service.js";
+import type { ServerOptions, ServerProcess } from "../servers/server.js";
 import type { TunnelCalls } from "./tunnel.js";
 
 export const AGENT_PORT = 7400;
 export const AGENT_IS_READY = "locklab agent ready";
 export const SECRET_VARIABLE = "LOCKLAB_AGENT_SECRET";
 
-export type ServerPorts = Pick<RedisServer, "peerPort" | "busPort">;
+export type ServerPorts = Pick<ServerProcess, "peerPort" | "busPort">;
 
 export interface AgentCalls extends TunnelCalls {
   redisVersion(): Promise<string | undefined>;
   /** Starts Toxiproxy, and gives the port of its API. */
-  open(): Promise<number>;
+  open(service: ServiceName): Promise<number>;
   wallClock(): number;
   startServer(id: number, options: Omit<ServerOptions, "onDeath">): Promise<ServerPorts>;
   restartServer(id: number, keepData: boolean): Promise<ServerPorts>;

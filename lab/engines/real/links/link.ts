@@ -6,7 +6,8 @@ import type { Endpoint } from "../nodes/endpoint.js";
 import { LOOPBACK } from "../processes.js";
 import type { Resource } from "../scope.js";
 import { ownProxy, type TrialContext } from "../trial-context.js";
-import { TapConnection, type TapLink, type TapRoute } from "./tap-connection.js";
+import { TapConnection } from "./tap-connection.js";
+import type { TapLink, TapRoute } from "./tap-lane.js";
 import type { LinkProxy } from "./toxiproxy.js";
 
 type LinkEffect = Extract<Effect, { type: "latency" | "refuse" | "reset" }>;

@@ -3,14 +3,14 @@ import type { Effect } from "../../world.js";
 import type { ServiceNode } from "../nodes/node.js";
 import type { TrialContext } from "../trial-context.js";
 import { Link } from "./link.js";
-import type { TapRoute } from "./tap-connection.js";
+import type { TapRoute } from "./tap-lane.js";
 
 export type RouteEffect = Extract<Effect, { client: string; node: number }>;
 
 /** One client's links to all the servers of one node, which a plan sees as a single link. */
 export class Route implements TapRoute {
   links: Link[] = [];
-  private failsNext = false;
+  failsNext = false;
 
   private constructor(
     readonly client: string,
@@ -32,11 +32,5 @@ export class Route implements TapRoute {
   async apply(effect: RouteEffect): Promise<void> {
     if (effect.type === "fail-next") this.failsNext = true;
     else await Promise.all(this.links.map((link) => link.apply(effect)));
-  }
-
-  takeFailure(): boolean {
-    const { failsNext } = this;
-    this.failsNext = false;
-    return failsNext;
   }
 }

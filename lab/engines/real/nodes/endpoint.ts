@@ -1,14 +1,19 @@
 import pLimit from "p-limit";
 import type { KeyState } from "../../../model/keys.js";
 import type { Server } from "../../../model/lock.js";
-import type { RedisServer } from "../servers/redis-server.js";
+import type { Request } from "../links/dialect.js";
+import type { ServerProcess } from "../servers/server.js";
 
 /** Looks at a server after each command that is no handshake. */
 export interface Witness {
   /** Whether the commands belong in the history. */
   readonly reports: boolean;
   /** What the command that has the turn did to the keys. */
-  changes(): Promise<KeyState[]>;
+  changes(request: Request, client: string, time: number): Promise<KeyState[]>;
+  /** Notes what the server did of its own accord, where a key's end cannot be told beforehand. */
+  catchUp?(): Promise<void>;
+  /** Which client opened each session, where there are sessions. */
+  readonly owners?: Map<string, string>;
 }
 
 export const UNREPORTED: Witness = { reports: false, changes: async () => [] };
@@ -17,16 +22,16 @@ export const UNREPORTED: Witness = { reports: false, changes: async () => [] };
 export class Endpoint {
   /** While `electing` it answers handshakes, and other commands wait. */
   state: "running" | "stalled" | "stopped" | "electing" = "running";
-  /** Commands and effects take turns, so that each change of the keys has one author. */
-  readonly turn = pLimit(1);
   readonly connections = new Set<{ readonly client: string; close(): void }>();
   private isOnItsSide: (client: string) => boolean = () => true;
 
   /** With no `announced` address, a client knows it by the address of its own link. */
   constructor(
-    public server: RedisServer,
+    public server: ServerProcess,
     public witness: Witness,
     readonly announced?: Server,
+    /** Commands and effects take turns, so that each change of the keys has one author. */
+    readonly turn = pLimit(1),
   ) {}
 
   /** It hangs up on any other client. */

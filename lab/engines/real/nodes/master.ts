@@ -2,7 +2,7 @@ import type { KeyState } from "../../../model/keys.js";
 import type { LabClock } from "../lab-clock.js";
 import { Admin } from "../servers/admin.js";
 import { Keyspace } from "../servers/keyspace.js";
-import type { RedisServer } from "../servers/redis-server.js";
+import type { ServerProcess } from "../servers/server.js";
 import type { Witness } from "./endpoint.js";
 import type { Outcome, ServerEffect } from "./node.js";
 
@@ -14,7 +14,7 @@ export class Master implements Witness {
 
   constructor(
     clock: LabClock,
-    private readonly server: RedisServer,
+    private readonly server: ServerProcess,
   ) {
     this.admin = new Admin(server.port);
     this.keyspace = new Keyspace(clock);

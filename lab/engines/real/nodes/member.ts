@@ -1,6 +1,6 @@
 import type { LinkProxy } from "../links/toxiproxy.js";
 import { Admin } from "../servers/admin.js";
-import type { RedisServer, ServerMode } from "../servers/redis-server.js";
+import type { ServerMode, ServerProcess } from "../servers/server.js";
 import { ownProxy, ownServer, type TrialContext } from "../trial-context.js";
 import { until } from "../waiting.js";
 import { Endpoint, UNREPORTED } from "./endpoint.js";
@@ -13,7 +13,7 @@ const POLL_MS = 20;
 
 /** A server of a Sentinel or Cluster deployment. The others know it only by the address of its `front`. */
 export interface Member {
-  server: RedisServer;
+  server: ServerProcess;
   admin: Admin;
   front: LinkProxy;
   endpoint: Endpoint;

@@ -1,6 +1,6 @@
 import type { KeyState } from "../../../model/keys.js";
-import type { RedisServer } from "../servers/redis-server.js";
 import { Replica } from "../servers/replica.js";
+import type { ServerProcess } from "../servers/server.js";
 import { ownServer, type TrialContext } from "../trial-context.js";
 import { Endpoint } from "./endpoint.js";
 import { Master } from "./master.js";
@@ -20,7 +20,7 @@ export class StandaloneNode implements ServiceNode {
   private constructor(
     private readonly trial: TrialContext,
     private readonly options: NodeOptions,
-    server: RedisServer,
+    server: ServerProcess,
   ) {
     this.master = new Master(trial.clock, server);
     this.endpoint = new Endpoint(server, this.master);
@@ -91,7 +91,7 @@ export class StandaloneNode implements ServiceNode {
     await this.endpoint.kill();
   }
 
-  private async serveFrom(server: RedisServer): Promise<KeyState[]> {
+  private async serveFrom(server: ServerProcess): Promise<KeyState[]> {
     this.master = new Master(this.trial.clock, server);
     const keys = await this.master.keys();
     this.endpoint.server = server;

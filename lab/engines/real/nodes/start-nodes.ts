@@ -1,5 +1,6 @@
 import { deploymentOf } from "../../../model/deployment.js";
 import type { Plan } from "../../../model/plan.js";
+import { Ensemble } from "../services/ensemble.js";
 import type { TrialContext } from "../trial-context.js";
 import { startCluster } from "./cluster.js";
 import { ElectedNode } from "./elected.js";
@@ -13,6 +14,9 @@ export async function startNodes(trial: TrialContext, plan: Plan, count: number)
     replicated: plan.replicas === true,
     jumpsClock: plan.faults.some(({ kind }) => kind === "server-clock-jump"),
   };
+  const { driver } = trial;
+  if (driver)
+    return Promise.all(Array.from({ length: count }, (_, node) => Ensemble.start(trial, driver, node, options)));
   switch (deploymentOf(plan)) {
     case "standalone":
       return Promise.all(Array.from({ length: count }, () => StandaloneNode.start(trial, options)));

@@ -1,16 +1,16 @@
-import { rm, writeFile } from "node:fs/promises";
+import { chmod, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import getPort from "get-port";
 import pLimit from "p-limit";
 import { FakeClock } from "../fake-clock.js";
-import { type Child, LOOPBACK, type Processes } from "../processes.js";
+import type { Child, Processes } from "../processes.js";
 import { inTime } from "../waiting.js";
-import { REDIS_SETTINGS, type RedisServer, type ServerOptions, type StartServer } from "./redis-server.js";
+import type { Launcher } from "./launcher.js";
+import type { ServerOptions, ServerProcess, StartServer } from "./server.js";
 
 interface Machine {
   processes: Processes;
-  redisServer: string;
+  launcher: Launcher;
   libfaketime: string | undefined;
 }
 
@@ -32,8 +32,8 @@ export function localServers(machine: Machine): StartServer {
   };
 }
 
-/** A redis-server process on this machine. */
-class LocalServer implements RedisServer {
+/** A server's process on this machine. */
+class LocalServer implements ServerProcess {
   port = 0;
   busPort = 0;
   private readonly folder: string;
@@ -71,19 +71,30 @@ class LocalServer implements RedisServer {
   }
 
   async kill(): Promise<void> {
-    await this.child?.kill();
+    const { child } = this;
+    const { name, farewell } = this.machine.launcher;
+    if (child && farewell) {
+      child.killed = true;
+      child.signal(farewell);
+      child.signal("SIGCONT");
+      await inTime(`${name} to end`, child.ended).catch(() => {});
+    }
+    await child?.kill();
   }
 
   async restart(keepData: boolean): Promise<void> {
-    if (!keepData) await rm(join(this.folder, "dump.rdb"), { force: true });
+    const { name, ready } = this.machine.launcher;
+    const data = join(this.folder, "data");
+    if (!keepData) await rm(data, { recursive: true, force: true });
+    await mkdir(data, { recursive: true });
     for (let attempt = 1; ; attempt++) {
-      const child = await oneSpawnAtATime(() => this.spawn());
-      const obituary = child.ended.then((how) => new Error(`redis-server ended (${how}): ${child.lastLine}`));
-      if (await inTime("redis-server to start", becomesReady(child))) {
+      const child = await this.spawn(data);
+      const obituary = child.ended.then((how) => new Error(`${name} ended (${how}): ${child.lastLine}`));
+      if (await inTime(`${name} to start`, becomesReady(child, ready))) {
         void obituary.then((error) => child.killed || this.options.onDeath(error));
         return;
       }
-      if (attempt === PORT_ATTEMPTS || !child.output.includes("Address already in use")) throw await obituary;
+      if (attempt === PORT_ATTEMPTS || !/address already in use/i.test(child.output)) throw await obituary;
     }
   }
 
@@ -93,47 +104,39 @@ class LocalServer implements RedisServer {
     await rm(this.folder, { recursive: true, force: true, maxRetries: 3 });
   }
 
-  private async spawn(): Promise<Child> {
-    await nextTurn();
-    this.port = await getPort({ host: LOOPBACK });
-    const modeArgs = await this.prepareMode();
-    if (this.disposed) throw new Error("The trial is over.");
-    const settings = { ...REDIS_SETTINGS, bind: LOOPBACK, port: String(this.port), dir: this.folder };
-    const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]);
-    const env = { LC_ALL: "C", ...this.clock?.env };
-    this.child = this.machine.processes.start(this.machine.redisServer, [...modeArgs, ...args], {
-      env,
-      stdout: "pipe",
+  private async spawn(data: string): Promise<Child> {
+    const { launcher, processes } = this.machine;
+    const { file, args, env, user, port, busPort = 0 } = await launcher.prepare(data, this.options.mode);
+    if (user) await chmod(this.folder, 0o711);
+    return oneSpawnAtATime(async () => {
+      await nextTurn();
+      if (this.disposed) throw new Error("The trial is over.");
+      [this.port, this.busPort] = [port, busPort];
+      const environment = { LC_ALL: "C", ...env, ...this.clock?.env };
+      this.child = processes.start(file, args, {
+        env: environment,
+        stdout: "pipe",
+        stderr: "pipe",
+        cwd: data,
+        ...user,
+      });
+      return this.child;
     });
-    return this.child;
-  }
-
-  /** Gives the arguments that come first. */
-  private async prepareMode(): Promise<string[]> {
-    switch (this.options.mode) {
-      case "plain":
-        return [];
-      case "sentinel": {
-        // A Sentinel will not start without a file to keep its state in.
-        const file = join(this.folder, "sentinel.conf");
-        await writeFile(file, "");
-        return [file, "--sentinel"];
-      }
-      case "cluster":
-        this.busPort = await getPort({ host: LOOPBACK });
-        return ["--cluster-enabled", "yes", "--cluster-port", String(this.busPort)];
-    }
   }
 }
 
-/** Reads the log and does not try the port, which someone else may have taken. */
-function becomesReady(child: Child): Promise<boolean> {
+function becomesReady({ subprocess, output, ended }: Child, ready: RegExp): Promise<boolean> {
   return new Promise((resolve) => {
-    const look = (): void => {
-      if (/Ready to accept connections|Sentinel ID is/.test(child.output)) resolve(true);
+    let log = output;
+    const read = (text: string): void => {
+      log += text;
+      if (!ready.test(log)) return;
+      for (const stream of streams) stream?.off("data", read);
+      resolve(true);
     };
-    child.subprocess.stdout?.on("data", look);
-    void child.ended.then(() => resolve(false));
-    look();
+    const streams = [subprocess.stdout, subprocess.stderr];
+    for (const stream of streams) stream?.on("data", read);
+    void ended.then(() => resolve(false));
+    read("");
   });
 }

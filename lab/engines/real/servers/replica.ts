@@ -2,7 +2,7 @@ import type { LinkProxy } from "../links/toxiproxy.js";
 import { ownProxy, type TrialContext } from "../trial-context.js";
 import { until } from "../waiting.js";
 import { Admin } from "./admin.js";
-import type { RedisServer } from "./redis-server.js";
+import type { ServerProcess } from "./server.js";
 
 /** A server that follows a master through Toxiproxy. */
 export class Replica {
@@ -13,7 +13,7 @@ export class Replica {
 
   constructor(
     private readonly trial: TrialContext,
-    readonly server: RedisServer,
+    readonly server: ServerProcess,
   ) {
     this.admin = new Admin(server.port);
   }

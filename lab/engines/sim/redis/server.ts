@@ -16,7 +16,7 @@ const nameOf = ({ database, key }: KeyRef) => keyName(database.index, key);
 const stateOf = (ref: KeyRef, now: number) => toKeyState(nameOf(ref), ref.database.peek(ref.key, now));
 
 /** An in-memory model of Redis 7.0.15, with no clock, randomness or I/O but what its host gives it. */
-export class RedisServer {
+export class ServerProcess {
   private readonly state: ServerState;
 
   constructor(host: ServerHost, lua: Lua) {

@@ -1,7 +1,7 @@
 import type { Resource } from "../scope.js";
 
-/** One Redis server, wherever it runs. */
-export interface RedisServer extends Resource {
+/** One server, wherever it runs. */
+export interface ServerProcess extends Resource {
   /** On loopback. It may change at `restart`. */
   readonly port: number;
   /** The same port as Toxiproxy dials it, which differs if the two are in a container. */
@@ -13,12 +13,18 @@ export interface RedisServer extends Resource {
   jumpClock(byMs: number): Promise<void>;
   /** Ends it with no chance to save or say goodbye. */
   kill(): Promise<void>;
-  /** Brings a killed server back with the clock that it had, and with its last dump or empty. */
+  /** Brings a killed server back with the clock that it had, and with its data or empty. */
   restart(keepData: boolean): Promise<void>;
 }
 
+/** A member of another service than Redis: which one it is, and the ports of each. */
+export interface Seat {
+  index: number;
+  ports: number[][];
+}
+
 /** A Sentinel starts with nothing to watch, and a Cluster's node alone: the rest is set by commands. */
-export type ServerMode = "plain" | "sentinel" | "cluster";
+export type ServerMode = "plain" | "sentinel" | "cluster" | Seat;
 
 export interface ServerOptions {
   mode: ServerMode;
@@ -31,13 +37,4 @@ export interface ServerOptions {
 }
 
 /** The engine's only way to a server. It resolves when the server takes connections. */
-export type StartServer = (options: ServerOptions) => Promise<RedisServer>;
-
-/** Nothing is saved unless the lab asks, keys expire promptly, and a replica syncs in ms and never gives up. */
-export const REDIS_SETTINGS = {
-  save: "",
-  hz: "100",
-  "repl-diskless-sync": "no",
-  "repl-timeout": "2000000",
-  "maxmemory-eviction-tenacity": "100",
-};
+export type StartServer = (options: ServerOptions) => Promise<ServerProcess>;

@@ -1,0 +1,43 @@
+import type { Socket } from "node:net";
+
+/** One message of a client's, which the tap may hold back, refuse or run. */
+export interface Request {
+  /** Its words in a history: a name, then its key if it has one. Byte strings, and never a password. */
+  readonly args: string[];
+  /** A `handshake` is neither counted, failed nor recorded. A `renew` keeps the client's sessions alive. */
+  readonly kind: "handshake" | "read" | "renew" | "write";
+  /** The session that it ends, if it does. */
+  readonly ends?: string | undefined;
+  /** How long the server's other commands wait for its reply: 0 if it may wait for one of them. Default: for good. */
+  turnMs?(): number;
+  /** Sends it on, and posts its reply. Gives that reply in a few words, or nothing if the connection closes first. */
+  run(): Promise<string | undefined>;
+  /** Posts an error in the service's own form without running it, and gives its words. Nothing if it cannot fail. */
+  fail(): string | undefined;
+}
+
+/** Requests that run strictly in order: those of one connection, or of one stream where a connection has many. */
+export interface Lane {
+  request(request: Request): void;
+  /** Runs `deliver` once the lab has seen what the running request did, and no fault is being put in place. */
+  reply(deliver: () => void): void;
+  /** The same for what the server says of its own accord. It keeps its place among the replies. */
+  push(deliver: () => void): void;
+}
+
+/** One client connection, as a dialect is given it. */
+export interface Wire {
+  readonly socket: Socket;
+  /** On loopback. Dial it only from a request's `run`: before that the server may be down. */
+  serverPort(): number;
+  openLane(): Lane;
+  /** This client opened the session, so the session's keys are its marks. */
+  opened(session: string): void;
+  /** The server's side has closed. The tap closes the client's in turn. */
+  serverLeft(): void;
+  /** The client does not speak the protocol, which ends the trial. */
+  garbled(error: unknown): void;
+}
+
+/** Reads one service's protocol on a connection. What it returns closes the server's side. */
+export type Dialect = (wire: Wire) => () => void;

@@ -1,0 +1,46 @@
+import { CommandReader, describeReply, encodeReply, errorReply } from "../../resp.js";
+import { INJECTED_ERROR, isHandshake } from "../../world.js";
+import { mayBlock, nameOf } from "./commands.js";
+import type { Dialect, Request } from "./dialect.js";
+import { Session } from "./session.js";
+
+export const respDialect: Dialect = (wire) => {
+  const { socket } = wire;
+  const lane = wire.openLane();
+  const reader = new CommandReader();
+  let session: Session | undefined;
+
+  const sending = (bytes: string) => (): void => void (socket.writable && socket.write(bytes, "latin1"));
+
+  function requestOf(args: string[]): Request {
+    const isTransactional = (): boolean => session?.inTransaction || nameOf(args) === "multi";
+    return {
+      args,
+      kind: isHandshake(args) ? "handshake" : "write",
+      turnMs: () => (!isTransactional() && mayBlock(args) ? 0 : Infinity),
+      async run() {
+        session ??= new Session(wire.serverPort(), {
+          received: (bytes, answersCommand) => lane[answersCommand ? "reply" : "push"](sending(bytes)),
+          closed: () => wire.serverLeft(),
+        });
+        const reply = await session.run(args);
+        return reply === undefined ? undefined : describeReply(reply);
+      },
+      fail() {
+        if (isTransactional()) return undefined;
+        const reply = errorReply(INJECTED_ERROR);
+        lane.reply(sending(encodeReply(reply, 2)));
+        return describeReply(reply);
+      },
+    };
+  }
+
+  socket.setEncoding("latin1").on("data", (bytes: string) => {
+    try {
+      for (const args of reader.feed(bytes)) lane.request(requestOf(args));
+    } catch (error) {
+      wire.garbled(error);
+    }
+  });
+  return () => session?.close();
+};

@@ -1,0 +1,202 @@
+import pTimeout from "p-timeout";
+import type { KeyState } from "../../../model/keys.js";
+import { SERVICES } from "../../../model/service.js";
+import type { Endpoint } from "../nodes/endpoint.js";
+import type { TrialContext } from "../trial-context.js";
+import { inTime } from "../waiting.js";
+import type { Lane, Request } from "./dialect.js";
+
+/** What the links from one client to one node share. */
+export interface TapRoute {
+  readonly client: string;
+  readonly index: number;
+  /** Whether the next command that can fail is to. */
+  failsNext: boolean;
+}
+
+/** What a connection needs of its link. */
+export interface TapLink {
+  readonly route: TapRoute;
+  readonly endpoint: Endpoint;
+  /** How much longer a request that reached the tap at this time must wait. */
+  holdMs(arrivedAt: number): number;
+}
+
+interface Connection {
+  readonly closed: boolean;
+  close(): void;
+  windDown(): void;
+}
+
+interface Arrival {
+  request: Request;
+  arrivedAt: number;
+}
+
+/** A server keeps whole ms, and the lab ties its clock to the wall clock no closer. */
+const CLOCK_DOUBT_MS = 2;
+const BLOCKED = Symbol("blocked");
+
+/** Runs requests strictly in order, each in its server's turn, and tells the director of each. */
+export class TapLane implements Lane {
+  private readonly arrivals: Arrival[] = [];
+  private state: "idle" | "serving" | "blocked" = "idle";
+  private outbox: (() => void)[] = [];
+  /** A reply stays in the outbox until the director has heard of its command. */
+  private unreported = false;
+  /** And a push, until the lab has seen what the server is telling of. */
+  private unseenPushes = 0;
+
+  constructor(
+    private readonly trial: TrialContext,
+    private readonly link: TapLink,
+    private readonly connection: Connection,
+  ) {}
+
+  get isBusy(): boolean {
+    return this.state === "serving" || this.unseenPushes > 0;
+  }
+
+  get isQuiet(): boolean {
+    return !this.isBusy && this.outbox.length === 0;
+  }
+
+  request(request: Request): void {
+    if (this.connection.closed) return;
+    this.arrivals.push({ request, arrivedAt: this.trial.clock.now() });
+    if (this.state === "idle") this.serve().catch(this.trial.fail);
+  }
+
+  reply(deliver: () => void): void {
+    this.outbox.push(deliver);
+    if (this.state === "idle") this.flush();
+    else this.unreported = true;
+  }
+
+  push(deliver: () => void): void {
+    this.outbox.push(deliver);
+    if (this.link.endpoint.witness.catchUp) this.catchUp().catch(this.trial.fail);
+    else this.flush();
+  }
+
+  private async catchUp(): Promise<void> {
+    this.unseenPushes++;
+    await this.inTurn(Infinity, async () => this.link.endpoint.witness.catchUp?.());
+    this.unseenPushes--;
+    this.flush();
+    this.connection.windDown();
+  }
+
+  private async serve(): Promise<void> {
+    this.state = "serving";
+    for (let next = this.arrivals.shift(); next && !this.connection.closed; next = this.arrivals.shift()) {
+      await this.handle(next);
+      this.unreported = false;
+      this.flush();
+    }
+    this.state = "idle";
+    this.connection.windDown();
+  }
+
+  private async handle(arrival: Arrival): Promise<void> {
+    const { request, arrivedAt } = arrival;
+    const { route, endpoint } = this.link;
+    const isHandshake = request.kind === "handshake";
+    const { reports } = endpoint.witness;
+    if (!isHandshake) {
+      while (this.waitMs(arrivedAt) > 0) await this.wait(arrivedAt);
+      if (this.isCutOff()) return;
+      if (endpoint.witness.reports !== reports) return this.handle(arrival);
+      if (reports) this.trial.director.beforeCommand(route.client, route.index);
+    }
+    let promotedMeanwhile = false;
+    let blocked: Promise<string | undefined> | undefined;
+    const run = async (): Promise<void> => {
+      const time = this.trial.clock.now();
+      promotedMeanwhile = !isHandshake && endpoint.witness.reports !== reports;
+      if (promotedMeanwhile || (!isHandshake && reports && this.injectError(request, time))) return;
+      const turnMs = request.turnMs?.() ?? Infinity;
+      const answer = request.run();
+      const reply = turnMs === 0 ? BLOCKED : await this.within(turnMs, answer, request);
+      if (reply === BLOCKED) blocked = answer;
+      else await this.report(request, reply, time);
+    };
+    await this.inTurn(arrivedAt, run, isHandshake);
+    if (promotedMeanwhile) await this.handle(arrival);
+    else if (blocked) await this.awaitBlocked(request, blocked);
+  }
+
+  private within(turnMs: number, answer: Promise<string | undefined>, { args }: Request) {
+    if (turnMs === Infinity) return inTime(`${SERVICES[this.trial.service].title} to answer ${args[0]}`, answer);
+    return pTimeout(answer, { milliseconds: turnMs, fallback: (): typeof BLOCKED => BLOCKED });
+  }
+
+  private async awaitBlocked(request: Request, blocked: Promise<string | undefined>): Promise<void> {
+    this.state = "blocked";
+    this.connection.windDown();
+    const reply = await blocked;
+    this.state = "serving";
+    await this.inTurn(Infinity, () => this.report(request, reply, this.trial.clock.now()));
+  }
+
+  /** Runs `action` in the server's turn once nothing holds it back, or never if the connection closes. */
+  private async inTurn(arrivedAt: number, action: () => Promise<unknown>, isHandshake = false): Promise<void> {
+    const attempt = async (): Promise<boolean> => {
+      if (this.waitMs(arrivedAt, isHandshake) > 0) return false;
+      if (!this.isCutOff()) await action();
+      return true;
+    };
+    while (!(await this.link.endpoint.turn(attempt))) await this.wait(arrivedAt, isHandshake);
+  }
+
+  /** How long a request must wait unless an effect changes things. */
+  private waitMs(arrivedAt: number, isHandshake = false): number {
+    if (this.connection.closed) return 0;
+    const { state } = this.link.endpoint;
+    const isHeld = state === "stalled" || (state === "electing" && !isHandshake);
+    return !this.trial.gate.isOpen || isHeld ? Infinity : this.link.holdMs(arrivedAt);
+  }
+
+  private wait(arrivedAt: number, isHandshake = false): Promise<void> {
+    const ms = this.waitMs(arrivedAt, isHandshake);
+    return new Promise((resolve) => {
+      this.trial.gate.atNextOpening(resolve);
+      if (ms <= 0) resolve();
+      else if (ms < Infinity) this.trial.clock.after(ms, resolve);
+    });
+  }
+
+  /** A server that is stopped, or across a split, hangs up on whoever speaks to it. */
+  private isCutOff(): boolean {
+    if (!this.link.endpoint.admits(this.link.route.client)) this.connection.close();
+    return this.connection.closed;
+  }
+
+  private injectError(request: Request, time: number): boolean {
+    const reply = this.link.route.failsNext ? request.fail() : undefined;
+    if (reply === undefined) return false;
+    this.link.route.failsNext = false;
+    this.record(request, reply, time, []);
+    return true;
+  }
+
+  private async report(request: Request, reply: string | undefined, time: number): Promise<void> {
+    if (reply === undefined || request.kind === "handshake") return;
+    const { witness } = this.link.endpoint;
+    const changes = await witness.changes(request, this.link.route.client, time);
+    if (witness.reports) this.record(request, reply, time, changes);
+  }
+
+  private record({ args }: Request, reply: string, time: number, changes: KeyState[]): void {
+    const { client, index: node } = this.link.route;
+    const doubtMs = this.trial.clock.now() - time + CLOCK_DOUBT_MS;
+    this.trial.director.afterCommand({ type: "command", time, client, node, args, reply, changes, doubtMs });
+  }
+
+  private flush(): void {
+    this.trial.gate.whenOpen(() => {
+      if (this.unreported || this.unseenPushes > 0 || this.connection.closed) return;
+      for (const deliver of this.outbox.splice(0)) deliver();
+    });
+  }
+}

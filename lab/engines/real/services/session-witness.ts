@@ -1,0 +1,98 @@
+import type { KeyState } from "../../../model/keys.js";
+import type { Request } from "../links/dialect.js";
+import type { Witness } from "../nodes/endpoint.js";
+import type { Entry, Sighting } from "./contract.js";
+
+type Known = Entry & { writer: string; sessionMs: number | null | undefined };
+
+export interface Lookout {
+  look(): Promise<Sighting>;
+  /** The wall clock at the trial's time 0. */
+  epochMs(): number;
+  now(): number;
+  lapsed(time: number, keys: string[]): void;
+}
+
+const isSame = (first: Entry, second: Entry | undefined): boolean =>
+  first.value === second?.value && first.session === second.session && first.expiresAt === second.expiresAt;
+
+const gone = (key: string): KeyState => ({ key, type: "none", items: [], expiresAt: null });
+
+/** Tells what each command did to a service's entries, and what went with a session, by comparing sightings. */
+export class SessionWitness implements Witness {
+  readonly reports = true;
+  readonly owners = new Map<string, string>();
+  /** The entries that the history has. One that a command still waiting has made is left for that command. */
+  private readonly known = new Map<string, Known>();
+
+  constructor(private readonly lookout: Lookout) {}
+
+  get hasSessions(): boolean {
+    return [...this.known.values()].some(({ session }) => session !== undefined);
+  }
+
+  entriesOf(keys: readonly string[]): Entry[] {
+    return keys.flatMap((key) => this.known.get(key) ?? []);
+  }
+
+  async catchUp(): Promise<void> {
+    const time = this.lookout.now();
+    this.dropLapsed(await this.lookout.look(), time);
+  }
+
+  async changes({ kind, ends }: Request, client: string, time: number): Promise<KeyState[]> {
+    const sighting = await this.lookout.look();
+    this.dropLapsed(sighting, time, ends);
+    const changes = new Map<string, KeyState>();
+    const entries = new Map(sighting.entries.map((entry) => [entry.key, entry]));
+    const isOwn = ({ session }: Entry): boolean =>
+      session !== undefined && this.owners.has(session) ? this.owners.get(session) === client : kind === "write";
+    for (const [key, old] of this.known) {
+      const entry = entries.get(key);
+      if (isSame(old, entry)) {
+        if (kind === "renew" && old.writer === client && old.session !== undefined) changes.set(key, this.stateOf(old));
+      } else if (kind === "write") {
+        this.known.delete(key);
+        changes.set(key, gone(key));
+      }
+    }
+    for (const entry of sighting.entries) {
+      const sessionMs = entry.session === undefined ? undefined : sighting.sessions.get(entry.session);
+      const isDying = entry.session !== undefined && sessionMs === undefined;
+      if (this.known.has(entry.key) || isDying || !isOwn(entry)) continue;
+      const written = { ...entry, writer: client, sessionMs };
+      this.known.set(entry.key, written);
+      changes.set(entry.key, this.stateOf(written));
+    }
+    return [...changes.values()];
+  }
+
+  /** Forgets what a fault took, and gives what is left. */
+  without(lost: (entry: Known) => boolean): KeyState[] {
+    for (const [key, entry] of this.known) if (lost(entry)) this.known.delete(key);
+    return [...this.known.values()].map((entry) => this.stateOf(entry));
+  }
+
+  /** Running out is nobody's doing. The history knows of an expiry already, and is told of a session's end. */
+  private dropLapsed({ sessions, entries, now = 0 }: Sighting, time: number, endedByCommand?: string): void {
+    const lapsed: string[] = [];
+    for (const [key, old] of this.known) {
+      const { session, expiresAt = Infinity } = old;
+      const isThere = entries.some((entry) => entry.key === key && entry.session === session);
+      const hasLapsed = session !== undefined && session !== endedByCommand && !sessions.has(session);
+      if (hasLapsed) lapsed.push(key);
+      if (hasLapsed || (!isThere && expiresAt <= now)) this.known.delete(key);
+    }
+    if (lapsed.length > 0) this.lookout.lapsed(time, lapsed);
+  }
+
+  private stateOf({ key, value, expiresAt, sessionMs }: Known): KeyState {
+    return {
+      key,
+      type: "string",
+      items: [["", value]],
+      expiresAt: expiresAt === undefined ? null : expiresAt - this.lookout.epochMs(),
+      ...(sessionMs !== undefined && { sessionMs }),
+    };
+  }
+}
