@@ -1,4 +1,5 @@
 import { BadValue } from "./bad-line.js";
+import { doubled, gathered, orderByKeyAndTime } from "./columns.js";
 
 export const MAX_EVENTS = 20_000_000;
 const MAX_NAMES = 5_000_000;
@@ -7,21 +8,28 @@ const MAX_NAMES = 5_000_000;
 export class Names {
   private readonly ids = new Map<string, number>();
   private readonly names: string[] = [];
+  private latest = 0;
 
   get size(): number {
     return this.names.length;
   }
 
   idOf(name: string): number {
-    const known = this.ids.get(name);
-    if (known !== undefined) return known;
-    if (this.size >= MAX_NAMES) throw tooMany(MAX_NAMES, "clients or keys");
-    this.ids.set(name, this.size);
-    return this.names.push(name) - 1;
+    // Rows often repeat the name above them, and comparing is quicker than hashing.
+    if (name !== this.names[this.latest]) this.latest = this.ids.get(name) ?? this.add(name);
+    return this.latest;
   }
 
   nameOf(id: number): string {
     return this.names[id] ?? "";
+  }
+
+  private add(name: string): number {
+    if (this.size >= MAX_NAMES) throw tooMany(MAX_NAMES, "clients or keys");
+    // A copy, since a piece of a block would keep all of that block in memory.
+    const kept = ` ${name}`.slice(1);
+    this.ids.set(kept, this.size);
+    return this.names.push(kept) - 1;
   }
 }
 
@@ -47,12 +55,6 @@ export interface LogEvent {
   trace: number;
 }
 
-function doubled<Column extends Float64Array | Uint32Array | Uint8Array>(column: Column): Column {
-  const larger = new (column.constructor as new (length: number) => Column)(2 * column.length);
-  larger.set(column);
-  return larger;
-}
-
 /** Every acquire and release of a log, in columns. A row is an index into them. */
 export class Events {
   readonly clients = new Names();
@@ -67,6 +69,8 @@ export class Events {
   private keyIds = new Uint32Array(1024);
   private traces = new Uint32Array(1024);
   private acquires = new Uint8Array(1024);
+  /** Each row's place in the order of reading, once they are arranged. */
+  private origins: Uint32Array | undefined;
   private readonly largeTokens = new Map<number, bigint>();
 
   /** The rows that follow come from this file. */
@@ -89,6 +93,23 @@ export class Events {
     this.tokens[row] = token === undefined ? Number.NaN : Number(token);
     if (token !== undefined) this.withToken++;
     if (typeof token === "bigint" && isAcquire) this.largeTokens.set(row, token);
+  }
+
+  /**
+   * Puts the rows in order of key and then of time, so that judging reads memory in a line. None is added after this.
+   * Gives the row at which each key ends.
+   */
+  arrange(): Uint32Array {
+    const { order, ends } = orderByKeyAndTime(this.keyIds.subarray(0, this.size), this.keys.size, this.times);
+    if (order.every((origin, row) => origin === row)) return ends;
+    this.origins = order;
+    this.times = gathered(this.times, order);
+    this.tokens = gathered(this.tokens, order);
+    this.clientIds = gathered(this.clientIds, order);
+    this.keyIds = gathered(this.keyIds, order);
+    this.traces = gathered(this.traces, order);
+    this.acquires = gathered(this.acquires, order);
+    return ends;
   }
 
   time(row: number): number {
@@ -115,7 +136,7 @@ export class Events {
   token(row: number): number | bigint | undefined {
     const token = this.tokens[row] ?? Number.NaN;
     if (Number.isNaN(token)) return undefined;
-    return Number.isSafeInteger(token) ? token : (this.largeTokens.get(row) ?? token);
+    return Number.isSafeInteger(token) ? token : (this.largeTokens.get(this.originOf(row)) ?? token);
   }
 
   client(row: number): string {
@@ -127,12 +148,16 @@ export class Events {
   }
 
   sourceOf(row: number): Source | undefined {
-    return this.sources.findLast(({ firstRow }) => firstRow <= row);
+    return this.sources.findLast(({ firstRow }) => firstRow <= this.originOf(row));
   }
 
   /** `file:line`. */
   place(row: number): string {
-    return `${this.sourceOf(row)?.path}:${this.lines[row]}`;
+    return `${this.sourceOf(row)?.path}:${this.lines[this.originOf(row)]}`;
+  }
+
+  private originOf(row: number): number {
+    return this.origins?.[row] ?? row;
   }
 
   private grow(): void {

@@ -74,11 +74,16 @@ export class Pairing implements Ledger {
     };
     this.leftOver = [];
     let now = Number.NaN;
-    for (const row of rows) {
+    for (let index = 0; index < rows.length; index++) {
+      const row = rows[index] ?? 0;
       if (events.time(row) !== now) endInstant();
       now = events.time(row);
       const id = laneOf(row);
       let lane = lanes.get(id);
+      if (!lane && this.isPlainHold(rows, index, laneOf)) {
+        this.pair(row, rows[++index] ?? 0);
+        continue;
+      }
       if (!lane) {
         lane = new Lane(this);
         lanes.set(id, lane);
@@ -88,6 +93,18 @@ export class Pairing implements Ledger {
     endInstant();
     for (const lane of lanes.values()) lane.endLog();
     return sortBy(this.leftOver, (row) => events.time(row));
+  }
+
+  /** The usual case, which needs no lane: an acquire, and next its release in an instant of its own. */
+  private isPlainHold(rows: number[], index: number, laneOf: (row: number) => number): boolean {
+    const { events } = this;
+    const acquire = rows[index] ?? 0;
+    const release = rows[index + 1];
+    const next = rows[index + 2];
+    if (release === undefined || !events.isAcquire(acquire) || events.isAcquire(release)) return false;
+    const time = events.time(release);
+    const isAlone = events.time(acquire) < time && (next === undefined || time < events.time(next));
+    return isAlone && laneOf(acquire) === laneOf(release);
   }
 
   private remarkOn(row: number): void {

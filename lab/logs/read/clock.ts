@@ -1,6 +1,7 @@
 import { BadValue, quoted } from "../bad-line.js";
 import { type LogOptions, TIME_UNITS, type TimeUnit } from "../options.js";
 import { Calendar, type Hour, unreadableTime } from "./dates.js";
+import { digitsBetween } from "./digits.js";
 
 /** How many digits of a whole number in each unit lie below the second. */
 const DIGITS: Record<TimeUnit, number> = { s: 0, ms: 3, us: 6, ns: 9 };
@@ -10,24 +11,17 @@ const power = (exponent: number): number => POWERS[exponent] ?? 1;
 const NUMBER = /^(\d+)(?:[.,](\d+))?$/;
 /** A spreadsheet shows 1.7E+12 for a number whose other digits it has dropped. */
 const EXACT_EXPONENT = /^\d\.\d{9,}e\+?\d+$/i;
-const TIME_OF_DAY = /^(.{6,40}?[T\s:_]\d\d?):([0-5]\d):([0-5]\d|60)(?:[.,](\d+))?(.*)$/i;
+const TIME_OF_DAY = /^(.{6,40}?[T\s:_])(\d\d?):([0-5]\d):([0-5]\d|60)(?:[.,](\d+))?(.*)$/i;
 
-/** NaN unless all are digits. */
-function digitsBetween(text: string, start: number, end: number): number {
-  let value = 0;
-  for (let at = start; at < end; at++) {
-    const digit = text.charCodeAt(at) - 48;
-    value = digit >= 0 && digit <= 9 ? 10 * value + digit : Number.NaN;
-  }
-  return value;
-}
+const [COLON, POINT] = [58, 46];
 
-/** A date as it is written around its seconds. Most rows differ from an earlier one only there. */
-interface Minute {
+/** A date as it is written around its time of day. Most rows differ from an earlier one only there. */
+interface Day {
   before: string;
   after: string;
-  seconds: number;
   kind: Kind;
+  /** When each hour that was met began, by its number as written. */
+  hours: number[];
 }
 
 /** Only from 1998 to 2128, so that a counter is seldom taken for a date. */
@@ -56,8 +50,8 @@ export class Clock {
   private first: { kind: Kind; text: string } | undefined;
   private readonly calendar: Calendar;
   private readonly hours = new Map<string, Hour>();
-  private readonly minutes = new Map<string, Minute>();
-  private minute: Minute | undefined;
+  private readonly days = new Map<string, Day>();
+  private day: Day | undefined;
 
   constructor(private readonly options: LogOptions) {
     this.calendar = new Calendar(options);
@@ -70,9 +64,9 @@ export class Clock {
 
   read(value: string | number): number {
     if (typeof value === "number") return this.readWhole(value);
-    const before = value.slice(0, this.minute?.before.length ?? 0);
-    if (before !== this.minute?.before) this.minute = this.minutes.get(before) ?? this.minute;
-    const time = before === this.minute?.before ? this.readWithin(this.minute, value) : Number.NaN;
+    const before = value.slice(0, this.day?.before.length ?? 0);
+    if (before !== this.day?.before) this.day = this.days.get(before) ?? this.day;
+    const time = before === this.day?.before ? this.readWithin(this.day, value) : Number.NaN;
     if (!Number.isNaN(time)) return time;
     const whole = value.length < 16 ? digitsBetween(value, 0, value.length) : Number.NaN;
     if (whole >= 0) return this.readWhole(whole);
@@ -85,24 +79,29 @@ export class Clock {
   private readDate(text: string): number {
     const parts = TIME_OF_DAY.exec(text);
     if (!parts) throw unreadableTime(text);
-    const [, before = "", minutes, seconds, fraction = "", after = ""] = parts;
-    const hour = this.hourOf(before, after, text);
+    const [, before = "", written = "", minutes, seconds, fraction = "", after = ""] = parts;
+    const hour = this.hourOf(before + written, after, text);
     const kind = hour.hasZone || this.options.zone ? "absolute" : "zoneless";
-    this.minute = { before: `${before}:${minutes}:`, after, seconds: hour.seconds + 60 * Number(minutes), kind };
-    this.minutes.set(this.minute.before, this.minute);
-    return this.withFraction(this.minute.seconds + Number(seconds), fraction, kind, text);
+    const known = this.days.get(before);
+    this.day = known?.after === after ? known : { before, after, kind, hours: [] };
+    this.day.hours[Number(written)] = hour.seconds;
+    this.days.set(before, this.day);
+    return this.withFraction(hour.seconds + 60 * Number(minutes) + Number(seconds), fraction, kind, text);
   }
 
-  /** NaN unless the text, which begins as that minute does, has plain seconds, such as `07` or `07.250`. */
-  private readWithin({ before, after, seconds, kind }: Minute, text: string): number {
-    const point = before.length + 2;
+  /** NaN unless the text, which begins as that day does, has a plain time in a known hour, such as `9:30:07.250`. */
+  private readWithin({ before, after, kind, hours }: Day, text: string): number {
+    const colon = before.length + (text.charCodeAt(before.length + 1) === COLON ? 1 : 2);
+    const point = colon + 6;
     const end = text.length - after.length;
     const digits = Math.max(0, end - point - 1);
-    const isPlain = end === point || (text[point] === "." && digits > 0 && digits <= 9);
-    if (!isPlain || !text.endsWith(after)) return Number.NaN;
-    const second = digitsBetween(text, before.length, point);
-    if (!(second < 60)) return Number.NaN;
-    return this.sinceOrigin(seconds + second, digitsBetween(text, point + 1, end), digits, kind, text);
+    const isPlain = end === point || (text.charCodeAt(point) === POINT && digits > 0 && digits <= 9);
+    if (!isPlain || text.charCodeAt(colon) !== COLON || text.charCodeAt(colon + 3) !== COLON) return Number.NaN;
+    const hour = hours[digitsBetween(text, before.length, colon)];
+    const minute = digitsBetween(text, colon + 1, colon + 3);
+    const second = digitsBetween(text, colon + 4, point);
+    if (hour === undefined || !(minute < 60 && second < 60) || text.slice(end) !== after) return Number.NaN;
+    return this.sinceOrigin(hour + 60 * minute + second, digitsBetween(text, point + 1, end), digits, kind, text);
   }
 
   private readWhole(whole: number): number {

@@ -9,10 +9,18 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 /** Gives a number that a double may have rounded as it was written. */
 type Spelling = (name: string, value: number) => string;
 
+/** What a record's member is wanted for. */
+interface Use {
+  path: string;
+  fields: Field[];
+  isParent: boolean;
+}
+
 /** Picks the fields out of records, nested or not. */
 export class FieldPicker {
   private readonly paths: [Field, string][];
-  private readonly uses = new Map<string, { fields: Field[]; isParent: boolean }>();
+  private readonly uses = new Map<string, Use>();
+  private readonly latestUses: Use[] = [];
 
   constructor(
     nameOf: (field: Field) => string,
@@ -22,9 +30,9 @@ export class FieldPicker {
   }
 
   pick(record: Record<string, unknown>, prefix = "", row = emptyRow()): Row {
+    let position = 0;
     for (const name in record) {
-      const path = prefix + name;
-      const { fields, isParent } = this.uses.get(path) ?? this.learn(path);
+      const { path, fields, isParent } = prefix === "" ? this.useAt(position++, name) : this.useOf(prefix + name);
       const value = record[name];
       for (const field of fields) row[field] = this.cellOf(name, value);
       if (isParent && isRecord(value)) this.pick(value, `${path}.`, row);
@@ -39,9 +47,20 @@ export class FieldPicker {
     return value === null || value === undefined ? "" : JSON.stringify(value);
   }
 
-  private learn(path: string): { fields: Field[]; isParent: boolean } {
+  /** Most records have the names of the one before, in the same order. */
+  private useAt(position: number, name: string): Use {
+    const latest = this.latestUses[position];
+    if (latest?.path === name) return latest;
+    this.latestUses[position] = this.useOf(name);
+    return this.latestUses[position];
+  }
+
+  private useOf(path: string): Use {
+    const known = this.uses.get(path);
+    if (known) return known;
     const name = folded(path);
     const use = {
+      path,
       fields: this.paths.filter(([, wanted]) => wanted === name).map(([field]) => field),
       isParent: this.paths.some(([, wanted]) => wanted.startsWith(`${name}.`)),
     };

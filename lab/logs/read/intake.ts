@@ -5,11 +5,14 @@ import { Events, type Source } from "../events.js";
 import { FIELDS, type Field, type LogOptions } from "../options.js";
 import { Remarks } from "../remarks.js";
 import { Clock } from "./clock.js";
+import { digitsBetween } from "./digits.js";
 
 /** One row's values. A number is whole and exact; an absent value is `""`. */
 export type Row = Record<Field, string | number>;
 
 export const emptyRow = (): Row => ({ time: "", client: "", event: "", key: "", token: "", trace: "" });
+
+const textOf = (cell: string | number): string => (typeof cell === "string" ? cell : String(cell));
 
 /** Field names and event words match whatever their letter case and the space around them. */
 export const folded = (name: string): string => name.trim().toLowerCase();
@@ -60,9 +63,9 @@ export class Intake {
   }
 
   add(row: Row, line: number): void {
-    const isAcquire = this.meaningOf(String(row.event));
+    const isAcquire = this.meaningOf(textOf(row.event));
     if (isAcquire === undefined) {
-      this.skip(String(row.event), line);
+      this.skip(textOf(row.event), line);
       return;
     }
     try {
@@ -73,11 +76,11 @@ export class Intake {
         line,
         time: this.clock.read(row.time),
         isAcquire,
-        client: String(row.client),
-        key: String(row.key),
+        client: textOf(row.client),
+        key: textOf(row.key),
         token: this.tokenOf(row.token, line),
         // Only holds of one client and key that are open at once must differ, so a hash is enough.
-        trace: row.trace === "" ? 0 : crc32(String(row.trace)) || 1,
+        trace: row.trace === "" ? 0 : crc32(textOf(row.trace)) || 1,
       });
       this.source.tick = Math.min(this.source.tick, this.clock.tick);
     } catch (error) {
@@ -109,6 +112,8 @@ export class Intake {
   private tokenOf(token: string | number, line: number): number | bigint | undefined {
     if (typeof token === "number") return token;
     if (token === "") return undefined;
+    const whole = token.length < 16 ? digitsBetween(token, 0, token.length) : Number.NaN;
+    if (whole >= 0) return whole;
     // A table with gaps in a column of whole numbers is often saved with 7.0 for 7.
     if (/^-?\d{1,15}(\.0+)?$/.test(token)) return Number(token);
     if (/^-?\d{16,40}$/.test(token)) return Number.isSafeInteger(Number(token)) ? Number(token) : BigInt(token);

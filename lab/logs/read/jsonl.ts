@@ -30,9 +30,9 @@ export async function readJsonLines({ path, blocks }: Text, intake: Intake): Pro
     (name, value) => asWritten(line, name, value),
   );
   for await (const block of blocks) {
-    for (const written of block.split("\n").slice(0, -1)) {
+    for (let start = 0, end = block.indexOf("\n"); end >= 0; start = end + 1, end = block.indexOf("\n", start)) {
       lineNumber++;
-      line = written.trim();
+      line = block.slice(start, end).trim();
       if (line === "") continue;
       const record = parsed(line);
       if (!isRecord(record)) {

@@ -42,7 +42,7 @@ async function* wholeLines(path: string, pieces: AsyncIterable<string>): AsyncGe
   let rest = "";
   for await (const piece of pieces) {
     // A `\r` at the very end may be half of a `\r\n`.
-    const end = 1 + Math.max(piece.lastIndexOf("\n"), piece.slice(0, -1).lastIndexOf("\r"));
+    const end = 1 + Math.max(piece.lastIndexOf("\n"), piece.includes("\r") ? piece.slice(0, -1).lastIndexOf("\r") : -1);
     if (end > 0) yield withNewlines(rest + piece.slice(0, end));
     rest = end > 0 ? piece.slice(end) : rest + piece;
     if (rest.length > MAX_LINE_LENGTH)
