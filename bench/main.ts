@@ -72,6 +72,5 @@ for (const lock of ["naive-del", "set-nx-lua", "redlock", ...adapters.map((file)
   const measured = await measure(["test", lock]);
   row(`\`test ${lock}\`, default settings`, `${seconds(measured)}, ${whole(measured.trials)} trials`, "");
 }
-for await (const [what, measured] of measureCheck())
-  row(what, `${seconds(measured)}, ${whole(measured.peakMegabytes)} MB at most`, "");
+for await (const { what, measured, ratio = "" } of measureCheck()) row(what, measured, ratio);
 for await (const [what, measured] of measureWorkshop()) row(what, measured, "");
