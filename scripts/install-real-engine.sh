@@ -1,5 +1,8 @@
 #!/usr/bin/env bash
-# Installs what `--engine real` needs: redis-server, Toxiproxy and, on Linux, libfaketime.
+# Installs what `--engine real` needs: Toxiproxy, on Linux libfaketime, and the servers of the services that are named.
+#
+#   bash scripts/install-real-engine.sh [redis|etcd|zookeeper|consul|postgres|all]...   (default: redis)
+#
 # It leaves alone what is already there, so it is safe to run again.
 set -euo pipefail
 
@@ -25,11 +28,27 @@ has_libfaketime() {
   return 1
 }
 
+exists() { compgen -G "$1" >/dev/null; }
+
+wants() { [[ " ${services[*]} " == *" $1 "* || " ${services[*]} " == *" all "* ]]; }
+
 install_packages() {
   local from_apt=() from_brew=()
-  if ! has "${LOCKLAB_REDIS_SERVER:-redis-server}"; then
+  if wants redis && ! has "${LOCKLAB_REDIS_SERVER:-redis-server}"; then
     from_apt+=(redis-server)
     from_brew+=(redis)
+  fi
+  if wants etcd && ! has "${LOCKLAB_ETCD:-etcd}"; then
+    from_apt+=(etcd-server)
+    from_brew+=(etcd)
+  fi
+  if wants zookeeper && ! { exists /usr/share/java/zookeeper.jar || has zkServer; }; then
+    from_apt+=(zookeeper)
+    from_brew+=(zookeeper)
+  fi
+  if wants postgres && ! { exists "/usr/lib/postgresql/*/bin/postgres" || has "${LOCKLAB_POSTGRES:-postgres}"; }; then
+    from_apt+=(postgresql)
+    from_brew+=(postgresql)
   fi
   # The lab makes clock jumps on Linux only.
   if [ "$(uname -s)" = Linux ] && ! has_libfaketime; then
@@ -50,9 +69,6 @@ install_packages() {
 
 install_toxiproxy() {
   if has "${LOCKLAB_TOXIPROXY:-toxiproxy-server}" || [ -x "$BIN/toxiproxy-server" ]; then return; fi
-  mkdir -p "$BIN"
-  scratch=$(mktemp -d "$BIN/install.XXXXXX")
-  trap 'rm -rf "$scratch"' EXIT
   if has go; then
     GOBIN="$scratch" go install -ldflags "-X github.com/Shopify/toxiproxy/v2.Version=$TOXIPROXY_VERSION" \
       "github.com/Shopify/toxiproxy/v2/cmd/server@v$TOXIPROXY_VERSION"
@@ -68,6 +84,31 @@ install_toxiproxy() {
   mv "$scratch/server" "$BIN/toxiproxy-server"
 }
 
+# Debian has no Consul.
+install_consul() {
+  if has "${LOCKLAB_CONSUL:-consul}" || [ -x "$BIN/consul" ]; then return; fi
+  local conda
+  conda=$(command -v micromamba mamba conda | head -n 1) || true
+  if [ -n "$conda" ]; then
+    "$conda" create -y -q -p "$scratch/consul" --override-channels -c conda-forge consul >/dev/null
+    cp "$scratch/consul/bin/consul" "$BIN/consul"
+  elif has brew; then
+    brew install hashicorp/tap/consul
+  else
+    fail "Consul comes from conda-forge or Homebrew, and neither is here. Put HashiCorp's consul on PATH, or install micromamba and run this again."
+  fi
+}
+
+services=("${@:-redis}")
+for service in "${services[@]}"; do
+  [[ "$service" =~ ^(redis|etcd|zookeeper|consul|postgres|all)$ ]] ||
+    fail "There is no service named \"$service\". Give redis, etcd, zookeeper, consul, postgres or all."
+done
+mkdir -p "$BIN"
+scratch=$(mktemp -d "$BIN/install.XXXXXX")
+trap 'rm -rf "$scratch"' EXIT
+
 install_packages
 install_toxiproxy
+if wants consul; then install_consul; fi
 echo "The real engine's programs are installed. \`locklab doctor\` lists them."

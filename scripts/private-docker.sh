@@ -18,7 +18,7 @@ export PATH="$PATH:$BIN:/usr/sbin"
 
 has() { command -v "$1" >/dev/null; }
 is_up() { docker version >/dev/null 2>&1; }
-pinned() { sed -n "s/^ARG LOCKLAB_$1_IMAGE=//p" Dockerfile; }
+pinned() { sed -n "s/^ARG LOCKLAB_$1_IMAGE=//p" Dockerfile docker/*.Dockerfile; }
 
 fail() {
   echo "$1" >&2
@@ -26,7 +26,7 @@ fail() {
 }
 
 install_programs() {
-  bash scripts/install-real-engine.sh
+  bash scripts/install-real-engine.sh all
   if ! { has dockerd && has docker-compose && has busybox && has ip; }; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends docker.io docker-compose busybox-static iproute2
@@ -71,7 +71,7 @@ add() {
 
 add_shell() {
   add "$(command -v busybox)" /bin/busybox
-  for applet in sh ls grep printf; do ln -s busybox "$root/bin/$applet"; done
+  for applet in sh ls grep printf rm cp; do ln -s busybox "$root/bin/$applet"; done
   install -d -m 1777 "$root/tmp"
 }
 
@@ -85,15 +85,22 @@ stand_in() {
   rm -rf "$root"
 }
 
-redis_files() {
-  add_shell
-  # Debian's images have the libraries that Node loads.
+# What an image that is based on Debian has: a shell, and the libraries that Node loads.
+debian_files() {
   node_files
   rm "$root/usr/local/bin/node"
+}
+
+# Not in the makers' images. With it there, a Dockerfile has nothing to download.
+add_libfaketime() {
+  for library in /usr/lib/*/faketime/libfaketimeMT.so.1; do add "$library" "$library"; done
+}
+
+redis_files() {
+  debian_files
   add "$1" /usr/local/bin/redis-server
   add "$(command -v redis-cli)" /usr/local/bin/redis-cli
-  # Not in the makers' image. With it here, the Dockerfile has nothing to download.
-  for library in /usr/lib/*/faketime/libfaketimeMT.so.1; do add "$library" "$library"; done
+  add_libfaketime
   changes+=(-c "WORKDIR /data" -c "VOLUME /data")
 }
 
@@ -103,7 +110,38 @@ toxiproxy_files() {
   changes+=(-c 'ENTRYPOINT ["/toxiproxy"]' -c 'CMD ["-host=0.0.0.0"]')
 }
 
-node_files() { add "$(node -p process.execPath)" /usr/local/bin/node; }
+node_files() {
+  add_shell
+  add "$(node -p process.execPath)" /usr/local/bin/node
+}
+
+zookeeper_files() {
+  debian_files
+  local java_home libraries="$root/apache-zookeeper-$(pinned ZOOKEEPER | cut -d: -f2)-bin/lib"
+  java_home=$(dirname "$(dirname "$(readlink -f "$(command -v java)")")")
+  mkdir -p "$root/opt/java/openjdk" "$libraries"
+  # Debian's Java has links to files that only its other packages bring.
+  cp -rL "$java_home"/{bin,conf,lib} "$root/opt/java/openjdk" 2>/dev/null || true
+  add "$java_home/bin/java" /opt/java/openjdk/bin/java
+  add "$java_home/lib/libzip.so" /opt/java/openjdk/lib/libzip.so
+  rm -f "$root"/usr/lib/lib{jli,java,jvm}.so
+  for jar in zookeeper.jar $(busybox unzip -p /usr/share/java/zookeeper.jar META-INF/MANIFEST.MF | tr -d '\r' | sed -z 's/\n //g' | sed -n 's/^Class-Path://p'); do
+    [ ! -f "/usr/share/java/$(basename "$jar")" ] || cp -L "/usr/share/java/$(basename "$jar")" "$libraries"
+  done
+  changes+=(-c "ENV PATH=/opt/java/openjdk/bin:/usr/local/bin:/bin")
+}
+
+postgres_files() {
+  debian_files
+  local home
+  home=$(printf '%s\n' /usr/lib/postgresql/* | sort -V | tail -n 1)
+  for file in "$home"/bin/{postgres,initdb} "$home"/lib/{plpgsql,dict_snowball}.so; do add "$file" "$file"; done
+  cp -rL --parents "/usr/share/postgresql/$(basename "$home")" /usr/share/zoneinfo/{UTC,Etc} "$root"
+  install -d "$root/etc"
+  echo 'nobody:x:65534:65534::/nonexistent:/bin/sh' >"$root/etc/passwd"
+  add_libfaketime
+  changes+=(-c "ENV PATH=/usr/local/bin:/bin:$home/bin")
+}
 
 start() {
   mkdir -p "$STATE"
@@ -112,6 +150,10 @@ start() {
   stand_in "$(pinned REDIS)" redis_files "$(command -v redis-server)"
   stand_in "$(pinned TOXIPROXY)" toxiproxy_files
   stand_in "$(pinned NODE)" node_files
+  stand_in "$(pinned ETCD)" add "$(command -v etcd)" /usr/local/bin/etcd
+  stand_in "$(pinned CONSUL)" add "$(command -v consul)" /bin/consul
+  stand_in "$(pinned ZOOKEEPER)" zookeeper_files
+  stand_in "$(pinned POSTGRES)" postgres_files
 }
 
 stop() {

@@ -1,5 +1,5 @@
 import { messageOf, UsageError } from "../../model/errors.js";
-import type { ServiceName } from "../../model/service.js";
+import { hasFault, type ServiceName } from "../../model/service.js";
 import { Toxiproxy } from "./links/toxiproxy.js";
 import type { Processes } from "./processes.js";
 import {
@@ -23,7 +23,9 @@ const samePort = async (port: number): Promise<Doorway> => ({ port, dispose: asy
 export async function openLocalSite(processes: Processes, service: ServiceName): Promise<Site> {
   const [launcher, toxiproxy] = await Promise.all([launcherOf(service, processes), findToxiproxy()]);
   const toxiproxyServer = pathOf(toxiproxy);
-  const libfaketime = canJumpClocks() ? pathOf(findLibfaketime()) : undefined;
+  // A client's clock can do without it, and a server's cannot.
+  const isNeeded = hasFault(service, "server-clock-jump");
+  const libfaketime = canJumpClocks() ? (isNeeded ? pathOf(findLibfaketime()) : findLibfaketime().path) : undefined;
   try {
     return {
       startServer: localServers({ processes, launcher, libfaketime }),

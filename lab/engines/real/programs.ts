@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import which from "which";
 import type { RealEngineName } from "../../model/history.js";
 import type { Plan } from "../../model/plan.js";
+import { SERVICE_NAMES } from "../../model/service.js";
 import { packagePath } from "../paths.js";
 
 /** The first with PEXPIRETIME, by which the tap reads a lease. */
@@ -70,7 +71,8 @@ async function versionOf(path: string): Promise<string | undefined> {
 }
 
 export function howToGet(variable: string): string {
-  const install = `bash ${packagePath("scripts", "install-real-engine.sh")}`;
+  const service = SERVICE_NAMES.find((name) => name !== "redis" && variable.includes(name.toUpperCase()));
+  const install = `bash ${packagePath("scripts", "install-real-engine.sh")}${service ? ` ${service}` : ""}`;
   const override = process.env[variable];
   return override
     ? `${variable} is "${override}": mend it, or unset it and run \`${install}\`.`

@@ -18,7 +18,7 @@ type Mourners = Map<number, ServerOptions["onDeath"]>;
 /** One container, in which an agent starts Toxiproxy and each trial's servers just as the lab would on this machine. */
 export async function openDockerSite(service: ServiceName): Promise<Site> {
   const docker = await findDocker();
-  const { socket, remove } = await startContainer(docker, await serversImage(docker));
+  const { socket, remove } = await startContainer(docker, await serversImage(docker, service));
   const tunnel = new Tunnel("lab", () => agent);
   const mourners: Mourners = new Map();
   let die: (error: Error) => void = () => {};

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf, UsageError } from "../../../model/errors.js";
+import type { ServiceName } from "../../../model/service.js";
 import { packagePath } from "../../paths.js";
 import type { Docker } from "./daemon.js";
 
@@ -12,26 +13,30 @@ export interface BaseImage {
   name: string;
 }
 
-const dockerfile = (): string => readFileSync(packagePath("Dockerfile"), "utf8");
+const dockerfileOf = (service: ServiceName): string =>
+  service === "redis" ? "Dockerfile" : `docker/${service}.Dockerfile`;
 
-/** The makers' images that the lab's is made of. */
-export function baseImages(): BaseImage[] {
-  return [...dockerfile().matchAll(/^ARG (\w+)=(\S+)/gm)].map(([, variable = "", pinned = ""]) => ({
+const recipeOf = (service: ServiceName): string => readFileSync(packagePath(dockerfileOf(service)), "utf8");
+
+/** The makers' images that the lab's is made of. Those that every service needs are pinned once, for Redis. */
+export function baseImages(service: ServiceName = "redis"): BaseImage[] {
+  const pins = recipeOf(service) + recipeOf("redis");
+  return [...recipeOf(service).matchAll(/^ARG (\w+)/gm)].map(([, variable = ""]) => ({
     variable,
-    name: process.env[variable] || pinned,
+    name: process.env[variable] || (new RegExp(`^ARG ${variable}=(\\S+)`, "m").exec(pins)?.[1] ?? ""),
   }));
 }
 
 export const hasImage = async ({ client, testcontainers }: Docker, name: string): Promise<boolean> =>
   client.image.exists(testcontainers.ImageName.fromString(name));
 
-/** Gives the name of the Dockerfile's `servers` image, which is built once for each set of base images. */
-export async function serversImage(docker: Docker): Promise<string> {
-  const bases = baseImages();
-  const recipe = createHash("sha256").update(dockerfile());
+/** Gives the name of a service's `servers` image, which is built once for each set of base images. */
+export async function serversImage(docker: Docker, service: ServiceName): Promise<string> {
+  const bases = baseImages(service);
+  const recipe = createHash("sha256").update(recipeOf(service));
   for (const base of bases) recipe.update(await pull(docker, base));
   const name = `locklab-servers:${recipe.digest("hex").slice(0, 12)}`;
-  if (!(await hasImage(docker, name))) await build(docker, name, bases);
+  if (!(await hasImage(docker, name))) await build(docker, dockerfileOf(service), name, bases);
   return name;
 }
 
@@ -50,11 +55,11 @@ async function pull({ client, testcontainers }: Docker, { variable, name }: Base
 }
 
 /** Testcontainers' own builder drops the reason why a build failed. */
-async function build({ client }: Docker, name: string, bases: BaseImage[]): Promise<void> {
+async function build({ client }: Docker, dockerfile: string, name: string, bases: BaseImage[]): Promise<void> {
   const buildargs = Object.fromEntries(bases.map((base) => [base.variable, base.name]));
   const progress = await client.container.dockerode.buildImage(
-    { context: packagePath(), src: ["Dockerfile"] },
-    { t: name, target: "servers", buildargs, forcerm: true },
+    { context: packagePath(), src: [dockerfile] },
+    { t: name, dockerfile, target: "servers", buildargs, forcerm: true },
   );
   let lastOutput = "";
   for await (const line of createInterface({ input: progress })) {
@@ -63,7 +68,7 @@ async function build({ client }: Docker, name: string, bases: BaseImage[]): Prom
       const reason = error.includes("non-zero code") ? lastOutput : error;
       throw new UsageError(
         `The lab's image could not be built from ${bases.map((base) => base.name).join(", ")} (${oneLine(reason)}). ` +
-          "It needs Debian-based Redis and Node images, and Debian's packages for libfaketime.",
+          "It needs Debian-based images, and Debian's packages for libfaketime.",
       );
     }
     if (/\w/.test(stripVTControlCharacters(stream)) && !/^(Removing| --->)/.test(stream)) lastOutput = stream;
