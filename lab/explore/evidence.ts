@@ -1,7 +1,9 @@
 import { judge } from "../checks/judge.js";
 import { isDesignFault } from "../model/faults.js";
 import { type FindingKind, kindKey } from "../model/finding.js";
+import type { History } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
+import { RealShrinker } from "./real-shrink.js";
 import type { Bench, Evidence } from "./results.js";
 import { shrink, simplerPlans } from "./shrink.js";
 import type { Group } from "./tally.js";
@@ -13,33 +15,25 @@ const SEED_CHOICES = 6;
 
 const reseeded = (plan: Plan, by: number): Plan => ({ ...plan, seed: plan.seed + by * 1_000_003 });
 
+const isOf =
+  (kind: FindingKind) =>
+  (found: FindingKind): boolean =>
+    kindKey(found) === kindKey(kind);
+
 /** Asks plans whether they show one kind of finding. */
 class Witness {
-  evidence: Evidence | undefined;
-
   constructor(
     private readonly kind: FindingKind,
     private readonly bench: Bench,
   ) {}
 
-  /** Keeps the history of the last plan that did. */
-  readonly record = async (plan: Plan): Promise<boolean> => {
-    const { runner, lock } = this.bench;
-    const history = await runner.run(lock, plan);
-    const finding = judge(history, lock.declaration).findings().find(this.isSought);
-    if (finding) this.evidence = { ...finding, history };
-    return finding !== undefined;
-  };
-
   readonly shows = async (plan: Plan): Promise<boolean> =>
-    (await this.bench.runner.survey(this.bench.lock, [plan])).some(({ kinds }) => kinds.some(this.isSought));
+    (await this.bench.runner.survey(this.bench.lock, [plan])).some(({ kinds }) => kinds.some(isOf(this.kind)));
 
   readonly showsReliably = async (plan: Plan): Promise<boolean> => {
     for (let other = 0; other <= OTHER_SEEDS; other++) if (!(await this.shows(reseeded(plan, other)))) return false;
     return true;
   };
-
-  private readonly isSought = (found: FindingKind): boolean => kindKey(found) === kindKey(this.kind);
 }
 
 async function firstThat<Item>(
@@ -61,15 +55,18 @@ async function minimalPlan(plans: Group["plans"], witness: Witness): Promise<Pla
   return (await firstThat(seeded, isMinimal)) ?? shrink(small, witness.shows);
 }
 
-/** The finding as its shrunk plan shows it, unless it never shows again. */
-export async function evidenceFor({ kind, plans, occurrences }: Group, bench: Bench): Promise<Evidence | undefined> {
-  const witness = new Witness(kind, bench);
-  // A real run may not repeat, so each step of its shrinking is recorded.
-  const smallest = await (bench.runner.engine === "sim"
-    ? minimalPlan(plans, witness)
-    : shrink(plans[0], witness.record));
-  if (!witness.evidence) await witness.record(smallest);
-  return witness.evidence && { ...witness.evidence, occurrences };
+/** Each group's finding as its shrunk plan shows it, unless a simulated one never shows again. */
+export function evidenceFor(groups: Group[], bench: Bench): Promise<(Evidence | undefined)[]> {
+  const { runner, lock } = bench;
+  const real = new RealShrinker(bench);
+  const smallest = async ({ kind, plans, shown }: Group): Promise<History> =>
+    shown ? real.smallest(kind, shown) : runner.run(lock, await minimalPlan(plans, new Witness(kind, bench)));
+  const evidenceOf = async (group: Group): Promise<Evidence | undefined> => {
+    const history = await smallest(group);
+    const finding = judge(history, lock.declaration).findings().find(isOf(group.kind));
+    return finding && { ...finding, history, occurrences: group.occurrences };
+  };
+  return Promise.all(groups.map(evidenceOf));
 }
 
 /** A bug also shows where the rules cannot blame it: after a design fault, or on a holder with no claim. That is no limit. */

@@ -67,7 +67,7 @@ export async function search(bench: Bench, budget: Budget): Promise<Result> {
   }
 
   const groups = decisive().length > 0 ? decisive() : await withoutShadowsOfBugs([...tally.groups.values()], bench);
-  const shrunk = await Promise.all(groups.map((group) => evidenceFor(group, bench)));
+  const shrunk = await evidenceFor(groups, bench);
   const findings = shrunk.filter((finding) => finding !== undefined).sort(byImportance);
   const unusedAccepts = lock.declaration.accept.filter((entry) => !findings.some((finding) => accepts(entry, finding)));
   const lost = groups.find((_, index) => !shrunk[index]);

@@ -9,9 +9,12 @@ export interface TrialSummary {
   /** The faults that fired, by their index in the plan. */
   fired: number[];
   problem?: Problem | undefined;
+  /** Of a real trial with a finding, since it may not repeat. */
+  history?: History | undefined;
 }
 
 export function summarise(history: History, lock: Promises): TrialSummary {
   const { kinds, trial } = judge(history, lock);
-  return { kinds, fired: trial.faults.map(({ index }) => index), problem: history.problem };
+  const isKept = history.engine !== "sim" && kinds.length > 0;
+  return { kinds, fired: trial.faults.map(({ index }) => index), problem: history.problem, ...(isKept && { history }) };
 }

@@ -1,4 +1,5 @@
 import { type FindingKind, kindKey } from "../model/finding.js";
+import type { History } from "../model/history.js";
 import { sum } from "../model/numbers.js";
 import type { Plan } from "../model/plan.js";
 import type { Coverage } from "../model/report.js";
@@ -13,6 +14,8 @@ export interface Group {
   kind: FindingKind;
   /** The best few plans that showed it, the best first. */
   plans: [Plan, ...Plan[]];
+  /** On real servers, the history of the best one. */
+  shown?: History | undefined;
   occurrences: number;
 }
 
@@ -38,7 +41,7 @@ export class Tally {
   private readonly bestFirst = (first: Plan, second: Plan): number =>
     planSize(first) - planSize(second) || this.racesIn(first) - this.racesIn(second) || workMs(first) - workMs(second);
 
-  add(plan: Plan, { kinds, fired, problem }: TrialSummary): void {
+  add(plan: Plan, { kinds, fired, problem, history }: TrialSummary): void {
     this.problem ??= problem?.message;
     if (problem) return;
     const { coverage } = this;
@@ -52,13 +55,14 @@ export class Tally {
     for (const kind of kinds) {
       const group = this.groups.get(kindKey(kind));
       if (!group) {
-        this.groups.set(kindKey(kind), { kind, plans: [plan], occurrences: 1 });
+        this.groups.set(kindKey(kind), { kind, plans: [plan], shown: history, occurrences: 1 });
         continue;
       }
       group.occurrences++;
       if (isFromSweep || group.plans.length < PLANS_KEPT) group.plans.push(plan);
       // The sweep's plans have wide margins, and so replay best on real servers. The random ones stay behind them.
       if (isFromSweep) group.plans.sort(this.bestFirst).splice(PLANS_KEPT);
+      if (group.plans[0] === plan) group.shown = history;
     }
   }
 }
