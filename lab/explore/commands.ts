@@ -7,7 +7,7 @@ import { isFor, type Scenario } from "../model/scenario.js";
 import type { ServiceName } from "../model/service.js";
 import { type LockSource, loadLock, loadReferenceLocks, loadReferenceScenarios, loadScenarios } from "./catalogue.js";
 import { confirmFindings } from "./confirm.js";
-import { isSimulable, type Lab, type Lock } from "./lab.js";
+import { isSimulable, type Lab, type Lock, unsupportedByClient } from "./lab.js";
 import { measureMargins } from "./margins.js";
 import { planBase, profileLock, type Setup } from "./profile.js";
 import { Cell, runCells } from "./repeat.js";
@@ -70,8 +70,13 @@ const confirmingEngine = ({ confirm, confirmOn }: Options) => confirmOn ?? (conf
 const engineFor = ({ program }: Lock, { engine }: Options): EngineName =>
   engine ?? (isSimulable(program) ? "sim" : "real");
 
-export function setupFor({ declaration: { name, deployments } }: Lock, ttlMs: number, options: Options): Setup {
+export function setupFor({ declaration: { name, deployments }, exec }: Lock, ttlMs: number, options: Options): Setup {
   const deployment = options.deployment ?? deployments[0] ?? "standalone";
+  if (exec !== undefined && deployment !== "standalone") {
+    throw new UsageError(
+      `${name} cannot be tried on ${DEPLOYMENT_NAMES[deployment]}: it would be told the servers' own addresses, and the lab can redirect only a lock file's connections. Use standalone.`,
+    );
+  }
   if (deployments.includes(deployment)) return { ttlMs, deployment, guard: options.guard };
   throw new UsageError(
     `${name} does not say that it connects to ${DEPLOYMENT_NAMES[deployment]}. Add "${deployment}" to its deployments, or choose another lock.`,
@@ -95,7 +100,7 @@ async function onBenches(
     confirmOn && manned.some(({ runner }) => runner.engine === "sim") ? await lab.runner(confirmOn) : undefined;
   const benches = await Promise.all(
     manned.map(async ({ lock, runner }) => ({
-      runner,
+      runner: { ...runner, cannotRun: (plan: Plan) => runner.cannotRun(plan) ?? unsupportedByClient(lock, plan) },
       lock,
       profile: await profileLock(lab, runner, lock, setupFor(lock, ttlOn(runner.engine), options)),
     })),

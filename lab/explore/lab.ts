@@ -26,6 +26,10 @@ function simulated({ program, declaration: { name } }: Lock): LockProgram {
   throw new UsageError(`${name} ${what}, which the simulator cannot do. Use --engine real or docker.`);
 }
 
+/** Why one of the plan's faults cannot be made on this lock's own process. */
+export const unsupportedByClient = ({ program }: Lock, { faults }: Pick<Plan, "faults">): string | undefined =>
+  "command" in program && faults.some(({ kind }) => kind === "client-clock-jump") ? program.fixedClock : undefined;
+
 /** Runs plans on one engine, several at once. A fault in the lock file rejects with a `UsageError`. */
 export interface Runner {
   engine: EngineName;

@@ -7,6 +7,7 @@ import type { ScenarioPlan } from "../model/scenario.js";
 import { unsupportedOnService } from "../model/service.js";
 import type { Trigger } from "../model/trigger.js";
 import * as verbs from "../model/verbs.js";
+import { unsupportedByClient } from "./lab.js";
 import { planBase, ttlOf } from "./profile.js";
 import { type Bench, type Budget, type Evidence, resultOf } from "./results.js";
 
@@ -143,7 +144,7 @@ export async function measureMargins(bench: Bench, holdMs: number, budget: Budge
 
   const worst = doubt ? [] : await worstMoments(bench, holdMs, budget.seed);
   const attacks = Object.entries(attacksOn(bench, holdMs, worst)).filter(([, attack]) =>
-    attack(1).every((faults) => !unsupportedOnService(profile.service, faults)),
+    attack(1).every((faults) => !unsupportedOnService(profile.service, faults) && !unsupportedByClient(lock, faults)),
   );
   const margins: Margin[] = [];
   for (const [fault, attack] of attacks) {

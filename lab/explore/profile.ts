@@ -68,7 +68,8 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
   const first = needsReal ? await trialOf(alone(asked)) : new Trial(inspection.history, lock.declaration);
   // A crash is a finding, even where it comes before anyone has the lock.
   const hasCrashed = first.history.events.some(({ type }) => type === "crash");
-  const hopeless = first.history.problem?.message ?? (hasCrashed ? undefined : whyNeverHeld(first));
+  const hopeless =
+    first.history.problem?.message ?? (hasCrashed ? undefined : (whyNeverHeld(first) ?? whyOutOfReach(lock, first)));
 
   const ownTtlMs = hopeless ? undefined : await fixedTtl(first, (ttlMs) => trialOf(alone({ ...asked, ttlMs })));
   const ttlMs = ownTtlMs ?? asked.ttlMs;
@@ -87,6 +88,7 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
     isRenewing &&
       !renews &&
       "It renews its lease without saying so. Declare `renews: true`, and the lab holds it to that.",
+    "command" in program && (program.fixedClock ?? false),
     inspection?.output !== undefined &&
       `It prints to the console, which the lab hides. Its first line: "${shortened(inspection.output.trim(), 80)}"`,
     inspection !== undefined &&
@@ -121,6 +123,12 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
     contendedCommands: commandsOf(long.history).length,
     hopeless,
   };
+}
+
+/** Nothing stops a program of its own from dialling other servers, which no fault would touch. */
+function whyOutOfReach({ exec }: Lock, { history }: Trial): string | undefined {
+  if (exec === undefined || commandsOf(history).length > 0) return undefined;
+  return 'It took the lock without a command to any server of the lab. It must use those in the "connect" line.';
 }
 
 /** The most commands that A sent on one link in a stretch of time. */

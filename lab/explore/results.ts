@@ -2,6 +2,7 @@ import type { Finding, Verdict } from "../model/finding.js";
 import type { History } from "../model/history.js";
 import type { Acceptance } from "../model/lock.js";
 import type { Command, ExitCode, FailOn, Result } from "../model/report.js";
+import { withoutPasswords } from "../model/secrets.js";
 import type { Lock, Runner } from "./lab.js";
 import type { Profile } from "./profile.js";
 
@@ -53,6 +54,7 @@ export function resultOf({ runner, lock, profile }: Bench, { scenario, trials, f
   const { program: _, ...subject } = lock;
   return {
     lock: lock.declaration.name,
+    ...(lock.exec && { exec: withoutPasswords(lock.exec) }),
     scenario,
     engine: runner.engine,
     trials,

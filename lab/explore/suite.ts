@@ -49,10 +49,11 @@ const entryOf = <Value>(record: Record<string, Value>, key: string): Value | und
 function expectationOf(scenario: Scenario, { lock, profile }: Bench): Expectation | undefined {
   if (!isFor(scenario, profile.service)) return undefined;
   const { name, expected = {} } = scenario;
-  const { declaration, file } = lock;
+  const { declaration, file, exec } = lock;
   // A user's lock may share its name with a reference lock, and nothing else.
   const usual =
-    entryOf(declaration.expected, name) ?? (file === undefined ? entryOf(expected, declaration.name) : undefined);
+    entryOf(declaration.expected, name) ??
+    ((file ?? exec) === undefined ? entryOf(expected, declaration.name) : undefined);
   // An outcome is expected of the lock as it is usually deployed.
   if (profile.deployment !== declaration.deployments[0]) return undefined;
   if (!profile.guard || typeof usual !== "object") return usual;

@@ -62,6 +62,8 @@ export interface LogSummary {
 
 interface ResultOf<Item> {
   lock: string;
+  /** The command that a replay must be given, for a lock in any language. */
+  exec?: string;
   scenario: string | null;
   /** `log` for a history that was recorded elsewhere. */
   engine: History["engine"];

@@ -1,3 +1,6 @@
-/** Masks the passwords that URLs in a text carry, before the host or in the query. The lab's servers take any. */
+/** After `password=`, `PGPASSWORD=`, `--password ` or `"password":`, in quotes or bare. */
+const NAMED_PASSWORD = /(password=|--password[ \t]+|password["']:\s*)(?:(["'])(?!\s).*?\2|[^\s"'&,;]+)/gi;
+
+/** Masks the passwords in a text's URLs, variables, flags and JSON. The lab's servers take any. */
 export const withoutPasswords = (text: string): string =>
-  text.replace(/(:\/\/[^\s:/"]*:)[^\s"]+@/g, "$1any@").replace(/(\bpassword=)[^\s"&,;]+/gi, "$1any");
+  text.replace(/(:\/\/[^\s:/"]*:)[^\s"]+@/g, "$1any@").replace(NAMED_PASSWORD, "$1$2any$2");

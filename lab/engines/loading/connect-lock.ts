@@ -19,6 +19,8 @@ export interface LockProgram extends Surroundings {
 /** A client in any language, which a shell command starts. */
 export interface ExecProgram extends Surroundings {
   command: string;
+  /** Why its clock cannot be made to jump, if it cannot. */
+  fixedClock?: string | undefined;
 }
 
 export type ClientProgram = LockProgram | ExecProgram;
