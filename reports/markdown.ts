@@ -29,7 +29,7 @@ const escaped = (text: string): string =>
     .replace(/[<>&]/g, (character) => ENTITIES[character] ?? "")
     .replace(/[@#](?=\w)|:(?=\/\/|\w+:)|www(?=\.)/gi, "$&\u2060");
 
-const table = ([head = [], ...rows]: string[][]): string =>
+export const table = ([head = [], ...rows]: string[][]): string =>
   [head.map(escaped), head.map(() => "---"), ...rows.map((row) => row.map(escaped))]
     .map((cells) => `| ${cells.join(" | ")} |`)
     .join("\n");

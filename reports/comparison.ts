@@ -1,0 +1,64 @@
+import type { Cost } from "../lab/model/cost.js";
+import type { Result } from "../lab/model/report.js";
+import { SERVICES } from "../lab/model/service.js";
+import { table } from "./markdown.js";
+
+/** Each column is the first of its scenarios that applies to the lock. */
+const SAFETY: Record<string, string[]> = {
+  "slow work": ["slow-work"],
+  "cut off": ["holder-cut-off"],
+  "pause of 2 TTL": ["gc-pause"],
+  "session ends": ["session-expiry"],
+  "server lost": ["failover", "leader-loss"],
+  "clock jump": ["clock-jump"],
+  "hung holder": ["hung-holder"],
+};
+
+const figure = (value: number | null | undefined): string => (value == null ? "-" : value.toFixed(value < 10 ? 1 : 0));
+
+const COST: Record<string, [scenario: string, read: (cost: Cost) => number | null | undefined]> = {
+  "commands a lock": ["calm", (cost) => cost.commandsPerAcquisition],
+  "locks a second": ["calm", (cost) => cost.acquisitionsPerSecond],
+  "median wait, ms": ["calm", (cost) => cost.waitMs?.p50],
+  "free after a death, ms": ["crash-on-acquire", (cost) => cost.recoveryMs],
+};
+
+export const COMPARED = {
+  scenarios: [...Object.values(SAFETY).flat(), "crash-on-acquire"],
+  timed: ["calm"],
+};
+
+function outcomeWords(result: Result | undefined): string {
+  if (!result) return "-";
+  if (result.reason !== undefined) return "?";
+  const checks = result.findings.map(({ check }) => check);
+  if (checks.includes("lost-update")) return "OVERSOLD";
+  return checks.includes("overlap") ? "two inside" : (checks[0] ?? "held");
+}
+
+/** Two Markdown tables with a row for each lock: what broke it, and what it cost. */
+export function comparisonTables(results: readonly Result[]): string {
+  const locks = [...new Map(results.map((result) => [result.subject.file ?? result.lock, result])).entries()];
+  const cell = (id: string, scenarios: string[]): Result | undefined =>
+    results.find(
+      ({ subject, lock, scenario, verdict }) =>
+        (subject.file ?? lock) === id && scenarios.includes(scenario ?? "") && verdict !== "not-applicable",
+    );
+  const safety = locks.map(([id, { lock, subject }]) => [
+    lock,
+    SERVICES[subject.declaration.service].title,
+    ...Object.values(SAFETY).map((scenarios) => outcomeWords(cell(id, scenarios))),
+  ]);
+  const costs = locks.map(([id, { lock, claims }]) => [
+    lock,
+    ...Object.values(COST).map(([scenario, read]) => {
+      const cost = cell(id, [scenario])?.cost;
+      return figure(cost && read(cost));
+    }),
+    claims,
+  ]);
+  return [
+    table([["lock", "service", ...Object.keys(SAFETY)], ...safety]),
+    table([["lock", ...Object.keys(COST), "what it tells"], ...costs]),
+  ].join("\n\n");
+}
