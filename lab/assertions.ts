@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { terminalReport } from "../reports/terminal/report.js";
 import { colorsFor } from "../reports/terminal/style.js";
+import type { LockSource } from "./explore/catalogue.js";
 import * as commands from "./explore/commands.js";
 import { Lab } from "./explore/lab.js";
 import type { LogOptions } from "./logs/options.js";
@@ -9,6 +10,9 @@ import { publish, type ReportOptions } from "./report.js";
 
 /** A reference lock's name, or a file: a path from the working directory, or a `file:` URL. */
 export type Source = string | URL;
+
+/** A lock's name or file, or the shell command that starts its client in any language. */
+export type LockToCheck = Source | { exec: string };
 
 export type CheckOptions = Omit<ReportOptions, "progress">;
 
@@ -27,6 +31,8 @@ export class LockCheckError extends Error {
 const pathOf = (source: Source): string =>
   String(source).startsWith("file:") ? fileURLToPath(source) : String(source);
 
+const sourceOf = (lock: LockToCheck): LockSource => (typeof lock === "object" && "exec" in lock ? lock : pathOf(lock));
+
 async function passing(findings: commands.Findings, options: CheckOptions): Promise<Report> {
   const report = await publish(findings, options);
   if (report.exitCode !== 0) throw new LockCheckError(report);
@@ -43,13 +49,13 @@ async function check(options: CheckOptions, work: (lab: Lab) => Promise<commands
 }
 
 /** What `locklab test` does. Rejects where that would not exit 0, and otherwise gives the report. */
-export function checkLock(lock: Source, options: CheckOptions = {}): Promise<Report> {
-  return check(options, (lab) => commands.test(lab, pathOf(lock), options));
+export function checkLock(lock: LockToCheck, options: CheckOptions = {}): Promise<Report> {
+  return check(options, (lab) => commands.test(lab, sourceOf(lock), options));
 }
 
 /** What `locklab replay` does: a saved plan as a regression test, against its own lock or `options.lock`. */
-export function checkPlan(plan: Source, options: CheckOptions & { lock?: Source } = {}): Promise<Report> {
-  return check(options, (lab) => commands.replay(lab, pathOf(plan), options.lock && pathOf(options.lock), options));
+export function checkPlan(plan: Source, options: CheckOptions & { lock?: LockToCheck } = {}): Promise<Report> {
+  return check(options, (lab) => commands.replay(lab, pathOf(plan), options.lock && sourceOf(options.lock), options));
 }
 
 /** What `locklab check` does: judges logs or histories that were recorded elsewhere. */

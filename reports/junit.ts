@@ -11,14 +11,14 @@ interface Case {
   lines: string[];
 }
 
-function findingLines(finding: SavedFinding): string[] {
+function findingLines(finding: SavedFinding, { exec }: SavedResult): string[] {
   return [
     `${blameWords(finding)}: ${finding.summary}`,
     ...finding.story.map(
       ({ timeMs, client, text }) => `${String(timeMs).padStart(7)} ms  ${client ? `${client} ` : ""}${text}`,
     ),
     ...factsOf(finding).map((fact) => fact.join(": ")),
-    ...(finding.replay ? [`Replay: ${replayCommand(finding.replay)}`] : []),
+    ...(finding.replay ? [`Replay: ${replayCommand(finding.replay, exec)}`] : []),
     "",
   ];
 }
@@ -46,7 +46,14 @@ function casesOf(result: SavedResult, { command }: Report): Case[] {
   if (command === "run") {
     const failing = findings.find(({ fails }) => fails);
     const outcome = failing ? failureOf(failing) : outcomeOf(result);
-    return [{ suite, name: scenario ?? command, outcome, lines: findings.flatMap(findingLines) }];
+    return [
+      {
+        suite,
+        name: scenario ?? command,
+        outcome,
+        lines: findings.flatMap((finding) => findingLines(finding, result)),
+      },
+    ];
   }
   return [
     {
@@ -59,7 +66,7 @@ function casesOf(result: SavedResult, { command }: Report): Case[] {
       const { check, cause, blame, fails } = finding;
       // A log can show one kind many times, and CI systems merge cases of one name.
       const name = `${check}, ${cause} (${blame})${command === "check" ? ` ${index + 1}` : ""}`;
-      return { suite, name, outcome: fails ? failureOf(finding) : undefined, lines: findingLines(finding) };
+      return { suite, name, outcome: fails ? failureOf(finding) : undefined, lines: findingLines(finding, result) };
     }),
   ];
 }

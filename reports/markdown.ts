@@ -47,7 +47,7 @@ function findingBlock(result: SavedResult, finding: SavedFinding): string {
       .map(([heading, text]) => `- **${heading}:** ${escaped(text)}`)
       .join("\n"),
     // One line that starts with a word cannot close the fence.
-    ...(replay ? [`\`\`\`sh\n${plain(replayCommand(replay))}\n\`\`\``] : []),
+    ...(replay ? [`\`\`\`sh\n${replayCommand(replay, result.exec)}\n\`\`\``] : []),
   ].join("\n\n");
 }
 

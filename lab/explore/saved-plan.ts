@@ -2,9 +2,11 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { messageOf, UsageError } from "../model/errors.js";
+import { replayCommand } from "../model/replay-command.js";
 import type { SavedPlan } from "../model/report.js";
 import { parseJsonOrExplain } from "../model/schemas/parse.js";
 import { savedPlanSchema } from "../model/schemas/saved-plan.js";
+import { withoutPasswords } from "../model/secrets.js";
 import { decodeText } from "./decode.js";
 
 const WAY_OUT = 'Give a .plan.json file that "locklab run" or "locklab test" saved.';
@@ -18,6 +20,12 @@ export async function readSavedPlan(path: string): Promise<SavedPlan> {
 
 /** The name or the file of the lock that a plan was saved with. */
 export function lockOfSavedPlan({ lock }: SavedPlan, path: string): string {
+  if (lock.exec !== undefined) {
+    const command = replayCommand(path, withoutPasswords(lock.exec));
+    throw new UsageError(
+      `${path} was saved with --exec, and the lab runs no command out of a file. If you trust it: ${command}`,
+    );
+  }
   if (lock.file === undefined) return lock.name;
   const file = [resolve(dirname(path), lock.fileFromPlan ?? lock.file), lock.file].find(existsSync);
   if (file) return file;

@@ -26,6 +26,7 @@ export function findingBlock(
   finding: ShownFinding,
   others: readonly ReportedFinding[],
   colors: Colors,
+  exec?: string,
 ): string {
   const { occurrences = 1 } = finding;
   const remarks = [
@@ -49,6 +50,6 @@ export function findingBlock(
     ...storyLines(finding, colors),
     "",
     ...remarks.map((remark) => paragraph(remark, 2)),
-    ...(finding.replay ? [`  Replay: ${plain(replayCommand(finding.replay))}`] : []),
+    ...(finding.replay ? [`  Replay: ${replayCommand(finding.replay, exec)}`] : []),
   ].join("\n");
 }

@@ -30,7 +30,7 @@ export function terminalReport(report: Report, colors: Colors): string {
 }
 
 /** One trial's findings as one story: that of its first bug, or else of the damage. */
-function trialBlock({ lock, scenario, findings }: SavedResult, colors: Colors): string[] {
+function trialBlock({ lock, exec, scenario, findings }: SavedResult, colors: Colors): string[] {
   const lead =
     findings.find(({ blame }) => blame === "bug") ??
     findings.find(({ check }) => check === "lost-update") ??
@@ -43,6 +43,7 @@ function trialBlock({ lock, scenario, findings }: SavedResult, colors: Colors): 
           lead,
           findings.filter((finding) => finding !== lead),
           colors,
+          exec,
         ),
       ]
     : [];
@@ -91,6 +92,7 @@ function lockBlocks(result: SavedResult, { command }: Report, colors: Colors): s
         finding,
         bugs.filter((other) => finding.check === "overlap" && isEcho(other) && other.cause === finding.cause),
         colors,
+        result.exec,
       ),
     );
   return [
@@ -101,14 +103,14 @@ function lockBlocks(result: SavedResult, { command }: Report, colors: Colors): s
   ];
 }
 
-function limitsBlock({ findings }: SavedResult, colors: Colors): string {
+function limitsBlock({ findings, exec }: SavedResult, colors: Colors): string {
   const limits = findings.filter(({ blame }) => blame === "limit");
   const entries = limits
     .filter((finding) => limits.find(({ cause }) => cause === finding.cause) === finding)
     .map((first) => {
       const checks = limits.filter(({ cause }) => cause === first.cause).map(({ check }) => check);
       const words = paragraph([first.summary, ...confirmationWords(first)].join(" "), 2);
-      const replay = first.replay ? `\n  ${colors.dim(plain(replayCommand(first.replay)))}` : "";
+      const replay = first.replay ? `\n  ${colors.dim(replayCommand(first.replay, exec))}` : "";
       return `${badge(first, colors)}  ${first.cause}: ${listed(checks)}\n${words}${replay}`;
     });
   return entries.join("\n");

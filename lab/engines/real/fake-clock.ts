@@ -1,5 +1,7 @@
 import { renameSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import type { Child, Processes } from "./processes.js";
 
 /** Names the clock's file to a client process that has no libfaketime, and so shifts its own `Date`. */
 export const CLOCK_FILE_VARIABLE = "LOCKLAB_CLOCK_FILE";
@@ -22,6 +24,18 @@ export class FakeClock {
     writeFileSync(`${this.file}.next`, `${this.offsetMs < 0 ? "" : "+"}${(this.offsetMs / 1000).toFixed(6)}\n`);
     renameSync(`${this.file}.next`, this.file);
   }
+}
+
+/** Starts a client's process with a clock of its own, whose file goes when the process does. */
+export function withFakeClock<Started extends { child: Child }>(
+  processes: Processes,
+  libfaketime: string | undefined,
+  start: (clock: FakeClock) => Started,
+): Started {
+  const folder = processes.makeFolder();
+  const started = start(new FakeClock(libfaketime, folder));
+  void started.child.ended.then(() => rm(folder, { recursive: true, force: true }));
+  return started;
 }
 
 function preloading(libfaketime: string, file: string): Record<string, string> {

@@ -17,24 +17,30 @@ const REAPER = `
   rm -rf "$1"`;
 
 const OUTPUT_KEPT = 2000;
+const LAST_WORDS_MS = 2000;
 
 /** A process of the lab's, in a group of its own so that a terminal's Ctrl-C reaches only the lab. */
 export class Child {
   /** Says how it ended, once all that it sent has been read. */
   readonly ended: Promise<string>;
-  /** The end of what it printed. */
+  /** The end of what it printed. If the lab talks to it, its standard output is the answers, and no part of this. */
   output = "";
   /** Whether its end was the lab's doing. */
   killed = false;
   private exited = false;
 
   constructor(readonly subprocess: ChildProcess) {
-    for (const stream of [subprocess.stdout, subprocess.stderr]) {
+    for (const stream of [subprocess.stdin ? null : subprocess.stdout, subprocess.stderr]) {
       stream?.setEncoding("utf8").on("data", (text: string) => {
         this.output = (this.output + text).slice(-OUTPUT_KEPT);
       });
     }
-    subprocess.once("exit", () => this.reap());
+    subprocess.once("exit", () => {
+      this.reap();
+      // A descendant that left the group would keep the pipes open for ever.
+      const hangUp = (): void => [subprocess.stdout, subprocess.stderr].forEach((stream) => void stream?.destroy());
+      setTimeout(hangUp, LAST_WORDS_MS).unref();
+    });
     this.ended = new Promise((resolve) => {
       subprocess.on("error", (error) => subprocess.pid === undefined && resolve(error.message));
       subprocess.once("close", (code, signal) => resolve(signal ?? `exit code ${code}`));
@@ -94,7 +100,7 @@ export class Processes {
   start(
     file: string,
     args: string[],
-    options: Pick<Options, "env" | "ipc" | "stdout" | "stderr" | "cwd" | "uid" | "gid">,
+    options: Pick<Options, "env" | "ipc" | "stdin" | "stdout" | "stderr" | "cwd" | "uid" | "gid">,
   ): Child {
     if (this.closed) throw new Error("The real engine is closed.");
     const unattended = { stdin: "ignore", stderr: "ignore", buffer: false, reject: false, detached: true } as const;

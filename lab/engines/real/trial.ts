@@ -6,7 +6,10 @@ import { Director } from "../director.js";
 import { type ClientProgram, environmentFor } from "../loading/connect-lock.js";
 import { type Aftermath, contextFor, type Effect, type World } from "../world.js";
 import { Client } from "./clients/client.js";
+import type { TrialClient } from "./clients/trial-client.js";
 import { EffectGate } from "./effect-gate.js";
+import { ExecClient } from "./exec/exec-client.js";
+import { ProgramError } from "./exec/protocol.js";
 import { LabClock } from "./lab-clock.js";
 import { Route } from "./links/route.js";
 import type { Outcome, ServiceNode } from "./nodes/node.js";
@@ -24,9 +27,10 @@ export class RealTrial implements World {
   private readonly context: TrialContext;
   /** Apart from the rest, since clients close while their servers still answer. */
   private readonly clientScope = new Scope();
-  private readonly clients = new Map<string, Promise<Client>>();
+  private readonly clients = new Map<string, Promise<TrialClient>>();
   private readonly routes = new Map<string, Promise<Route[]>>();
   private nodes: ServiceNode[] = [];
+  private hasFaultFired = false;
   private readonly history: Promise<History>;
   private end: (history: History) => void = () => {};
 
@@ -50,7 +54,10 @@ export class RealTrial implements World {
   }
 
   readonly fail = (error: unknown): void => {
-    this.context.director.fail({ kind: "harness", message: messageOf(error) });
+    this.context.director.fail({
+      kind: error instanceof ProgramError ? "lock-file" : "harness",
+      message: messageOf(error),
+    });
   };
 
   /** Resolves when the trial is over and all that it started has ended. */
@@ -91,6 +98,7 @@ export class RealTrial implements World {
   }
 
   apply(effects: readonly Effect[], done: (aftermath: Aftermath[]) => void): void {
+    this.hasFaultFired = true;
     const nodeOf = (effect: Effect): number | undefined => ("node" in effect ? effect.node : undefined);
     const applyOn = async (node: number | undefined): Promise<NodeOutcome[]> => {
       const outcomes: NodeOutcome[] = [];
@@ -143,11 +151,15 @@ export class RealTrial implements World {
     return [];
   }
 
-  private client(name: string): Promise<Client> {
-    const start = async (): Promise<Client> => {
+  private client(name: string): Promise<TrialClient> {
+    const start = async (): Promise<TrialClient> => {
       const jumpsClock = this.plan.faults.some((fault) => fault.kind === "client-clock-jump" && fault.client === name);
-      if (!("bundle" in this.program)) throw new Error("This engine runs only lock files.");
-      return new Client(this.context, name, await this.context.workers.take(this.program.bundle, jumpsClock));
+      const { context, program } = this;
+      if ("bundle" in program) return new Client(context, name, await context.workers.take(program.bundle, jumpsClock));
+      const planned = this.plan.clients.find((client) => client.name === name);
+      const joins = planned ? (planned.late ? "late" : "early") : "last";
+      const part = { name, joins, hasFaultFired: () => this.hasFaultFired } as const;
+      return new ExecClient(context, part, await context.workers.programs.take(program, jumpsClock));
     };
     const client = this.clients.get(name) ?? this.clientScope.own(start);
     this.clients.set(name, client);

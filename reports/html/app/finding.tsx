@@ -56,7 +56,7 @@ function FindingBody({ finding, result, id }: Props) {
         </dl>
       </div>
       <p class="replay">
-        <b>{replay ? "Replay" : "History"}</b> <code>{replay ? replayCommand(replay) : history}</code>
+        <b>{replay ? "Replay" : "History"}</b> <code>{replay ? replayCommand(replay, result.exec) : history}</code>
         <a href={`#${id}`}>Link to this finding</a>
       </p>
       {timeline && timeline.messages.length > 0 && (

@@ -2,15 +2,12 @@ import pTimeout from "p-timeout";
 import type { CrashKind } from "../../../model/history.js";
 import type { LockContext } from "../../../model/lock.js";
 import type { CallOrder } from "../../../workload/call.js";
-import type { Effect } from "../../world.js";
 import type { Link } from "../links/link.js";
-import type { Resource } from "../scope.js";
 import type { TrialContext } from "../trial-context.js";
-import { HEARTBEAT_MS, LATE_MS, type Report } from "./messages.js";
+import { HEARTBEAT_MS, type Report } from "./messages.js";
 import { Pauses } from "./pauses.js";
+import { applyTo, type ClientEffect, noteStall, type TrialClient } from "./trial-client.js";
 import type { Worker } from "./worker.js";
-
-export type ClientEffect = Exclude<Effect, { node: number }>;
 
 const SPIN_LIMIT_MS = 10_000;
 /** A lock that talks without a break has no end of handshakes to wait for. */
@@ -18,7 +15,7 @@ const SETTLE_LIMIT_MS = 1000;
 const RETIRE_LIMIT_MS = 1000;
 
 /** One client of one trial, in a worker that it has to itself. */
-export class Client implements Resource {
+export class Client implements TrialClient {
   private readonly pauses = new Pauses();
   private used = false;
 
@@ -31,7 +28,6 @@ export class Client implements Resource {
     worker.onEnd = (how) => this.guarded(() => this.ended(how));
   }
 
-  /** Gives the reason if the lock failed to connect. */
   async connect(context: LockContext, env: Record<string, string>, links: Link[]): Promise<string | undefined> {
     this.used = true;
     this.watchForSpinning(this.worker.heartbeats, 0);
@@ -51,23 +47,7 @@ export class Client implements Resource {
   }
 
   apply(effect: ClientEffect): void {
-    const { worker } = this;
-    if (!worker.alive) return;
-    switch (effect.type) {
-      case "pause":
-        this.pauses.begin(this.trial.clock.now());
-        worker.child.signal("SIGSTOP");
-        break;
-      case "resume":
-        worker.child.signal("SIGCONT");
-        this.pauses.end(this.trial.clock.now());
-        break;
-      case "kill":
-        void worker.kill();
-        break;
-      case "client-clock":
-        worker.clock?.jump(effect.byMs);
-    }
+    applyTo(this.worker, effect, this.pauses, this.trial);
   }
 
   async dispose(): Promise<void> {
@@ -105,9 +85,7 @@ export class Client implements Resource {
         director.note(report.note);
         break;
       case "late":
-        for (const span of this.pauses.outside(report)) {
-          if (span.ms > LATE_MS) director.note({ type: "stall", client: this.name, ...span });
-        }
+        noteStall(this.trial, this.name, this.pauses.outside(report));
         break;
       case "crash":
         this.crashed(report.how, report.message);

@@ -6,6 +6,7 @@ export interface Span {
 /** When the plan had one client stopped. */
 export class Pauses {
   private readonly pauses: { from: number; to: number }[] = [];
+  private readonly waiting: (() => void)[] = [];
 
   get isPaused(): boolean {
     return this.pauses.at(-1)?.to === Infinity;
@@ -18,6 +19,16 @@ export class Pauses {
   end(time: number): void {
     const last = this.pauses.at(-1);
     if (last) last.to = Math.min(last.to, time);
+    for (const resume of this.waiting.splice(0)) resume();
+  }
+
+  /** Resolves at once, unless the client is paused. */
+  async over(): Promise<void> {
+    while (this.isPaused) await new Promise<void>((resolve) => this.waiting.push(resolve));
+  }
+
+  anySince(time: number): boolean {
+    return (this.pauses.at(-1)?.to ?? -Infinity) > time;
   }
 
   /** The parts of a span that no pause explains. */

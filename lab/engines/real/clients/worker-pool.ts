@@ -1,13 +1,15 @@
-import { rm } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import type { Bundle } from "../../loading/bundle.js";
-import { FakeClock } from "../fake-clock.js";
+import { ProgramPool } from "../exec/program-pool.js";
+import { withFakeClock } from "../fake-clock.js";
 import type { Processes } from "../processes.js";
 import { Worker } from "./worker.js";
 
 /** Client processes, kept from one trial to the next because each takes a core for some 100 ms to start. */
 export class WorkerPool {
+  /** Those of clients in other languages, which wait for the same cores. */
+  readonly programs: ProgramPool;
   private idle: Worker[] = [];
   /** Half the cores are left to the trials that are running. */
   private readonly starting = pLimit(Math.max(1, Math.floor(availableParallelism() / 2)));
@@ -15,7 +17,9 @@ export class WorkerPool {
   constructor(
     private readonly processes: Processes,
     private readonly libfaketime: string | undefined,
-  ) {}
+  ) {
+    this.programs = new ProgramPool(processes, this.starting);
+  }
 
   /** A worker with the bundle compiled, ready to connect. */
   async take(bundle: Bundle, jumpsClock: boolean): Promise<Worker> {
@@ -39,10 +43,7 @@ export class WorkerPool {
   }
 
   private startWithClock(): Worker {
-    const folder = this.processes.makeFolder();
-    const worker = new Worker(this.processes, new FakeClock(this.libfaketime, folder));
-    void worker.child.ended.then(() => rm(folder, { recursive: true, force: true }));
-    return worker;
+    return withFakeClock(this.processes, this.libfaketime, (clock) => new Worker(this.processes, clock));
   }
 }
 

@@ -1,0 +1,64 @@
+import { LATE_MS } from "../clients/messages.js";
+import type { Pauses, Span } from "../clients/pauses.js";
+import { type LabClock, STALL_MS } from "../lab-clock.js";
+import type { Program } from "./program.js";
+import { BadLine, type LineOf, type ProgramError } from "./protocol.js";
+
+const PULSE_MS = 50;
+const SILENCE_LIMIT_MS = 10_000;
+
+/** What the program said at `time` or later, while it ran. */
+export interface Answer {
+  time: number;
+  invalid: number[];
+}
+
+/** How the lab knows that a program is running: it answers pings, in order. */
+export class Pings {
+  private readonly open: { time: number; lateMs: number; resolve(answer: Answer): void }[] = [];
+  private answers = 0;
+
+  constructor(
+    private readonly program: Program,
+    private readonly clock: LabClock,
+    private readonly pauses: Pauses,
+    private readonly onLate: (span: Span) => void,
+  ) {}
+
+  /** Never resolves while the program is paused or once it is dead. An answer from before a pause is not taken. */
+  async heard(): Promise<Answer> {
+    await this.pauses.over();
+    const answer = await this.ping(LATE_MS);
+    return this.pauses.anySince(answer.time) ? this.heard() : answer;
+  }
+
+  answered({ invalid }: LineOf<"pong">): void {
+    const ping = this.open.shift();
+    if (!ping) throw new BadLine("though every ping had its answer");
+    this.answers++;
+    const ms = this.clock.now() - ping.time;
+    // The stall had begun by the time of the ping, so what the program said on waking is no claim.
+    if (ms > ping.lateMs) this.onLate({ time: ping.time - 1, ms: ms + 1 });
+    ping.resolve({ time: ping.time, invalid: invalid ?? [] });
+  }
+
+  /** Sees stalls outside the work too. It counts its own ticks, so that a stall of the lab is not held against the program. */
+  pulse(onSilence: (error: ProgramError) => void, lastAnswers = 0, silentMs = 0): void {
+    const { answers, program } = this;
+    if (!program.alive) return;
+    if (silentMs >= SILENCE_LIMIT_MS) {
+      onSilence(program.silence('a "pong"', silentMs, "Answer each ping at once, and wait for locks on other threads"));
+      return;
+    }
+    if (this.open.length === 0) void this.ping(STALL_MS);
+    const isSilent = answers === lastAnswers && !this.pauses.isPaused;
+    this.clock.after(PULSE_MS, () => this.pulse(onSilence, answers, isSilent ? silentMs + PULSE_MS : 0));
+  }
+
+  private ping(lateMs: number): Promise<Answer> {
+    return new Promise((resolve) => {
+      this.open.push({ time: this.clock.now(), lateMs, resolve });
+      this.program.send({ type: "ping" });
+    });
+  }
+}

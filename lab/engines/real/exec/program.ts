@@ -1,0 +1,117 @@
+import type { Readable } from "node:stream";
+import pTimeout from "p-timeout";
+import type { Declaration } from "../../../model/lock.js";
+import { plain } from "../../../model/plain.js";
+import { withoutPasswords } from "../../../model/secrets.js";
+import { SERVICES } from "../../../model/service.js";
+import { duration } from "../../../model/words.js";
+import type { ExecProgram } from "../../loading/connect-lock.js";
+import type { FakeClock } from "../fake-clock.js";
+import type { Child, Processes } from "../processes.js";
+import { BadLine, type Order, ProgramError, quoted, readDeclaration } from "./protocol.js";
+
+/** Enough for a JVM to start, or to connect, on a busy machine. */
+export const PATIENCE_MS = 20_000;
+const MAX_LINE = 65_536;
+const STDERR_SHOWN = 400;
+
+export type Command = Pick<ExecProgram, "command" | "env">;
+
+/** Its process is gone, and all that it printed has been read. */
+export class ProgramEnded extends ProgramError {}
+
+/** A process starts before its servers do. What would name a server is unset, so that it cannot name the user's own. */
+function startingEnvironment({ env }: Command): Record<string, string | undefined> {
+  const all: Record<string, string> = Object.assign(
+    {},
+    ...Object.values(SERVICES).map(({ variables }) => variables),
+    env,
+  );
+  const isSet = (name: string, value: string): boolean => name in env && !/\{(url|host|port)\}/.test(value);
+  return Object.fromEntries(Object.entries(all).map(([name, value]) => [name, isSet(name, value) ? value : undefined]));
+}
+
+/** The lab's end of one process that a user's shell command started. */
+export class Program {
+  readonly child: Child;
+  alive = true;
+  private readonly lines: AsyncGenerator<string, void>;
+  private unfinished = "";
+
+  constructor(
+    processes: Processes,
+    readonly command: Command,
+    readonly clock?: FakeClock,
+  ) {
+    const env = { ...startingEnvironment(command), ...clock?.env };
+    this.child = processes.start("/bin/sh", ["-c", command.command], { env, stdin: "pipe", stderr: "pipe" });
+    const { subprocess } = this.child;
+    this.lines = this.linesOf(subprocess.stdout as Readable);
+    subprocess.once("exit", () => {
+      this.alive = false;
+    });
+  }
+
+  /** Its first line. */
+  declaration(): Promise<Declaration> {
+    return this.inTime("its declaration", this.next(readDeclaration));
+  }
+
+  send(order: Order): void {
+    // A failure here means that the process has ended, which `next` tells.
+    this.child.subprocess.stdin?.write(`${JSON.stringify(order)}\n`, () => {});
+  }
+
+  /** Gives its next line to `read`, which may throw a `BadLine`. Rejects with a `ProgramError`. */
+  async next<Value>(read: (text: string) => Value | Promise<Value>): Promise<Value> {
+    // The stream fails only if the lab hung up.
+    const { value: text } = await this.lines.next().catch(() => ({ value: undefined }));
+    if (text === undefined) throw new ProgramEnded(this.complaint(`ended (${await this.child.ended})`));
+    try {
+      if (text.length > MAX_LINE) throw new BadLine(`and no line may be longer than ${MAX_LINE} characters`);
+      return await read(text);
+    } catch (error) {
+      throw error instanceof BadLine ? this.fault(`printed ${quoted(text)}, ${error.message}`) : error;
+    }
+  }
+
+  inTime<Value>(what: string, answer: Promise<Value>): Promise<Value> {
+    const fallback = (): never => {
+      throw this.silence(what, PATIENCE_MS);
+    };
+    return pTimeout(answer, { milliseconds: PATIENCE_MS, fallback });
+  }
+
+  silence(what: string, ms: number, advice = "Flush each line as it is written"): ProgramError {
+    const hint = this.unfinished ? `It printed ${quoted(this.unfinished)} with no line break` : advice;
+    return this.fault(`kept the lab waiting ${duration(ms)} for ${what}. ${hint}`);
+  }
+
+  fault(what: string): ProgramError {
+    return new ProgramError(this.complaint(what));
+  }
+
+  async kill(): Promise<void> {
+    this.alive = false;
+    // What nobody reads would keep the pipe open.
+    this.child.subprocess.stdout?.destroy();
+    await this.child.kill();
+  }
+
+  private complaint(what: string): string {
+    const stderr = withoutPasswords(this.child.output.trim());
+    const tail = `${stderr.length > STDERR_SHOWN ? "…" : ""}${plain(stderr.slice(-STDERR_SHOWN))}`;
+    const said = tail && ` Its standard error ends with \`${tail}\`.`;
+    return `The program ${quoted(this.command.command)} ${what}.${said} docs/exec.md has the protocol.`;
+  }
+
+  private async *linesOf(stdout: Readable): AsyncGenerator<string, void> {
+    for await (const text of stdout.setEncoding("utf8")) {
+      const lines = `${this.unfinished}${text}`.split("\n");
+      this.unfinished = lines.pop() ?? "";
+      yield* lines.filter((line) => line.trim() !== "");
+      if (this.unfinished.length > MAX_LINE) yield this.unfinished;
+    }
+    if (this.unfinished.trim() !== "") yield this.unfinished;
+  }
+}
