@@ -36,7 +36,7 @@ export function costOf(trial: Trial): Cost {
     commandsPerAcquisition: ratio(commands.length, acquisitions),
     commandLatencyMs: percentiles(stays.flatMap((stay) => roundTripOf(stay, trial))),
     recoveryMs: recoveryIn(trial),
-    evenness: evennessOf([...clients].map((client) => calls.filter((call) => call.client === client))),
+    evenness: evennessOf([...trial.callsByClient().values()].filter(([first]) => !first?.began.probe)),
   };
 }
 
@@ -44,13 +44,8 @@ const spanOf = (calls: readonly Call[]): number =>
   calls.reduce((last, { end }) => Math.max(last, end), 0) - (calls[0]?.began.time ?? 0);
 
 /** The way out of a call's first command, and the way back of its last before it entered. */
-function roundTripOf({ call, client, start }: Stay, { history }: Trial): number[] {
-  const times = history.events
-    .filter(
-      (event) =>
-        event.type === "command" && event.client === client && event.time >= call.began.time && event.time <= start,
-    )
-    .map(({ time }) => time);
+function roundTripOf({ call, client, start }: Stay, trial: Trial): number[] {
+  const times = trial.commandsOf(client, { start: call.began.time, end: start }).map(({ time }) => time);
   return times.length > 0 ? [(times[0] ?? 0) - call.began.time + (start - (times.at(-1) ?? 0))] : [];
 }
 

@@ -1,5 +1,6 @@
 import type { CheckName, FindingKind } from "../model/finding.js";
 import type { Hold } from "./claims.js";
+import { addTo } from "./spans.js";
 import type { Trial } from "./trial.js";
 
 export interface Explanation {
@@ -36,10 +37,9 @@ export function bugUnlessExcused(
 /** By the key whose stock each holder uses, or with `everyKey` under each key that it holds. */
 export function groupedByKey(holds: readonly Hold[], everyKey = false): Hold[][] {
   const groups = new Map<string, Hold[]>();
-  const add = (key: string, hold: Hold): unknown => groups.get(key)?.push(hold) ?? groups.set(key, [hold]);
   for (const hold of holds) {
-    add(hold.call.key, hold);
-    if (everyKey) for (const key of hold.call.began.alsoKeys ?? []) add(key, hold);
+    addTo(groups, hold.call.key, hold);
+    if (everyKey) for (const key of hold.call.began.alsoKeys ?? []) addTo(groups, key, hold);
   }
   return [...groups.values()];
 }

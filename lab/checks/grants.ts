@@ -1,5 +1,6 @@
 import { majorityOf } from "../model/lock.js";
-import { isAliveAt, isLease, type Mark, type MarkEnd } from "../model/marks.js";
+import { isAliveAt, type Mark, type MarkEnd } from "../model/marks.js";
+import type { Span } from "./spans.js";
 import type { Stay, Trial } from "./trial.js";
 
 /** What the servers gave a holder. */
@@ -45,7 +46,6 @@ function firstOverwrite(mark: Mark): number {
 
 /** Gives each stay's grant. Stays must be asked for in order of entry. */
 export function grantFinder(trial: Trial): (stay: Stay) => Grant {
-  const leases = trial.marks.filter(isLease);
   /** Marks known to be one call's, and so no other's. */
   const settled = new Set<Mark>();
 
@@ -54,14 +54,13 @@ export function grantFinder(trial: Trial): (stay: Stay) => Grant {
     const firstWrite = (mark: Mark): number => mark.writes.find((time) => time >= call.began.time) ?? Infinity;
     const earliest = (marks: Mark[]): number => Math.min(...marks.map(firstWrite));
     const isGivenBack = (mark: Mark): boolean => !isAliveAt(mark, start) && isRemovedBy(mark, client);
-    const own = leases.filter((mark) => mark.writer === client && firstWrite(mark) <= start);
+    const acquiring = { start: call.began.time, end: start };
+    const own = trial.leasesOf(client, acquiring).filter((mark) => firstWrite(mark) <= start);
     const all = own.filter((mark) => !isSideRecord(mark, own));
     const written = all.filter((mark) => !isGivenBack(mark));
-    const hasSiblings = trial.calls.some(
-      (other) => other !== call && other.client === client && other.began.time <= start && other.end > call.began.time,
-    );
+    const hasSiblings = trial.callsOf(client, acquiring).some((other) => other !== call && other.end > call.began.time);
     if (written.length === 0) {
-      const time = hasSiblings ? call.began.time : lastCommandTime(trial, stay);
+      const time = hasSiblings ? call.began.time : lastCommandTime(trial, client, acquiring);
       return { marks: oneForEachKey(all.toReversed()), time, certain: false };
     }
 
@@ -85,22 +84,21 @@ function oneForEachKey(marks: Mark[]): Mark[] {
 }
 
 /** With no mark to go by, a lock was granted no sooner than its last word with a server. */
-function lastCommandTime({ history, lock }: Trial, { client, call, start }: Stay): number {
-  const last = history.events.findLast(
-    (event) => event.type === "command" && event.client === client && event.time <= start,
-  );
-  return lock.nodes === 1 ? Math.max(call.began.time, last?.time ?? 0) : call.began.time;
+function lastCommandTime(trial: Trial, client: string, acquiring: Span): number {
+  const last = trial.lock.nodes === 1 ? trial.commandsOf(client, acquiring).at(-1) : undefined;
+  return last?.time ?? acquiring.start;
 }
 
 /** The end of the mark without which too few servers bore the lock, if that came by `time`. */
 export function lossOf({ marks }: Grant, trial: Trial, time: number): (MarkEnd & { mark: Mark }) | undefined {
+  if (marks.every((mark) => isAliveAt(mark, time))) return undefined;
   const nodes = new Set(nodesOf(marks));
   const needed = Math.min(majorityOf(trial.lock.nodes), nodes.size);
   // Of several marks under one key, any may be this call's and the rest its siblings'.
   const isLast = (mark: Mark, at: number): boolean =>
     !marks.some((other) => other.node === mark.node && other.key === mark.key && isAliveAt(other, at));
   const ends = marks.flatMap((mark) =>
-    mark.end && mark.end.time <= time && isLast(mark, mark.end.time) ? [{ ...mark.end, mark }] : [],
+    mark.end && mark.end.time <= time && isLast(mark, mark.end.time) ? [{ mark, ...mark.end }] : [],
   );
   return ends
     .sort((first, second) => first.time - second.time)

@@ -4,19 +4,22 @@ import { hangLimitMs } from "../model/plan.js";
 import { capitalised, duration } from "../model/words.js";
 import { bugUnlessExcused, type Check, type Detection } from "./detection.js";
 import { faultClause } from "./fault-words.js";
-import { type Call, intersects, type Span, type Trial } from "./trial.js";
+import { addTo, intersects, type Span } from "./spans.js";
+import type { Call, Trial } from "./trial.js";
 
 /** A call was pending outside `work` for longer than any timeout explains, with a majority of its servers in reach. */
 export const hang: Check = (trial) => {
+  let busy: Map<string, Span[]> | undefined;
   return trial.calls.flatMap((call) => {
     // A stall of the machine only adds to the limit. If it restarted the wait, no busy machine would ever see a hang.
     const limitMs = hangLimitMs(trial.history.plan) + stalledMs(call, trial);
     if (call.end - call.began.time < limitMs) return [];
-    const stay = trial.stays.find((candidate) => candidate.call === call);
+    const { stay } = call;
     const pauses = trial.faultsOn(call.client).filter(({ fault }) => fault.kind === "pause");
     const excuses = [...pauses, ...outages(call, trial)];
     // A lock with no timeout may wait its turn for as long as others are inside.
-    const turns = trial.stays.filter((other) => other.call.key === call.key);
+    busy ??= busyTimes(trial);
+    const turns = busy.get(call.key) ?? [];
     const acquiring = firstGap(
       { start: call.began.time, end: stay?.start ?? call.end },
       [...excuses, ...turns],
@@ -27,6 +30,17 @@ export const hang: Check = (trial) => {
     return releasing === undefined ? [] : [detection(call, "release", releasing + limitMs, trial)];
   });
 };
+
+/** When each key had someone inside. Stays are joined across any gap that is too short for a hang. */
+function busyTimes({ stays, history }: Trial): Map<string, Span[]> {
+  const times = new Map<string, Span[]>();
+  for (const { call, start, end } of stays) {
+    const last = times.get(call.key)?.at(-1);
+    if (last && start - last.end < hangLimitMs(history.plan)) last.end = Math.max(last.end, end);
+    else addTo(times, call.key, { start, end });
+  }
+  return times;
+}
 
 function stalledMs({ client, began, end }: Call, { stalls }: Trial): number {
   const own = stalls.filter(

@@ -1,4 +1,4 @@
-import type { StockEvent } from "../model/history.js";
+import type { HistoryEvent, StockEvent } from "../model/history.js";
 import type { Hold } from "./claims.js";
 import { bugUnlessExcused, type Check, type Detection, groupedByKey } from "./detection.js";
 import { judgeOverlap } from "./overlap.js";
@@ -11,9 +11,13 @@ const isSale = (hold: Hold): hold is Sale => hold.read !== undefined && hold.wri
 /** Another write was accepted between a holder's read and its accepted write: the stock was oversold. */
 export const lostUpdate: Check = (trial, holds) => {
   if (trial.lock.permits > 1) return [];
-  const { events } = trial.history;
+  let positions: Map<HistoryEvent, number> | undefined;
+  const positionOf = (event: StockEvent): number => {
+    positions ??= new Map(trial.history.events.map((other, position) => [other, position]));
+    return positions.get(event) ?? 0;
+  };
   const isBefore = (first: StockEvent, second: StockEvent): boolean =>
-    first.time < second.time || (first.time === second.time && events.indexOf(first) < events.indexOf(second));
+    first.time < second.time || (first.time === second.time && positionOf(first) < positionOf(second));
   return groupedByKey(holds).flatMap((group) => {
     const sales = group.filter(isSale).sort((first, second) => (isBefore(first.write, second.write) ? -1 : 1));
     return sales.flatMap((sale, index) => {

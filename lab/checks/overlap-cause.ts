@@ -1,10 +1,11 @@
 import { majorityOf } from "../model/lock.js";
-import { isAliveAt, isLease } from "../model/marks.js";
+import { isAliveAt } from "../model/marks.js";
 import { duration, listed } from "../model/words.js";
 import { type Hold, TRUSTED_SHARE } from "./claims.js";
 import { commandWords, faultClause } from "./fault-words.js";
 import { isRemovedBy, isReplaced, lossOf, nodesOf } from "./grants.js";
-import { type FaultSpan, intersects, type Trial } from "./trial.js";
+import { intersects } from "./spans.js";
+import type { FaultSpan, Trial } from "./trial.js";
 
 /** Why there was room for one holder too many. */
 export interface Cause {
@@ -21,10 +22,7 @@ export interface Cause {
 export function releasedWhileInside(hold: Hold, trial: Trial, time: number): boolean {
   const loss = lossOf(hold.grant, trial, time);
   if (trial.lock.nodes > 1 || !loss || loss.time <= hold.start || !isRemovedBy(loss.mark, hold.client)) return false;
-  return !trial.marks.some(
-    (mark) =>
-      mark.writer === hold.client && isLease(mark) && (mark.writes[0] ?? 0) <= loss.time && isAliveAt(mark, loss.time),
-  );
+  return !trial.leasesOf(hold.client, { start: loss.time, end: loss.time }).some((mark) => isAliveAt(mark, loss.time));
 }
 
 /** Reads from the history why `entrant` could join those `inside`. */
@@ -72,9 +70,10 @@ function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): 
   if (loss.by === "command" && (isBug || grant.certain)) {
     const { command } = loss;
     if (command.client === client) {
-      const sibling = trial.stays.find(
-        ({ call, end }) => call !== victim.call && call.client === client && end <= loss.time && loss.time <= call.end,
-      );
+      const sibling = trial
+        .callsOf(client, { start: loss.time, end: loss.time })
+        .flatMap(({ stay }) => (stay && stay.call !== victim.call && stay.end <= loss.time ? [stay] : []))
+        .sort((first, second) => first.start - second.start)[0];
       if (sibling) {
         const clause = (): string =>
           `${trial.nameOf(sibling)}, another call on the same client, released ${name()}'s lock with ${commandWords(command)}`;

@@ -10,13 +10,38 @@ const tokenOf = (hold: Hold): number | bigint => tokenValue(hold.enter.token as 
 /** A token repeated, or ran against the order of the grants. */
 export const tokenOrder: Check = (trial, holds) => {
   if (trial.lock.permits > 1) return [];
-  return groupedByKey(holds.filter(({ enter }) => enter.token !== undefined)).flatMap((group) =>
-    group.flatMap((later, index) => {
-      const earlier = group.slice(0, index).find((other) => isOutOfOrder(other, later, trial));
-      return earlier ? [detection(earlier, later, trial)] : [];
-    }),
-  );
+  return groupedByKey(holds.filter(({ enter }) => enter.token !== undefined)).flatMap((group) => {
+    const highest: Highest[] = [];
+    return group.flatMap((later, index) => {
+      const [token, grantTime] = [tokenOf(later), later.grant.time];
+      let other = firstSuspect(highest, token, grantTime);
+      while (other < index && !isOutOfOrder(group[other] as Hold, later, trial)) other++;
+      const upToHere = { token, grantTime, ...highest.at(-1) };
+      if (token > upToHere.token) upToHere.token = token;
+      if (grantTime > upToHere.grantTime) upToHere.grantTime = grantTime;
+      highest.push(upToHere);
+      return other < index ? [detection(group[other] as Hold, later, trial)] : [];
+    });
+  });
 };
+
+/** The highest token and the latest grant up to one holder. */
+interface Highest {
+  token: number | bigint;
+  grantTime: number;
+}
+
+/** All before it had a lower token and no later grant, and so are in order. */
+function firstSuspect(highest: readonly Highest[], token: number | bigint, grantTime: number): number {
+  let [low, high] = [0, highest.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    const upToHere = highest[middle] as Highest;
+    if (upToHere.token < token && upToHere.grantTime <= grantTime) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
 
 /** `earlier` entered first, which says nothing of the grants: a holder can be slow to learn of its own. */
 function isOutOfOrder(earlier: Hold, later: Hold, trial: Trial): boolean {

@@ -1,6 +1,7 @@
 import { clientOf, isDesignFault } from "../model/faults.js";
 import type {
   CallEvent,
+  CommandEvent,
   CrashEvent,
   EnterEvent,
   ExitEvent,
@@ -11,12 +12,10 @@ import type {
   StockEvent,
 } from "../model/history.js";
 import type { Declaration } from "../model/lock.js";
-import { type Mark, traceMarks } from "../model/marks.js";
+import { isLease, type Mark, traceMarks } from "../model/marks.js";
+import { addTo, type Span, SpanIndex } from "./spans.js";
 
-export interface Span {
-  start: number;
-  end: number;
-}
+export type { Span };
 
 /** A fault from its firing to its healing. One that is over at once ends where it starts. */
 export type FaultSpan = FaultEvent & Span;
@@ -30,6 +29,8 @@ export interface Call {
   /** When it returned, its client died, or the trial ended. */
   end: number;
   entered: boolean;
+  /** An inner call on a key that its outer call holds has none of its own. */
+  stay?: Stay;
 }
 
 /** One stay inside `work`. It ends at its exit, its client's death, or the end of the trial. */
@@ -56,6 +57,10 @@ export class Trial {
   readonly stalls: (Span & { client?: string | undefined })[] = [];
   readonly marks: Mark[];
   readonly ttlMs: number;
+  private callIndex: SpanIndex<Call> | undefined;
+  private leaseIndex: SpanIndex<Mark> | undefined;
+  private commandIndex: SpanIndex<CommandEvent> | undefined;
+  private names: Map<Call, string> | undefined;
 
   constructor(
     readonly history: History,
@@ -69,6 +74,39 @@ export class Trial {
   /** The first call or fault, from which stories and timelines count. */
   get origin(): number {
     return Math.min(this.calls[0]?.began.time ?? 0, this.faults[0]?.start ?? Infinity);
+  }
+
+  callsByClient(): Map<string, Call[]> {
+    const calls = new Map<string, Call[]>();
+    for (const call of this.calls) addTo(calls, call.client, call);
+    return calls;
+  }
+
+  callsOf(client: string, during: Span): Call[] {
+    this.callIndex ??= new SpanIndex(this.calls, ({ client, began, end }) => ({
+      group: client,
+      start: began.time,
+      end,
+    }));
+    return this.callIndex.touching(client, during);
+  }
+
+  /** Those that it wrote, or that stood, at some time in the span. */
+  leasesOf(client: string, during: Span): Mark[] {
+    this.leaseIndex ??= new SpanIndex(this.marks.filter(isLease), ({ writer, writes, end }) => ({
+      group: writer,
+      start: writes[0] ?? 0,
+      end: Math.max(end?.time ?? Infinity, writes.at(-1) ?? 0),
+    }));
+    return this.leaseIndex.touching(client, during);
+  }
+
+  commandsOf(client: string, during: Span): CommandEvent[] {
+    this.commandIndex ??= new SpanIndex(
+      this.history.events.filter((event) => event.type === "command"),
+      ({ client, time }) => ({ group: client, start: time, end: time }),
+    );
+    return this.commandIndex.touching(client, during);
   }
 
   pausesOf(client: string): Span[] {
@@ -106,9 +144,26 @@ export class Trial {
 
   /** A holder's name: its client's, numbered where that client has several calls at once. */
   nameOf({ call, client }: Stay): string {
-    const own = this.calls.filter((other) => other.client === client && other.began.within === undefined);
-    if (own.every((other, index) => other.began.time >= (own[index - 1]?.end ?? 0))) return client;
-    return `${client}#${this.stays.filter((stay) => stay.client === client).findIndex((stay) => stay.call === call) + 1}`;
+    this.names ??= this.numberHolders();
+    return this.names.get(call) ?? client;
+  }
+
+  private numberHolders(): Map<Call, string> {
+    const freeAt = new Map<string, number>();
+    const concurrent = new Map<string, number>();
+    for (const { client, began, end } of this.calls) {
+      if (began.within !== undefined) continue;
+      if (began.time < (freeAt.get(client) ?? 0)) concurrent.set(client, 0);
+      freeAt.set(client, end);
+    }
+    const names = new Map<Call, string>();
+    for (const { call, client } of this.stays) {
+      const before = concurrent.get(client);
+      if (before === undefined) continue;
+      concurrent.set(client, before + 1);
+      if (!names.has(call)) names.set(call, `${client}#${before + 1}`);
+    }
+    return names;
   }
 
   private sortEvents(): void {
@@ -132,6 +187,7 @@ export class Trial {
           if (call.began.within !== undefined && calls.get(call.began.within)?.key === call.key) break;
           const stay = { call, client: event.client, enter: event, looks: [], start: time, end: endTime };
           stays.set(event.call, stay);
+          call.stay ??= stay;
           this.stays.push(stay);
           break;
         }
@@ -174,6 +230,3 @@ export class Trial {
     for (const span of [...this.calls, ...this.stays]) if (span.client === client) span.end = Math.min(span.end, time);
   }
 }
-
-export const intersects = (first: Span, second: Span): boolean =>
-  first.start <= second.end && second.start <= first.end;

@@ -4,14 +4,13 @@ import { patienceMs } from "../model/plan.js";
 import { duration } from "../model/words.js";
 import { bugUnlessExcused, type Check } from "./detection.js";
 import { serversIn } from "./fault-words.js";
-import { intersects } from "./trial.js";
+import { intersects } from "./spans.js";
 
 /** Only a minority of the servers was down and the lock was free, yet a fresh client was refused for 3 TTLs. */
 export const unavailable: Check = (trial) => {
   const outages = trial.faults.filter(({ fault }) => fault.kind === "server-down");
   if (outages.length === 0) return [];
-  return [...new Set(trial.calls.map(({ client }) => client))].flatMap((client) => {
-    const calls = trial.calls.filter((call) => call.client === client);
+  return [...trial.callsByClient()].flatMap(([client, calls]) => {
     const start = calls[0]?.began.time ?? 0;
     const window = { start, end: start + patienceMs(trial.history.plan) };
     const asked = calls.filter(({ began }) => began.time <= window.end);
@@ -22,7 +21,7 @@ export const unavailable: Check = (trial) => {
       trial.lock.nodes - down.length >= majorityOf(trial.lock.nodes) &&
       trial.faults.every((span) => span.start > window.end || (outages.includes(span) && span.end >= window.end)) &&
       !trial.stalls.some((stall) => intersects(stall, window) && stall.end - stall.start > trial.ttlMs / 10);
-    const isFree =
+    const isFree = (): boolean =>
       !trial.calls.some(
         (call) => call.client !== client && intersects({ start: call.began.time, end: call.end }, window),
       ) &&
@@ -32,8 +31,8 @@ export const unavailable: Check = (trial) => {
     const isRefused =
       asked.every((call, index) => call.began.time >= (asked[index - 1]?.end ?? 0)) &&
       (asked.at(-1)?.end ?? 0) >= window.end - trial.ttlMs / 10 &&
-      !trial.stays.some((stay) => stay.client === client && stay.start <= window.end);
-    if (!isMinorityDown || !isFree || !isRefused) return [];
+      !asked.some(({ stay }) => stay && stay.start <= window.end);
+    if (!isMinorityDown || !isRefused || !isFree()) return [];
 
     const servers = serversIn(down, trial.lock.nodes);
     return [

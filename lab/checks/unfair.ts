@@ -1,28 +1,35 @@
 import { duration } from "../model/words.js";
 import type { Hold } from "./claims.js";
 import { bugUnlessExcused, type Check, type Detection } from "./detection.js";
-import { type Call, intersects, type Trial } from "./trial.js";
+import { intersects, SpanIndex } from "./spans.js";
+import type { Call, Trial } from "./trial.js";
 
 /** A lock that declares `fair` let a later waiter go first. */
 export const unfair: Check = (trial, holds) => {
   // With several permits, two waiters can both be next.
   if (!trial.lock.fair || trial.lock.permits > 1) return [];
+  const waits = new SpanIndex(trial.calls, (call) => ({
+    group: call.key,
+    start: call.began.time,
+    end: waitEndOf(call),
+  }));
   return holds.flatMap((hold) => {
-    const passed = trial.calls.find((waiter) => wasPassed(waiter, hold, trial));
+    // Those that had begun to wait when it asked, and had not stopped when it entered.
+    const waiters = waits.touching(hold.call.key, { start: hold.start, end: hold.call.began.time });
+    const passed = waiters.find((waiter) => wasPassed(waiter, hold, trial));
     return passed ? [detection(passed, hold, trial)] : [];
   });
 };
 
+const waitEndOf = ({ stay, end }: Call): number => stay?.start ?? end;
+
 function wasPassed(waiter: Call, { call, start }: Hold, trial: Trial): boolean {
-  const { events, roundTripMs } = trial.history;
-  const isStillWaiting = (trial.stays.find((stay) => stay.call === waiter)?.start ?? waiter.end) > start + roundTripMs;
-  if (waiter.key !== call.key || waiter.began.time >= call.began.time || !isStillWaiting) return false;
+  const { roundTripMs } = trial.history;
+  if (waiter.began.time >= call.began.time || waitEndOf(waiter) <= start + roundTripMs) return false;
   // A waiter that was hindered may have come late to the queue, or have been taken for dead.
   const wait = { start: waiter.began.time, end: start + roundTripMs };
   if ([...trial.faultsTouching(waiter.client), ...trial.stalls].some((span) => intersects(span, wait))) return false;
-  const asked = events.find(
-    (event) => event.type === "command" && event.client === waiter.client && event.time >= wait.start,
-  );
+  const [asked] = trial.commandsOf(waiter.client, { start: wait.start, end: call.began.time });
   return asked !== undefined && asked.time + 2 * roundTripMs < call.began.time;
 }
 

@@ -24,7 +24,6 @@ interface Loop {
   task: Task;
   probe: boolean;
   untriggered?: true;
-  started: boolean;
   roundsLeft: number;
   roundBegan: number;
 }
@@ -41,19 +40,16 @@ interface Call extends Purchase {
   abandoned: boolean;
 }
 
-interface Client {
-  state: "connecting" | "connected" | "dead";
-  onConnected: (() => void)[];
-}
-
 const SLICES_PER_TTL = 20;
 
 /** The lab's side of the workload: it starts each task's calls, and serves them the stock. */
 export class Callers {
   probeEntered = false;
-  private readonly clients = new Map<string, Client>();
+  /** What waits for each client that is still connecting. */
+  private readonly connecting = new Map<string, (() => void)[]>();
+  private readonly clients = new Map<string, "connected" | "dead">();
   private readonly shop: Shop;
-  private readonly loops: Loop[] = [];
+  private readonly unstarted = new Set<Loop>();
   private readonly calls: Call[] = [];
   private readonly open = new Set<Call>();
 
@@ -66,15 +62,14 @@ export class Callers {
   }
 
   get busy(): boolean {
-    if (this.open.size > 0) return true;
-    for (const client of this.clients.values()) if (client.state === "connecting") return true;
-    return false;
+    return this.open.size > 0 || this.connecting.size > 0;
   }
 
   get working(): boolean {
     // Work that waits for an inner call ends only if that does.
     const open = [...this.open];
-    return open.some((call) => call.inside && !open.some(({ outer }) => outer === call));
+    const waiting = new Set(open.map(({ outer }) => outer));
+    return open.some((call) => call.inside && !waiting.has(call));
   }
 
   get hasPendingCalls(): boolean {
@@ -82,17 +77,17 @@ export class Callers {
   }
 
   isAlive(client: string): boolean {
-    return this.clients.get(client)?.state === "connected";
+    return this.clients.get(client) === "connected";
   }
 
   connect(name: string, done: (failure?: string) => void): void {
-    const client: Client = { state: "connecting", onConnected: [] };
-    this.clients.set(name, client);
+    const onConnected: (() => void)[] = [];
+    this.connecting.set(name, onConnected);
     this.world.connect(name, (failure) => {
-      if (client.state !== "connecting") return;
-      client.state = failure === undefined ? "connected" : "dead";
+      if (!this.connecting.delete(name)) return;
+      this.clients.set(name, failure === undefined ? "connected" : "dead");
       done(failure);
-      if (failure === undefined) for (const run of client.onConnected) run();
+      if (failure === undefined) for (const run of onConnected) run();
       this.director.changed();
     });
   }
@@ -105,7 +100,7 @@ export class Callers {
 
   /** Starts the next task whose trigger never came, and says whether there was one. */
   startStragglers(): boolean {
-    const loop = this.loops.find(({ started }) => !started);
+    const [loop] = this.unstarted;
     if (!loop) return false;
     loop.untriggered = true;
     this.director.schedule(0, () => this.start(loop));
@@ -123,7 +118,9 @@ export class Callers {
     let accepted = true;
     switch (report.type) {
       case "enter":
-        Object.assign(call, { token: report.token, sequencer: report.sequencer, entered: true, inside: true });
+        call.token = report.token;
+        call.sequencer = report.sequencer;
+        call.entered = call.inside = true;
         this.probeEntered ||= probe;
         this.open.add(call);
         this.director.record(report);
@@ -161,8 +158,7 @@ export class Callers {
   }
 
   died(name: string): void {
-    const client = this.clients.get(name);
-    if (client) client.state = "dead";
+    if (this.connecting.delete(name) || this.clients.has(name)) this.clients.set(name, "dead");
     for (const call of this.open) if (call.client === name) this.abandon(call);
     this.director.changed();
   }
@@ -170,21 +166,21 @@ export class Callers {
   /** Stops waiting for every call and connection. */
   giveUp(): void {
     for (const call of this.open) this.abandon(call);
-    for (const client of this.clients.values()) if (client.state === "connecting") client.state = "dead";
+    for (const name of this.connecting.keys()) this.clients.set(name, "dead");
+    this.connecting.clear();
   }
 
   private addLoop(client: string, task: Task, probe: boolean): Loop {
-    const loop = { client, task, probe, started: false, roundsLeft: task.rounds ?? 1, roundBegan: 0 };
-    this.loops.push(loop);
+    const loop = { client, task, probe, roundsLeft: task.rounds ?? 1, roundBegan: 0 };
+    this.unstarted.add(loop);
     return loop;
   }
 
   private start(loop: Loop): void {
-    if (loop.started) return;
-    loop.started = true;
-    const client = this.clients.get(loop.client);
-    if (client?.state === "connecting") client.onConnected.push(() => this.beginRound(loop));
-    else if (client) this.beginRound(loop);
+    if (!this.unstarted.delete(loop)) return;
+    const onConnected = this.connecting.get(loop.client);
+    if (onConnected) onConnected.push(() => this.beginRound(loop));
+    else if (this.clients.has(loop.client)) this.beginRound(loop);
     else this.connect(loop.client, () => this.beginRound(loop));
   }
 

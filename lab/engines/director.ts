@@ -11,7 +11,7 @@ import type {
   StallEvent,
 } from "../model/history.js";
 import { majorityOf, type Sequencer } from "../model/lock.js";
-import { isAliveAt, isLease, type Mark, traceMarks } from "../model/marks.js";
+import { isAliveAt, isLease, Ledger, type Mark } from "../model/marks.js";
 import { DEFAULT_KEY, hangLimitMs, type Plan, patienceMs } from "../model/plan.js";
 import { SERVICES, type ServiceName } from "../model/service.js";
 import { fromBytes } from "../model/words.js";
@@ -38,6 +38,11 @@ const MAX_EVENTS = 500_000;
  */
 export class Director {
   private readonly events: HistoryEvent[] = [];
+  private readonly ledger = new Ledger();
+  /** The marks that were alive when the ledger was last read, and how many it had then. */
+  private live = { marks: [] as Mark[], of: 0 };
+  /** Lists bear no marks, and some locks are nothing but a list. */
+  private hasWrittenList = false;
   private readonly triggers: Triggers;
   private readonly nemesis: Nemesis;
   private readonly callers: Callers;
@@ -47,6 +52,8 @@ export class Director {
   private stage: "connecting" | "running" | "probing" | "over" = "connecting";
   private probes = 0;
   private lastActivity = 0;
+  private lastEventTime = 0;
+  private isInOrder = true;
 
   constructor(
     private readonly plan: Plan,
@@ -100,6 +107,7 @@ export class Director {
   /** The command ran, or got an injected error. Effects that this brings about come before its reply leaves. */
   afterCommand(event: CommandEvent): void {
     this.record(event);
+    this.hasWrittenList ||= event.changes.some(({ type }) => type === "list");
     this.triggers.command(event.client, event.node, "after");
   }
 
@@ -191,7 +199,7 @@ export class Director {
       this.triggers.disarm();
       this.schedule(this.setting.roundTripMs, () => {
         // With nothing of any client's left on the servers, a fresh client meets what the first one met.
-        if (this.liveMarks().length > 0 || this.leftKeys() || this.callers.hasPendingCalls) this.probe();
+        if (this.liveMarks().length > 0 || this.hasWrittenList || this.callers.hasPendingCalls) this.probe();
         else this.end();
       });
     } else if (this.probes === 1 && !this.callers.probeEntered) {
@@ -205,11 +213,6 @@ export class Director {
     this.callers.probe(`probe-${++this.probes}`, this.plan.clients[0]?.tasks[0]?.key ?? DEFAULT_KEY);
   }
 
-  /** Lists bear no marks, and some locks are nothing but a list. */
-  private leftKeys(): boolean {
-    return this.events.some((event) => event.type === "command" && event.changes.some(({ type }) => type === "list"));
-  }
-
   /** The stock's view of the servers is the lab's, which no client's knowledge is ever ahead of. */
   private isCurrent({ key, value }: Sequencer): boolean {
     const bearers = this.liveMarks().filter((mark) => fromBytes(mark.key) === key && fromBytes(mark.value) === value);
@@ -218,7 +221,11 @@ export class Director {
 
   private liveMarks(): Mark[] {
     const now = this.world.now();
-    return traceMarks(this.events, now).filter((mark) => isAliveAt(mark, now));
+    this.ledger.expire(now);
+    const { marks } = this.ledger;
+    const candidates = this.live.marks.concat(marks.slice(this.live.of));
+    this.live = { marks: candidates.filter((mark) => isAliveAt(mark, now)), of: marks.length };
+    return this.live.marks;
   }
 
   /** Gives up on calls that have outlasted the hang limit with nothing else going on. */
@@ -237,7 +244,12 @@ export class Director {
   }
 
   private record(event: HistoryEvent): void {
-    if (this.stage === "over" || this.events.push(event) < MAX_EVENTS) return;
+    if (this.stage === "over") return;
+    this.ledger.add(event);
+    const { time } = event;
+    this.isInOrder &&= time >= this.lastEventTime;
+    this.lastEventTime = time;
+    if (this.events.push(event) < MAX_EVENTS) return;
     const message = `One trial passed ${MAX_EVENTS} events. Does the lock send commands in a loop with no delay?`;
     this.fail({ kind: "unsupported", message });
   }
@@ -262,7 +274,7 @@ export class Director {
     for (const cancel of this.timers) cancel();
     const { engine, roundTripMs } = this.setting;
     // Clients stamp their own events, which can reach the lab out of order.
-    const events = this.events.sort((first, second) => first.time - second.time);
+    const events = this.isInOrder ? this.events : this.events.sort((first, second) => first.time - second.time);
     const endTime = this.world.now();
     this.onEnd({ format: 1, engine, plan: this.plan, roundTripMs, events, endTime, ...(problem && { problem }) });
   }

@@ -27,7 +27,8 @@ export interface Timing {
 
 /** Turns what happens in a trial into the firing of triggers, each at most once. */
 export class Triggers {
-  private armed: Armed[] = [];
+  /** By the client whose doings they wait for. Those that wait for a fault have none. */
+  private readonly armed = new Map<string | undefined, Armed[]>();
 
   constructor(private readonly timing: Timing) {}
 
@@ -41,9 +42,9 @@ export class Triggers {
   }
 
   step(client: string, step: Step): void {
-    this.trip((armed) => {
+    this.trip(client, (armed) => {
       const { trigger } = armed;
-      if (trigger.on === "fault" || trigger.client !== client) return false;
+      if (trigger.on === "fault") return false;
       if (trigger.on === "step") return trigger.step === step && ++armed.rounds === (trigger.round ?? 1);
       if (trigger.since === step) armed.rounds++;
       // Its command never came, and one of the release must not stand in for it.
@@ -53,8 +54,8 @@ export class Triggers {
   }
 
   command(client: string, node: number, moment: "before" | "after"): void {
-    this.trip(({ trigger, commands, rounds, missed }) => {
-      if (trigger.on !== "command" || trigger.client !== client || (trigger.node ?? node) !== node) return false;
+    this.trip(client, ({ trigger, commands, rounds, missed }) => {
+      if (trigger.on !== "command" || (trigger.node ?? node) !== node) return false;
       if (missed || rounds < (trigger.round ?? 1)) return false;
       if (moment === "before") commands[node] = (commands[node] ?? 0) + 1;
       return moment === trigger.moment && (commands[node] ?? 0) >= trigger.nth;
@@ -62,25 +63,31 @@ export class Triggers {
   }
 
   fault(kind: FaultKind): void {
-    this.trip(({ trigger }) => trigger.on === "fault" && trigger.kind === kind);
+    this.trip(undefined, ({ trigger }) => trigger.on === "fault" && trigger.kind === kind);
   }
 
   /** Those that have not fired never will. */
   disarm(): void {
-    this.armed = [];
+    this.armed.clear();
   }
 
   private watch(armed: Armed): void {
-    this.armed.push(armed);
-    const { orAtMs } = armed.trigger;
-    if (orAtMs !== undefined) this.timing.after(orAtMs, () => this.trip((other) => other === armed, false));
+    const { trigger } = armed;
+    const client = trigger.on === "fault" ? undefined : trigger.client;
+    this.armed.set(client, [...(this.armed.get(client) ?? []), armed]);
+    if (trigger.orAtMs !== undefined)
+      this.timing.after(trigger.orAtMs, () => this.trip(client, (other) => other === armed, false));
   }
 
-  private trip(isDue: (armed: Armed) => boolean, waitsPlusMs = true): void {
-    if (this.armed.length === 0) return;
-    const due = this.armed.filter(isDue);
+  private trip(client: string | undefined, isDue: (armed: Armed) => boolean, waitsPlusMs = true): void {
+    const watching = this.armed.get(client);
+    if (!watching?.length) return;
+    const due = watching.filter(isDue);
     if (due.length === 0) return;
-    this.armed = this.armed.filter((armed) => !due.includes(armed));
+    this.armed.set(
+      client,
+      watching.filter((armed) => !due.includes(armed)),
+    );
     this.timing.asOne(() => {
       for (const { trigger, fire } of due) {
         if (waitsPlusMs && trigger.plusMs) this.timing.schedule(trigger.plusMs, fire);

@@ -46,6 +46,8 @@ class ServerLedger {
   readonly keys = new Map<string, LiveKey>();
   private clockOffset = 0;
   private clockSetAt = 0;
+  /** No key expires before this, on the server's clock. */
+  private nextExpiry = Infinity;
 
   constructor(
     private readonly node: number,
@@ -53,9 +55,11 @@ class ServerLedger {
   ) {}
 
   expire(time: number): void {
+    if (this.nextExpiry - this.clockOffset > time) return;
+    this.nextExpiry = Infinity;
     for (const [name, key] of this.keys) {
-      if (key.expiresAt === null || key.expiresAt - this.clockOffset > time) continue;
-      this.remove(name, key, { time: Math.max(key.expiresAt - this.clockOffset, this.clockSetAt), by: "expiry" });
+      if (key.expiresAt === null || key.expiresAt - this.clockOffset > time) this.expectExpiry(key);
+      else this.remove(name, key, { time: Math.max(key.expiresAt - this.clockOffset, this.clockSetAt), by: "expiry" });
     }
   }
 
@@ -87,7 +91,12 @@ class ServerLedger {
       }
       if (state) key.expiresAt = state.expiresAt;
       else this.keys.delete(name);
+      this.expectExpiry(key);
     }
+  }
+
+  private expectExpiry({ expiresAt }: Pick<LiveKey, "expiresAt">): void {
+    this.nextExpiry = Math.min(this.nextExpiry, expiresAt ?? Infinity);
   }
 
   private remove(name: string, key: LiveKey, end: MarkEnd): void {
@@ -119,6 +128,7 @@ class ServerLedger {
     }
     if (before) for (const [item, mark] of before.marks) if (marks.get(item) !== mark) mark.end = end;
     this.keys.set(state.key, { expiresAt: state.expiresAt, marks });
+    this.expectExpiry(state);
   }
 
   /** The mark that an item is after a command: the one it was, or a new one if another client took it over. */
@@ -151,32 +161,46 @@ class ServerLedger {
   }
 }
 
-/** Everything that clients wrote on the servers up to `until`, in order of writing, with how each thing ended. */
-export function traceMarks(events: readonly HistoryEvent[], until: number): Mark[] {
-  const marks: Mark[] = [];
-  const servers: ServerLedger[] = [];
-  const server = (node: number): ServerLedger => {
-    servers[node] ??= new ServerLedger(node, marks);
-    return servers[node];
-  };
-  for (const event of events) {
-    if (event.type === "command") {
-      if (event.changes.length > 0) server(event.node).run(event);
-    } else if (event.type === "keys") {
-      server(event.node).replace(event.time, event.keys, event.index);
-    } else if (event.type === "lapse") {
-      server(event.node).lapse(event.time, event.keys);
-    } else if (event.type === "fault") {
+/** Follows the keys of every server, event by event. */
+export class Ledger {
+  /** Everything that clients wrote, in order of writing, with how each thing ended. */
+  readonly marks: Mark[] = [];
+  private readonly servers: ServerLedger[] = [];
+
+  add(event: HistoryEvent): void {
+    const { type } = event;
+    if (type === "command") {
+      if (event.changes.length > 0) this.server(event.node).run(event);
+    } else if (type === "keys") {
+      this.server(event.node).replace(event.time, event.keys, event.index);
+    } else if (type === "lapse") {
+      this.server(event.node).lapse(event.time, event.keys);
+    } else if (type === "fault") {
       const { fault, time } = event;
       for (const node of event.nodes) {
-        if (fault.kind === "server-clock-jump") server(node).setClock(time, (offset) => offset + fault.byMs);
+        if (fault.kind === "server-clock-jump") this.server(node).setClock(time, (offset) => offset + fault.byMs);
         // The replica is another machine, with a clock of its own.
-        if (fault.kind === "failover") server(node).setClock(time, () => 0);
+        if (fault.kind === "failover") this.server(node).setClock(time, () => 0);
       }
     }
   }
-  for (const ledger of servers) ledger?.expire(until);
-  return marks;
+
+  expire(time: number): void {
+    for (const server of this.servers) server?.expire(time);
+  }
+
+  private server(node: number): ServerLedger {
+    this.servers[node] ??= new ServerLedger(node, this.marks);
+    return this.servers[node];
+  }
+}
+
+/** Everything that clients wrote on the servers up to `until`, in order of writing, with how each thing ended. */
+export function traceMarks(events: readonly HistoryEvent[], until: number): Mark[] {
+  const ledger = new Ledger();
+  for (const event of events) ledger.add(event);
+  ledger.expire(until);
+  return ledger.marks;
 }
 
 export const isLease = (mark: Mark): boolean => mark.lease !== undefined && !mark.counter;
