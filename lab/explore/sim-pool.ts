@@ -33,7 +33,7 @@ class Worker {
   private job: { resolve(result: unknown): void; reject(error: Error): void } | undefined;
 
   constructor() {
-    this.child = fork(packagePath("dist", "lab", "explore", "sim-worker.js"), {
+    this.child = fork(packagePath("dist", "lab", "explore", "sim-worker.js"), [String(process.pid)], {
       stdio: ["ignore", "ignore", "pipe", "ipc"],
       execArgv: GC_FLAGS,
     });
@@ -46,7 +46,8 @@ class Worker {
     });
     this.child.on("error", (error) => this.lose(new WorkerLost(`The simulator's process failed: ${error.message}`)));
     this.child.on("close", (code, signal) => {
-      const why = this.stderr.trim().split("\n")[0] || (signal ?? `exit code ${code}`);
+      const [lastWords] = this.stderr.trim().split("\n");
+      const why = `${signal ?? `exit code ${code}`}${lastWords ? `, after "${lastWords}"` : ""}`;
       this.lose(new WorkerLost(`The simulator's process died: ${why}`));
     });
   }
@@ -60,7 +61,9 @@ class Worker {
     try {
       return await new Promise((resolve, reject) => {
         this.job = { resolve, reject };
-        this.child.send({ ...request, program: this.known.has(request.programId) ? undefined : request.program });
+        const program = this.known.has(request.programId) ? undefined : request.program;
+        // Sending fails only when the process has died, and "close" then gives the cause.
+        this.child.send({ ...request, program }, () => {});
         this.known.add(request.programId);
       });
     } finally {

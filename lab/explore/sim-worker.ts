@@ -1,3 +1,4 @@
+import { Worker } from "node:worker_threads";
 import type { Promises } from "../checks/trial.js";
 import type { LockProgram } from "../engines/loading/connect-lock.js";
 import { Simulator } from "../engines/sim/simulator.js";
@@ -5,6 +6,8 @@ import type { Plan } from "../model/plan.js";
 import { summarise, type TrialSummary } from "./summary.js";
 
 const HEARTBEAT_MS = 250;
+
+new Worker(new URL("sim-lifeline.js", import.meta.url), { workerData: Number(process.argv[2]) });
 
 const starting = Simulator.start();
 const programs = new Map<number, LockProgram>();

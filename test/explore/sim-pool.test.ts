@@ -1,0 +1,67 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { execaNode } from "execa";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { projectWithLock } from "../loading/project.js";
+import { CLI } from "../support/cli.js";
+
+const PATIENCE = { timeout: 60_000, interval: 20 };
+
+function isRunning(pid: number): boolean {
+  try {
+    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+/** Starts the lab with one worker, and waits until the lock has been called so many times. */
+async function startLab(args: string[], calls: number, afterCounting = "") {
+  const cwd = projectWithLock({ inCall: `fs.appendFileSync("calls", "."); ${afterCounting}` });
+  const lab = execaNode(CLI, [...args, "--workers", "1", "--time", "100s", "--json"], {
+    cwd,
+    nodeOptions: [],
+    reject: false,
+  });
+  onTestFinished(() => void lab.kill());
+  await vi.waitUntil(() => existsSync(join(cwd, "calls")) && statSync(join(cwd, "calls")).size >= calls, PATIENCE);
+  const children = readFileSync(`/proc/${lab.pid}/task/${lab.pid}/children`, "utf8").trim().split(" ").map(Number);
+  const worker = children.find((pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("sim-worker"));
+  if (worker === undefined) throw new Error("The lab has no worker.");
+  return { lab, worker };
+}
+
+const spinAtCall = (call: number): string => `while (fs.statSync("calls").size === ${call});`;
+
+describe.runIf(process.platform === "linux")("the simulator's worker", () => {
+  it("leaves a search in doubt when it is killed, and the cause is given", async () => {
+    const { lab, worker } = await startLab(["test", "lock.ts"], 20);
+    process.kill(worker, "SIGKILL");
+    const { exitCode, stdout } = await lab;
+    const [result] = JSON.parse(stdout).results;
+    expect(result.reason).toBe("The simulator's process died: SIGKILL");
+    // The limits that were found before the death are still true.
+    expect(result.verdict).toBe(result.findings.length > 0 ? "violated" : "inconclusive");
+    expect(exitCode).toBe(3);
+  });
+
+  it("makes the trial that it was running inconclusive", async () => {
+    const { lab, worker } = await startLab(["run", "calm", "--lock", "lock.ts", "--trials", "10"], 10, spinAtCall(10));
+    process.kill(worker, "SIGKILL");
+    const { exitCode, stdout } = await lab;
+    expect(JSON.parse(stdout).results).toMatchObject([
+      { verdict: "inconclusive", reason: "The simulator's process died: SIGKILL" },
+    ]);
+    expect(exitCode).toBe(3);
+  });
+
+  it.each([
+    ["running trials", 20, ""],
+    ["stuck in the lock's loop", 1, spinAtCall(1)],
+  ])("goes when the lab is killed while it is %s", async (_, calls, afterCounting) => {
+    const { lab, worker } = await startLab(["test", "lock.ts"], calls, afterCounting);
+    onTestFinished(() => void (isRunning(worker) && process.kill(worker, "SIGKILL")));
+    lab.kill("SIGKILL");
+    await vi.waitFor(() => expect(isRunning(worker)).toBe(false), PATIENCE);
+  });
+});
