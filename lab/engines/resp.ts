@@ -186,8 +186,18 @@ class Cursor {
 /** Splits what a client sends into commands, however the bytes are chunked. */
 export class CommandReader {
   private readonly cursor = new Cursor();
+  /** The last chunk that held only whole commands. A waiter sends the same one again and again. */
+  private last: { bytes: string; commands: string[][] } | undefined;
 
   feed(bytes: string): string[][] {
+    if (this.cursor.bytes !== "") return this.read(bytes);
+    if (bytes === this.last?.bytes) return this.last.commands.map((args) => args.slice());
+    const commands = this.read(bytes);
+    if (this.cursor.bytes === "") this.last = { bytes, commands };
+    return commands;
+  }
+
+  private read(bytes: string): string[][] {
     const { cursor } = this;
     cursor.bytes += bytes;
     const commands: string[][] = [];

@@ -52,6 +52,13 @@ describe("CommandReader", () => {
     fc.assert(property, { seed: 1, numRuns: 500 });
   });
 
+  it("reads a repeated chunk as a command only where one can begin", () => {
+    const reader = new CommandReader();
+    const ping = encodeCommand(["PING"]);
+    const chunks = [ping, ping, `*1\r\n$${ping.length}\r\n`, ping, "\r\n", ping];
+    expect(chunks.flatMap((chunk) => reader.feed(chunk))).toEqual([["PING"], ["PING"], [ping], ["PING"]]);
+  });
+
   it("reads inline commands, and skips empty ones", () => {
     const wire = `PING\r\n\r\n*0\r\n*-1\r\n  SET "a \\x41\\n" 'it\\'s' ""\n`;
     expect(feedInPieces(new CommandReader(), wire, [2, 3, 9])).toEqual([["PING"], ["SET", "a A\n", "it's", ""]]);

@@ -84,6 +84,31 @@ it("gives each client its own modules and globals", async () => {
   expect("seen" in globalThis).toBe(false);
 });
 
+it("keeps the name of every function and class, even of those that bundling renames", async () => {
+  const source = (tag: string) => `
+    function declared() { return "${tag}"; }
+    const arrow = async (first, second) => {
+      const inner = function () {
+        return ["}", "inner"].concat({
+          tag: "${tag}",
+        }, "inner");
+      };
+      return inner;
+    };
+    const holder = { member: () => { return declared; }, other: function own() { return own; } };
+    class Failure extends Error { static of = () => new Failure(); }
+    export default [declared, arrow, await arrow(), holder.member, holder.other, Failure];`;
+  const load = await loaderOf({
+    "a.mjs": 'import b from "./b.mjs"; import c from "./c.mjs"; export default [b, c]',
+    "b.mjs": source("b"),
+    "c.mjs": source("c"),
+  });
+  for (const functions of await load()) {
+    expect(functions.map(({ name }) => name)).toEqual(["declared", "arrow", "inner", "member", "own", "Failure"]);
+    expect(functions[2]()).toEqual(["}", "inner", { tag: functions[0]() }, "inner"]);
+  }
+});
+
 it("follows pnpm's links, and records the versions behind them", async () => {
   const store = "node_modules/.pnpm/lock@1.2.3/node_modules";
   const folder = project({

@@ -26,6 +26,14 @@ it.each([
   ],
   ["a socket that is piped", `${PING} await once(socket.pipe(new PassThrough()), "data")`],
   [
+    "flat() on any array",
+    `const plain = [1, "a"];
+    assert.notEqual(plain.flat(), plain);
+    assert.deepEqual([plain.flat(), [1, , undefined].flat(), [1, [[2]]].flat(), [1, [[2]]].flat(2)],
+      [plain, [1, undefined], [1, [2]], [1, 2]]);
+    assert.deepEqual(Object.keys(Array.prototype), [])`,
+  ],
+  [
     "NestJS's container",
     `const { NestFactory } = await import("@nestjs/core");
     const { Module } = await import("@nestjs/common");

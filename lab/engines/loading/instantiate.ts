@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { compileFunction } from "node:vm";
 import { BUNDLE_PARAMETERS, type Bundle, SHARED_PREFIX } from "./bundle.js";
+import { withoutNeedlessNaming } from "./own-names.js";
 
 type Namespace = Record<string, unknown>;
 
@@ -33,7 +34,9 @@ export function compileBundle({ file, code, shared }: Bundle): () => Promise<unk
   const require = createRequire(file);
   const modules: Namespace[] = shared.map((id) => require(id));
   const namespaces = modules.map(namespaceOf);
-  const run = compileFunction(`return (async () => {${code}\n})();`, BUNDLE_PARAMETERS, { filename: file });
+  const run = compileFunction(`return (async () => {${withoutNeedlessNaming(code)}\n})();`, BUNDLE_PARAMETERS, {
+    filename: file,
+  });
   const requireShared = Object.assign(
     (id: string): unknown =>
       id.startsWith(SHARED_PREFIX) ? modules[Number(id.slice(SHARED_PREFIX.length))] : require(id),

@@ -133,7 +133,10 @@ export class Machine extends Process {
 
   private newMaster(): ServerProcess {
     const replicate = this.hasReplica ? (batch: ReplicationBatch) => this.replicate(batch, false) : undefined;
-    return new ServerProcess({ ...this.host(() => this.clockOffset), replicate }, this.lua);
+    return new ServerProcess(
+      this.host(() => this.clockOffset, replicate),
+      this.lua,
+    );
   }
 
   private newReplica(): ServerProcess {
@@ -143,7 +146,7 @@ export class Machine extends Process {
     );
   }
 
-  private host(clockOffset: () => number): ServerHost {
+  private host(clockOffset: () => number, replicate?: ServerHost["replicate"]): ServerHost {
     return {
       now: () => Math.floor(EPOCH_MS + this.scheduler.now + clockOffset()),
       after: (ms, run) => {
@@ -153,6 +156,7 @@ export class Machine extends Process {
         };
       },
       lacks: this.lacks,
+      replicate,
     };
   }
 }

@@ -4,7 +4,7 @@ import type { Scheduler } from "./scheduler.js";
 const realSetImmediate = setImmediate;
 
 /** Immediates queued together run back to back, with promises drained between them and nothing else let in. */
-const BATCH = 64;
+const BATCH = 512;
 
 interface Job {
   scheduler: Scheduler;

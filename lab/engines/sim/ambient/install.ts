@@ -6,6 +6,7 @@ import { patchClocks } from "./clocks.js";
 import { patch } from "./patch.js";
 import { patchProcess } from "./process.js";
 import { patchRandomness } from "./randomness.js";
+import { installShortcuts } from "./shortcuts.js";
 import { skipStackTraces } from "./stacks.js";
 import { patchTimers } from "./timers.js";
 
@@ -41,4 +42,5 @@ export function installAmbient(): void {
   patchNetwork();
   syncBuiltinESMExports();
   skipStackTraces();
+  installShortcuts();
 }

@@ -7,33 +7,34 @@ import { type Args, type Context, command, type Family } from "./command.js";
 
 export const REDIS_VERSION = "7.0.15";
 
-function infoSections({ host, replication }: ServerState): Record<string, string[]> {
-  const replica = `slave0:ip=127.0.0.1,port=6380,state=online,offset=${replication.acknowledged},lag=0`;
-  const replicas = host.replicate === undefined ? [] : [replica];
-  return {
-    Server: [`redis_version:${REDIS_VERSION}`, "redis_mode:standalone", "arch_bits:64", "tcp_port:6379"],
-    Memory: ["maxmemory:0", "maxmemory_policy:noeviction"],
-    Persistence: ["loading:0", "async_loading:0", "aof_enabled:0"],
-    Replication: [
-      "role:master",
-      `connected_slaves:${replicas.length}`,
-      ...replicas,
-      `master_repl_offset:${replication.offset}`,
-    ],
-    Cluster: ["cluster_enabled:0"],
-  };
+const section = (title: string, ...lines: string[]): string => `# ${title}\r\n${lines.join("\r\n")}\r\n`;
+
+// Written once, since every connection begins by asking for them.
+const FIXED_SECTIONS = {
+  server: section("Server", `redis_version:${REDIS_VERSION}`, "redis_mode:standalone", "arch_bits:64", "tcp_port:6379"),
+  memory: section("Memory", "maxmemory:0", "maxmemory_policy:noeviction"),
+  persistence: section("Persistence", "loading:0", "async_loading:0", "aof_enabled:0"),
+  cluster: section("Cluster", "cluster_enabled:0"),
+};
+const SECTION_NAMES = ["server", "memory", "persistence", "replication", "cluster"] as const;
+
+function replicationSection({ host, replication }: ServerState): string {
+  const replicas = host.replicate
+    ? [`slave0:ip=127.0.0.1,port=6380,state=online,offset=${replication.acknowledged},lag=0`]
+    : [];
+  const offset = `master_repl_offset:${replication.offset}`;
+  return section("Replication", "role:master", `connected_slaves:${replicas.length}`, ...replicas, offset);
 }
 
 const LACKING_SECTIONS = ["clients", "stats", "cpu", "commandstats", "errorstats", "latencystats", "keyspace"];
 
 function info({ server }: Context, args: Args): Reply {
-  const wanted = args.slice(1).map((section) => section.toLowerCase());
-  const lacking = wanted.find((section) => LACKING_SECTIONS.includes(section));
+  const wanted = args.slice(1).map((name) => name.toLowerCase());
+  const lacking = wanted.find((name) => LACKING_SECTIONS.includes(name));
   if (lacking !== undefined) throw new Lack(`INFO ${lacking}`);
-  const all = wanted.length === 0 || wanted.some((section) => ["all", "default", "everything"].includes(section));
-  const text = Object.entries(infoSections(server))
-    .filter(([title]) => all || wanted.includes(title.toLowerCase()))
-    .map(([title, lines]) => `# ${title}\r\n${lines.join("\r\n")}\r\n`)
+  const all = wanted.length === 0 || wanted.some((name) => ["all", "default", "everything"].includes(name));
+  const text = SECTION_NAMES.filter((name) => all || wanted.includes(name))
+    .map((name) => (name === "replication" ? replicationSection(server) : FIXED_SECTIONS[name]))
     .join("\r\n");
   return { kind: "verbatim", text };
 }
