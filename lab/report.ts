@@ -1,7 +1,7 @@
-import { saveReport } from "../reports/save.js";
+import { type Draft, saveReport } from "../reports/save.js";
 import type { Findings, Options } from "./explore/commands.js";
 import { exitCodeOf, failingFindings } from "./explore/results.js";
-import type { Report } from "./model/report.js";
+import { DEFAULT_OUT, type FailOn, type Report } from "./model/report.js";
 import { VERSION } from "./version.js";
 
 export interface ReportOptions extends Options {
@@ -9,33 +9,37 @@ export interface ReportOptions extends Options {
   out?: string | undefined;
 }
 
+/** Puts what a command found through the gate. */
+export function draftOf(findings: Findings, failOn: FailOn | undefined): Draft {
+  const { command, seed, results, scenarios, unfinished, shard, mergedShards, versions } = findings;
+  return {
+    format: 1,
+    command,
+    seed,
+    exitCode: exitCodeOf(results, command, failOn) || (unfinished ? 3 : 0),
+    ...(unfinished && { unfinished }),
+    ...(shard && { shard }),
+    ...(mergedShards && { mergedShards }),
+    versions: Object.assign(
+      { locklab: VERSION, node: process.versions.node },
+      ...results.map(({ subject }) => subject.packages),
+      versions,
+    ),
+    ...(scenarios && {
+      scenarios: scenarios.map(({ name, title, lesson, showsCost }) => ({ name, title, lesson, showsCost })),
+    }),
+    results: results.map((result) => {
+      const failing = failingFindings(result, command, failOn);
+      return {
+        ...result,
+        exitCode: exitCodeOf([result], command, failOn),
+        findings: result.findings.map((finding) => ({ ...finding, fails: failing.includes(finding) })),
+      };
+    }),
+  };
+}
+
 /** Turns what a command found into its saved report. */
-export function publish(
-  { command, seed, results, scenarios }: Findings,
-  { failOn, out = "locklab-report" }: ReportOptions,
-): Promise<Report> {
-  return saveReport(
-    {
-      format: 1,
-      command,
-      seed,
-      exitCode: exitCodeOf(results, command, failOn),
-      versions: Object.assign(
-        { locklab: VERSION, node: process.versions.node },
-        ...results.map(({ subject }) => subject.packages),
-      ),
-      ...(scenarios && {
-        scenarios: scenarios.map(({ name, title, lesson, showsCost }) => ({ name, title, lesson, showsCost })),
-      }),
-      results: results.map((result) => {
-        const failing = failingFindings(result, command, failOn);
-        return {
-          ...result,
-          exitCode: exitCodeOf([result], command, failOn),
-          findings: result.findings.map((finding) => ({ ...finding, fails: failing.includes(finding) })),
-        };
-      }),
-    },
-    out,
-  );
+export function publish(findings: Findings, { failOn, out = DEFAULT_OUT }: ReportOptions): Promise<Report> {
+  return saveReport(draftOf(findings, failOn), out);
 }

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, lstatSync, mkdirSync, openSync, readSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, lstatSync, mkdirSync, openSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
 import { messageOf, UsageError } from "../lab/model/errors.js";
+import type { Report, SavedFinding } from "../lab/model/report.js";
 
 /** Near the top of each HTML, XML and Markdown file, so that a later run knows it for the lab's own. */
 export const SIGNATURE = "<!-- Written by locklab, which replaces this file on its next run. -->";
@@ -35,17 +37,59 @@ export function isOursToWrite(path: string): boolean {
   }
 }
 
+/** A verdict was reached, and its report could not be saved. */
+export class UnsavedError extends UsageError {
+  declare readonly report: Report;
+
+  constructor(message: string, report: Report) {
+    super(message);
+    // Not enumerable, or test runners would print all of it.
+    Object.defineProperty(this, "report", { value: report });
+  }
+
+  /** The report without the paths of the files that were not written. */
+  get reached(): object {
+    const { files: _, results, ...head } = this.report;
+    const pathless = ({ history: _, replay: __, ...finding }: SavedFinding): object => finding;
+    return { ...head, results: results.map((result) => ({ ...result, findings: result.findings.map(pathless) })) };
+  }
+}
+
+function cannotWrite(folder: string, error: unknown): UsageError {
+  const isFull = ["ENOSPC", "EDQUOT"].includes((error as NodeJS.ErrnoException).code ?? "");
+  // Node ends its message with the call and our temporary name.
+  const cause = messageOf(error).replace(/, \w+( '.*)?$/s, "");
+  return new UsageError(
+    isFull
+      ? `The report cannot be written to ${folder}: the disk is full (${cause}). Free some space, or choose another folder with --out.`
+      : `The report cannot be written to ${folder}: ${cause}. Choose another folder with --out.`,
+  );
+}
+
+const temporarySuffix = (): string => `.${randomUUID().slice(0, 8)}.tmp`;
+
+/** So that it is told before a long search and not after. It leaves nothing behind, not even the folder. */
+export function refuseUnwritable(folder: string): void {
+  try {
+    let nearest = resolve(folder);
+    while (!lstatSync(nearest, { throwIfNoEntry: false }) && dirname(nearest) !== nearest) nearest = dirname(nearest);
+    const probe = join(nearest, `locklab${temporarySuffix()}`);
+    writeFileSync(probe, "", { flag: "wx" });
+    rmSync(probe);
+  } catch (error) {
+    throw cannotWrite(folder, error);
+  }
+}
+
 /** Writes every file beside its place before it moves any there, so that a failed write leaves the earlier report whole. */
 export async function writeTogether(folder: string, files: ReadonlyMap<string, string>): Promise<void> {
-  const suffix = `.${randomUUID().slice(0, 8)}.tmp`;
+  const suffix = temporarySuffix();
   try {
     mkdirSync(folder, { recursive: true });
     for (const [path, text] of files) writeFileSync(path + suffix, text, { flag: "wx" });
     for (const path of files.keys()) renameSync(path + suffix, path);
   } catch (error) {
     await Promise.allSettled([...files.keys()].map((path) => rm(path + suffix)));
-    throw new UsageError(
-      `The report cannot be written to ${folder}: ${messageOf(error)}. Choose another folder with --out.`,
-    );
+    throw cannotWrite(folder, error);
   }
 }

@@ -1,5 +1,5 @@
 import type { Expectation } from "../lab/model/finding.js";
-import type { LogSummary, Report, SavedResult } from "../lab/model/report.js";
+import { type LogSummary, NOT_REACHED, type Report, type SavedResult } from "../lab/model/report.js";
 import { count, listed } from "../lab/model/words.js";
 
 export function expectationWords(expected: Expectation): string {
@@ -12,10 +12,22 @@ export function expectationWords(expected: Expectation): string {
 const causesOf = ({ findings }: SavedResult, blame: string): number =>
   new Set(findings.filter((finding) => finding.blame === blame).map(({ cause }) => cause)).size;
 
-/** The verdict of a whole report, in a sentence. */
-export function headline({ command, results }: Report): string {
+export const UNFINISHED_WORDS = {
+  interrupted: "Interrupted, so this is only what ran.",
+  running: "Saved while it was still running, so this is only what had run.",
+};
+
+/** The verdict of a whole report, after whatever keeps it from being that of a whole run. */
+export function headline(report: Report): string {
+  const { shard, unfinished } = report;
+  const part = shard && `Shard ${shard.index} of ${shard.count} only: "locklab merge" gives the run's verdict.`;
+  return [part, unfinished && UNFINISHED_WORDS[unfinished], verdictWords(report)].filter(Boolean).join(" ");
+}
+
+function verdictWords({ command, results, unfinished }: Report): string {
   const [only] = results;
-  if (command === "run" || !only) return suiteHeadline(results, "cell");
+  if (!only) return unfinished ? "Inconclusive: no trial had run." : "It had no cell to run.";
+  if (command === "run") return suiteHeadline(results, "cell");
   if (results.length > 1) return suiteHeadline(results, "run");
   const { lock, verdict, trials, findings, reason } = only;
   if (verdict === "inconclusive") return `Inconclusive for ${lock}. ${reason}`;
@@ -55,7 +67,8 @@ function suiteHeadline(results: readonly SavedResult[], noun: string): string {
     ...tally("held", ({ verdict }) => verdict === "held"),
     ...tally("showed a limit", (result) => result.verdict === "violated" && !hasBug(result)),
     ...tally("showed a bug", hasBug),
-    ...tally("inconclusive", ({ verdict }) => verdict === "inconclusive"),
+    ...tally("inconclusive", ({ verdict, reason }) => verdict === "inconclusive" && reason !== NOT_REACHED),
+    ...tally("not reached", ({ reason }) => reason === NOT_REACHED),
     ...tally("not applicable", ({ verdict }) => verdict === "not-applicable"),
   ];
   const unexpected = results.filter(({ asExpected }) => asExpected === false).length;

@@ -2,7 +2,7 @@ import { join, parse, relative, sep } from "node:path";
 import type { History } from "../lab/model/history.js";
 import type { Gated, Report, Result, SavedHistory, SavedPlan, SavedResult } from "../lab/model/report.js";
 import { withoutPasswords } from "../lab/model/secrets.js";
-import { isOursToWrite, writeTogether } from "./files.js";
+import { isOursToWrite, UnsavedError, writeTogether } from "./files.js";
 import { htmlReport } from "./html/page.js";
 import { junitReport } from "./junit.js";
 import { markdownReport } from "./markdown.js";
@@ -102,6 +102,8 @@ export async function saveReport(draft: Draft, folder: string): Promise<Report> 
   files.set(places.junit, junitReport(report));
   files.set(places.markdown, markdownReport(report));
   files.set(places.json, asJson(report));
-  await writeTogether(folder, files);
+  await writeTogether(folder, files).catch((error) => {
+    throw new UnsavedError(error.message, report);
+  });
   return report;
 }

@@ -1,8 +1,12 @@
 import pc from "picocolors";
+import { refuseUnwritable, UnsavedError } from "../../reports/files.js";
+import { plain } from "../../reports/text.js";
 import type { Findings, Options } from "../explore/commands.js";
 import { Lab } from "../explore/lab.js";
+import { messageOf } from "../model/errors.js";
 import type { Flags } from "./options.js";
 import { ProgressBar } from "./progress.js";
+import { watching } from "./watching.js";
 
 type Commands = typeof import("../explore/commands.js");
 
@@ -11,28 +15,38 @@ export async function judging(
   flags: Flags,
   work: (commands: Commands, lab: Lab, options: Options) => Promise<Findings>,
 ): Promise<void> {
+  refuseUnwritable(flags.out);
   // The simulator's process starts while the rest of the lab loads.
   const lab = new Lab(flags.workers);
   const bar = new ProgressBar();
   const options = { ...flags, timeMs: flags.time, ttlMs: flags.ttl, progress: (stage: string) => bar.forStage(stage) };
-  let findings: Findings;
+  let closing: Promise<void> | undefined;
   try {
-    findings = await work(await import("../explore/commands.js"), lab, options);
+    const commands = await import("../explore/commands.js");
+    const { findings, failure } = await watching(flags, (watch) => work(commands, lab, { ...options, watch }));
+    bar.stop();
+    // The report does not wait for this: whoever sent SIGTERM may soon send SIGKILL.
+    closing = lab.close();
+    closing.catch(() => {});
+    await conclude(findings, flags, failure);
   } finally {
     bar.stop();
-    await lab.close();
+    await (closing ?? lab.close());
   }
-  await conclude(findings, flags);
 }
 
-/** Saves and prints the report of what was found, and sets the exit code. */
-export async function conclude(findings: Findings, flags: Flags): Promise<void> {
-  const [{ publish }, { asJson }, { terminalReport }] = await Promise.all([
+/** Saves and prints the report of what was found, and sets the exit code. It prints the verdict even if it cannot save. */
+export async function conclude(findings: Findings, flags: Flags, earlierFailure?: unknown): Promise<void> {
+  const [{ publish }, { asJson }, { terminalReport, unsavedTerminalReport }] = await Promise.all([
     import("../report.js"),
     import("../../reports/save.js"),
     import("../../reports/terminal/report.js"),
   ]);
-  const report = await publish(findings, flags);
+  const report = await publish(findings, flags).catch((error) => {
+    if (error instanceof UnsavedError && !flags.json) process.stdout.write(unsavedTerminalReport(error.report, pc));
+    throw error;
+  });
+  if (earlierFailure) console.error(`locklab: The soak was stopped. ${plain(messageOf(earlierFailure))}`);
   process.stdout.write(flags.json ? asJson(report) : terminalReport(report, pc));
   process.exitCode = report.exitCode;
 }

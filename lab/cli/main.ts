@@ -1,13 +1,17 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { UnsavedError } from "../../reports/files.js";
 import { plain } from "../../reports/text.js";
 import { messageOf, UsageError } from "../model/errors.js";
 import { VERSION } from "../version.js";
 import { checkCommand } from "./check.js";
+import { compareCommand } from "./compare.js";
 import { doctorCommand } from "./doctor.js";
 import { initCommand } from "./init.js";
+import { Interruption } from "./interrupts.js";
 import { listCommand } from "./list.js";
 import { marginsCommand } from "./margins.js";
+import { mergeCommand } from "./merge.js";
 import { replayCommand } from "./replay.js";
 import { runCommand } from "./run.js";
 import { testCommand } from "./test.js";
@@ -25,6 +29,8 @@ for (const command of [
   replayCommand,
   marginsCommand,
   checkCommand,
+  compareCommand,
+  mergeCommand,
   workshopCommand,
   listCommand,
   initCommand,
@@ -34,10 +40,11 @@ for (const command of [
   for (const subcommand of command.commands) subcommand.copyInheritedSettings(program);
 }
 
-function fail(message: string, exitCode: number): void {
+/** `reached` is what a command had found before it failed. */
+function fail(message: string, exitCode: number, reached?: object): void {
   console.error(`locklab: ${plain(message)}`);
   if (process.argv.includes("--json"))
-    console.log(JSON.stringify({ format: 1, exitCode, error: message, results: [] }, null, 2));
+    console.log(JSON.stringify({ format: 1, results: [], ...reached, exitCode, error: message }, null, 2));
   process.exitCode = exitCode;
 }
 
@@ -47,7 +54,8 @@ process.stdout.on("error", () => {});
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof UsageError) fail(error.message, 2);
+  if (error instanceof UsageError) fail(error.message, 2, error instanceof UnsavedError ? error.reached : undefined);
+  else if (error instanceof Interruption) fail(error.message, 3);
   else if (!(error instanceof CommanderError))
     fail(`The lab itself failed, so there is no verdict: ${messageOf(error)}`, 3);
   else if (error.code === "commander.help" || error.exitCode === 0) process.exitCode = error.exitCode === 0 ? 0 : 2;

@@ -2,14 +2,18 @@ import { randomInt } from "node:crypto";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import parseDuration from "parse-duration";
 import { DEPLOYMENTS } from "../model/deployment.js";
+import { UsageError } from "../model/errors.js";
 import { REAL_ENGINES } from "../model/history.js";
+import { DEFAULT_OUT } from "../model/report.js";
+import { MAX_SHARDS, type Shard } from "../model/shard.js";
 import type { ReportOptions } from "../report.js";
 
 /** The flags of a command that judges, as commander gives them. */
-export interface Flags extends Omit<ReportOptions, "timeMs" | "ttlMs" | "progress"> {
+export interface Flags extends Omit<ReportOptions, "timeMs" | "ttlMs" | "progress" | "watch"> {
   time?: number;
   ttl?: number;
   json?: boolean;
+  out: string;
 }
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
@@ -41,12 +45,37 @@ function variable(text: string, earlier: Record<string, string> = {}): Record<st
   throw new InvalidArgumentError("Give NAME=VALUE, such as CACHE_URL={url}.");
 }
 
+function shard(text: string): Shard {
+  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count && count <= MAX_SHARDS) return { index, count };
+  throw new InvalidArgumentError(`Give I/N, such as 2/4, with I from 1 to N, and N up to ${MAX_SHARDS}.`);
+}
+
+function noShard(): never {
+  throw new InvalidArgumentError("Only run and test can be split into shards. Leave it out.");
+}
+
+function withShardFlag(command: Command): Command {
+  const flag = new Option("--shard <I/N>", 'run one of N parts, for "locklab merge" to join');
+  if (!["run", "test"].includes(command.name())) return command.addOption(flag.argParser(noShard).hideHelp());
+  let isSeedRandom = false;
+  command.on("option:seed", (text) => {
+    isSeedRandom = text === "random";
+  });
+  return command.addOption(flag.argParser(shard)).hook("preAction", () => {
+    if (!isSeedRandom || !command.opts().shard) return;
+    throw new UsageError(
+      "With --seed random, each shard would be part of a different run. Give them all one number, such as --seed $GITHUB_RUN_ID.",
+    );
+  });
+}
+
 export const HOUR_MS = 3_600_000;
 
 export const jsonFlag = (): Option => new Option("--json", "print one JSON document and nothing else");
 
 export function withJudgingFlags(command: Command): Command {
-  return command
+  withShardFlag(command)
     .addOption(
       new Option("--engine <name>", "where trials run (default: sim; real for another service or language)").choices([
         "sim",
@@ -55,7 +84,7 @@ export function withJudgingFlags(command: Command): Command {
     )
     .option("--seed <n>", 'a whole number, or "random" (default: 42)', seed)
     .option("--trials <n>", "how many trials to run", wholeNumber(1, 1_000_000_000))
-    .option("--time <duration>", "go on for this long, such as 30s", durationBetween(1, 720 * HOUR_MS))
+    .option("--time <duration>", "go on for this long, such as 30s or 8h", durationBetween(1, 720 * HOUR_MS))
     .option(
       "--ttl <duration>",
       "the TTL that the lock is given (default: 3s; for run, 1s, or 2s on real servers)",
@@ -70,8 +99,13 @@ export function withJudgingFlags(command: Command): Command {
     .option("--workers <n>", "trials at once (default: every core; 8 on real servers)", wholeNumber(1, 256))
     .option("--env <NAME={url}>", "set a variable for the lock; {url}, {host} and {port} are the server's", variable)
     .option("--confirm", "replay each simulated finding on real servers")
-    .addOption(new Option("--confirm-on <engine>", "the same, on this engine").choices(REAL_ENGINES))
+    .addOption(new Option("--confirm-on <engine>", "the same, on this engine").choices(REAL_ENGINES));
+  return withReportFlags(command);
+}
+
+export function withReportFlags(command: Command): Command {
+  return command
     .addOption(new Option("--fail-on <blame>", "the least blame that exits 1").choices(["bug", "limit", "none"]))
-    .option("--out <dir>", "where the report is saved", "locklab-report")
+    .option("--out <dir>", "where the report is saved", DEFAULT_OUT)
     .addOption(jsonFlag());
 }

@@ -12,10 +12,11 @@ export class ProgressBar {
   );
   private readonly createdAt = performance.now();
   private stage: string | undefined;
+  private isStopped = false;
 
   forStage(stage: string): Progress {
     return (share) => {
-      if (performance.now() - this.createdAt < QUIET_MS) return;
+      if (this.isStopped || performance.now() - this.createdAt < QUIET_MS) return;
       if (this.stage !== stage) {
         this.bar.stop();
         this.bar.start(1, share, { stage });
@@ -25,7 +26,9 @@ export class ProgressBar {
     };
   }
 
+  /** For good: interrupted work may still tell of its progress. */
   stop(): void {
+    this.isStopped = true;
     this.bar.stop();
   }
 }

@@ -2,16 +2,18 @@ import { DEPLOYMENT_NAMES, type Deployment, deploymentOf } from "../model/deploy
 import { UsageError } from "../model/errors.js";
 import type { EngineName, RealEngineName } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
-import type { Command, FailOn, Result } from "../model/report.js";
+import type { FailOn, Report, Result } from "../model/report.js";
 import { isFor, type Scenario } from "../model/scenario.js";
 import type { ServiceName } from "../model/service.js";
+import type { Shard } from "../model/shard.js";
 import { type LockSource, loadLock, loadReferenceLocks, loadReferenceScenarios, loadScenarios } from "./catalogue.js";
 import { confirmFindings } from "./confirm.js";
 import { isSimulable, type Lab, type Lock, unsupportedByClient } from "./lab.js";
 import { measureMargins } from "./margins.js";
 import { planBase, profileLock, type Setup } from "./profile.js";
 import { Cell, runCells } from "./repeat.js";
-import type { Bench, Budget, Progress } from "./results.js";
+import type { Bench, Budget, Progress, Watch } from "./results.js";
+import { shardRecord } from "./shard-record.js";
 import { runSuite } from "./suite.js";
 
 export const DEFAULT_SEED = 42;
@@ -48,22 +50,58 @@ export interface Options {
   failOn?: FailOn | undefined;
   /** Gives the listener for one stage of the work. */
   progress?: ((stage: string) => Progress) | undefined;
+  /** Runs one part of a suite or a search, for `locklab merge` to join with the others. */
+  shard?: Shard | undefined;
+  /** Follows a suite, a search or a replay. */
+  watch?: Watch<Findings> | undefined;
 }
 
 /** What a command found, before it is saved or shown. */
-export interface Findings {
-  command: Command;
-  seed: number;
+export interface Findings
+  extends Pick<Report, "command" | "seed" | "scenarios" | "unfinished" | "shard" | "mergedShards"> {
   results: Result[];
-  scenarios?: Scenario[];
+  /** The versions of packages, beside those that the results name. */
+  versions?: Report["versions"];
 }
 
-const budgetOf = ({ seed = DEFAULT_SEED, trials, timeMs, progress }: Options, stage: string): Budget => ({
+const STAGES = { run: "running", test: "searching", replay: "replaying", margins: "measuring" };
+type Name = keyof typeof STAGES;
+
+const budgetOf = (command: Name, { seed = DEFAULT_SEED, trials, timeMs, progress }: Options): Budget => ({
   seed,
   trials,
   timeMs,
-  progress: progress?.(stage),
+  progress: progress?.(STAGES[command]),
 });
+
+/** Lets the watch hear of a command that has not run anything yet. */
+function begin(command: Name, { seed = DEFAULT_SEED, watch }: Options): void {
+  watch?.follow(async () => ({ command, seed, results: [] }));
+}
+
+/** What a report says beside its results, and the budget that feeds the watch. */
+function frame(
+  command: Name,
+  locks: Lock[],
+  scenarios: Scenario[] | undefined,
+  options: Options,
+): { head: Omit<Findings, "results">; budget: Budget } {
+  const { seed = DEFAULT_SEED, shard, watch } = options;
+  const head = {
+    command,
+    seed,
+    scenarios,
+    shard: shard && shardRecord(shard, locks, scenarios ?? [], options),
+    versions: Object.assign({}, ...locks.map(({ packages }) => packages)),
+  };
+  const budget: Budget = {
+    ...budgetOf(command, options),
+    shard,
+    watch: watch && { ...watch, follow: (soFar) => watch.follow(async () => ({ ...head, results: await soFar() })) },
+  };
+  budget.watch?.follow(async () => []);
+  return { head, budget };
+}
 
 const confirmingEngine = ({ confirm, confirmOn }: Options) => confirmOn ?? (confirm ? "real" : undefined);
 
@@ -90,11 +128,14 @@ async function onBenches(
   ttlOn: (engine: EngineName) => number,
   options: Options,
   work: (benches: Bench[]) => Promise<Result[]>,
+  watch?: Budget["watch"],
 ): Promise<Result[]> {
+  options.watch?.signal.throwIfAborted();
   // Started first, so that a missing program is told before the search and not after it.
   const manned = await Promise.all(
     locks.map(async (lock) => ({ lock, runner: await lab.runner(engineFor(lock, options), lock.declaration.service) })),
   );
+  options.watch?.signal.throwIfAborted();
   const confirmOn = confirmingEngine(options);
   const real =
     confirmOn && manned.some(({ runner }) => runner.engine === "sim") ? await lab.runner(confirmOn) : undefined;
@@ -105,7 +146,10 @@ async function onBenches(
       profile: await profileLock(lab, runner, lock, setupFor(lock, ttlOn(runner.engine), options)),
     })),
   );
+  options.watch?.signal.throwIfAborted();
   const results = await work(benches);
+  // Copies, since confirming goes on marking the findings.
+  watch?.follow(async () => structuredClone(results));
   const simulated = results.filter(({ engine }) => engine === "sim");
   if (real) await confirmFindings(simulated, locks, real, options.progress?.("confirming"));
   return results;
@@ -117,6 +161,7 @@ async function onBench(
   ttlMs: number,
   options: Options,
   work: (bench: Bench) => Promise<Result>,
+  watch?: Budget["watch"],
 ): Promise<Result[]> {
   return onBenches(
     lab,
@@ -124,6 +169,7 @@ async function onBench(
     () => ttlMs,
     options,
     (benches) => Promise.all(benches.map(work)),
+    watch,
   );
 }
 
@@ -147,6 +193,7 @@ export async function run(
   sources: LockSource[],
   options: Options,
 ): Promise<Findings> {
+  begin("run", options);
   const named = await loadScenarios(scenarioNames);
   const [locks, all] = await Promise.all([
     locksOfSuite(lab, sources, named, options),
@@ -156,18 +203,19 @@ export async function run(
     ...named,
     ...all.filter((scenario) => locks.some(({ program }) => isFor(scenario, program.service))),
   ];
-  const budget = budgetOf(options, "running");
+  const { head, budget } = frame("run", locks, scenarios, options);
   const ttlOn = (engine: EngineName): number =>
     options.ttlMs ?? (engine === "sim" && !confirmingEngine(options) ? SUITE_TTL_MS : REAL_SUITE_TTL_MS);
-  const results = await onBenches(lab, locks, ttlOn, options, (benches) => runSuite(benches, scenarios, budget));
-  return { command: "run", seed: budget.seed, results, scenarios };
+  const work = (benches: Bench[]): Promise<Result[]> => runSuite(benches, scenarios, budget);
+  return { ...head, results: await onBenches(lab, locks, ttlOn, options, work, budget.watch) };
 }
 
 export async function test(lab: Lab, source: LockSource, options: Options): Promise<Findings> {
+  begin("test", options);
   const [lock, { search }] = await Promise.all([loadLock(lab, source, options.env), import("./search.js")]);
-  const budget = budgetOf(options, "searching");
-  const results = await onBench(lab, lock, options.ttlMs ?? TEST_TTL_MS, options, (bench) => search(bench, budget));
-  return { command: "test", seed: budget.seed, results };
+  const { head, budget } = frame("test", [lock], undefined, options);
+  const work = (bench: Bench): Promise<Result> => search(bench, budget);
+  return { ...head, results: await onBench(lab, lock, options.ttlMs ?? TEST_TTL_MS, options, work, budget.watch) };
 }
 
 export async function margins(
@@ -177,7 +225,7 @@ export async function margins(
   options: Options,
 ): Promise<Findings> {
   const lock = await loadLock(lab, source, options.env);
-  const budget = budgetOf(options, "measuring");
+  const budget = budgetOf("margins", options);
   const results = await onBench(lab, lock, options.ttlMs ?? TEST_TTL_MS, options, (bench) =>
     measureMargins(bench, holdMs ?? Math.round(bench.profile.ttlMs / 10), budget),
   );
@@ -194,19 +242,22 @@ export async function replay(
   const saved = await readSavedPlan(path);
   const lock = await loadLock(lab, source ?? lockOfSavedPlan(saved, path), { ...saved.lock.env, ...options.env });
   const deployment = options.deployment ?? deploymentOf(saved.plan);
-  const budget = budgetOf({ ...options, seed: options.seed ?? saved.plan.seed }, "replaying");
+  const seed = options.seed ?? saved.plan.seed;
+  const { head, budget } = frame("replay", [lock], undefined, { ...options, seed, shard: undefined });
   const results = await onBench(
     lab,
     lock,
     options.ttlMs ?? saved.plan.ttlMs,
     { ...options, deployment },
     async (bench) => {
-      const cell = new Cell(bench, saved.scenario ?? null, fitted(saved.plan, bench, budget.seed));
+      const cell = new Cell(bench, saved.scenario ?? null, fitted(saved.plan, bench, seed));
+      budget.watch?.follow(async () => [cell.result()]);
       await runCells([cell], budget);
       return cell.result();
     },
+    budget.watch,
   );
-  return { command: "replay", seed: budget.seed, results };
+  return { ...head, results };
 }
 
 /** The plan for this lock, which may have a TTL of its own or need a replica. Every duration keeps its share of the TTL. */

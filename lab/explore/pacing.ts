@@ -19,7 +19,7 @@ export async function* inOrder<Value>(
 
 /** Keeps a long job within its time, and tells how far it has come. */
 export class Meter {
-  private readonly startedAt = performance.now();
+  private startedAt = performance.now();
   private done = 0;
 
   constructor(
@@ -35,6 +35,13 @@ export class Meter {
   advance(amount: number): void {
     this.done += amount;
     this.progress?.(Math.min(1, Math.max(this.done / this.total, this.shareOfTime)));
+  }
+
+  /** For work that does not count against the time. */
+  async aside(work: Promise<unknown>): Promise<void> {
+    const from = performance.now();
+    await work;
+    this.startedAt += performance.now() - from;
   }
 
   private get shareOfTime(): number {

@@ -1,10 +1,10 @@
 import { costOf, grantsIn } from "../checks/cost.js";
 import { doubtAbout } from "../checks/doubts.js";
 import { judge } from "../checks/judge.js";
-import { kindKey, type Outcome, outcomeOf } from "../model/finding.js";
+import { type FindingKind, kindKey, type Outcome, outcomeOf } from "../model/finding.js";
 import type { History } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
-import type { Result } from "../model/report.js";
+import { NOT_REACHED, type Result } from "../model/report.js";
 import { inOrder, Meter } from "./pacing.js";
 import { type Bench, type Budget, type Evidence, resultOf } from "./results.js";
 
@@ -31,6 +31,11 @@ export class Cell {
     return this.notApplicable === undefined && this.bench.profile.hopeless === undefined;
   }
 
+  /** Whether it is still to have its first trial. */
+  get isWaiting(): boolean {
+    return this.isRunnable && this.trials === 0;
+  }
+
   /** Whether the scenario fits the lock, but one of its faults cannot be made here. */
   get isBeyondEngine(): boolean {
     return this.notApplicable !== undefined && !("notApplicable" in this.plan);
@@ -42,7 +47,9 @@ export class Cell {
     return this.bench.runner.run(this.bench.lock, { ...plan, seed: plan.seed + round });
   }
 
-  record(history: History): void {
+  /** Says whether the trial showed anything that no earlier one did. */
+  record(history: History): boolean {
+    const known = this.outcomes.size + this.findings.size;
     const { trial, kinds, findings } = judge(history, this.bench.lock.declaration);
     this.trials++;
     const doubt = doubtAbout(trial);
@@ -50,13 +57,15 @@ export class Cell {
     const seen = { outcome: { ...outcomeOf(kinds), grants: grantsIn(trial) }, isSure: doubt === undefined };
     this.outcomes.set(JSON.stringify(seen), seen);
     if (!history.problem) this.first ??= { grants: seen.outcome.grants, cost: costOf(trial) };
-    if (kinds.every((kind) => this.findings.has(kindKey(kind)))) return;
-    for (const finding of findings())
-      if (!this.findings.has(kindKey(finding))) this.findings.set(kindKey(finding), { ...finding, history });
+    const isNew = (kind: FindingKind): boolean => !this.findings.has(kindKey(kind));
+    for (const finding of kinds.some(isNew) ? findings() : [])
+      if (isNew(finding)) this.findings.set(kindKey(finding), { ...finding, history });
+    return this.outcomes.size + this.findings.size > known;
   }
 
   result(): Result {
-    const { scenario, trials, doubt, notApplicable } = this;
+    const { scenario, trials, notApplicable } = this;
+    const doubt = this.isWaiting ? NOT_REACHED : this.doubt;
     const result = resultOf(this.bench, { scenario, trials, doubt, findings: [...this.findings.values()] });
     return notApplicable === undefined
       ? { ...result, ...this.first }
@@ -65,7 +74,7 @@ export class Cell {
 }
 
 /** Runs every cell once, or as often as the budget says. */
-export async function runCells(all: readonly Cell[], { trials, timeMs, progress }: Budget): Promise<void> {
+export async function runCells(all: readonly Cell[], { trials, timeMs, progress, watch }: Budget): Promise<void> {
   const cells = all.filter((cell) => cell.isRunnable);
   const total = cells.length && cells.length * (trials ?? (timeMs === undefined ? 1 : Infinity));
   const meter = new Meter(total, timeMs, progress);
@@ -80,7 +89,8 @@ export async function runCells(all: readonly Cell[], { trials, timeMs, progress 
     jobs(),
     Math.max(1, ...cells.map(({ bench }) => bench.runner.parallelism)),
   )) {
-    cell.record(history);
+    watch?.signal.throwIfAborted();
+    if (cell.record(history)) watch?.found?.();
     meter.advance(1);
   }
 }

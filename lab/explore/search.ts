@@ -1,16 +1,17 @@
 import fc from "fast-check";
-import { CHECKS } from "../model/finding.js";
 import type { Plan } from "../model/plan.js";
 import type { Result } from "../model/report.js";
+import { isDealtTo, type Shard, shareOf, WHOLE } from "../model/shard.js";
+import { count } from "../model/words.js";
 import { arbitraryPlan } from "./arbitraries.js";
-import { evidenceFor, withoutShadowsOfBugs } from "./evidence.js";
+import { Casebook } from "./casebook.js";
 import { inOrder, Meter } from "./pacing.js";
 import type { Profile } from "./profile.js";
-import { accepts, type Bench, type Budget, type Evidence, resultOf } from "./results.js";
-import { planSize } from "./shrink.js";
+import { type Bench, type Budget, resultOf } from "./results.js";
+import { finalResult, resultSoFar } from "./search-result.js";
 import type { TrialSummary } from "./summary.js";
 import { sweepPlans } from "./sweep.js";
-import { type Group, Tally } from "./tally.js";
+import { Tally } from "./tally.js";
 
 /** Bugs are hunted in plans with no design fault, since one would excuse them. This many plans in each batch map limits. */
 const DESIGN_SHARE = 1 / 8;
@@ -36,54 +37,73 @@ function* randomPlans({ profile, lock }: Bench, seed: number): Generator<Plan> {
   }
 }
 
+type Placed = [plan: Plan, place: number];
+
+/** Every shard draws the same plans, and keeps its own. */
+function* dealtTo(shard: Shard, plans: Iterable<Plan>): Generator<Placed> {
+  let place = 0;
+  for (const plan of plans) {
+    if (isDealtTo(shard, place)) yield [plan, place];
+    place++;
+  }
+}
+
 /** Hunts for bugs and maps limits: the sweep, then random plans. It goes on past the first finding, and shrinks one of each kind. */
 export async function search(bench: Bench, budget: Budget): Promise<Result> {
   const { runner, lock, profile } = bench;
-  if (profile.hopeless) return resultOf(bench, { scenario: null, trials: 0, findings: [], doubt: profile.hopeless });
+  const { shard = WHOLE, watch } = budget;
+  const nothing = { scenario: null, trials: 0, findings: [] };
+  if (profile.hopeless) return resultOf(bench, { ...nothing, doubt: profile.hopeless });
 
   const canRun = (plan: Plan): boolean => runner.cannotRun(plan) === undefined;
   const sweep = sweepPlans(profile, lock.declaration, budget.seed).filter(canRun);
   const usual = runner.engine === "sim" ? sweep.length + defaultRandomTrials(profile) : REAL_TRIALS;
-  const total = budget.trials ?? (budget.timeMs === undefined ? usual : Infinity);
-  const tally = new Tally(sweep.length, profile.nodes);
-  const plans = (function* (): Generator<Plan> {
+  const inAll = budget.trials ?? (budget.timeMs === undefined ? usual : Infinity);
+  const total = shareOf(shard, inAll);
+  if (total === 0) {
+    const reason = `The search has ${count(inAll, "trial")}, and none falls to this shard.`;
+    return { ...resultOf(bench, nothing), verdict: "not-applicable", reason };
+  }
+  function* everyPlan(): Generator<Plan> {
     yield* sweep;
     for (const plan of randomPlans(bench, budget.seed)) if (canRun(plan)) yield plan;
-  })();
+  }
+  const plans = dealtTo(shard, everyPlan());
+  const tally = new Tally(sweep.length, profile.nodes);
+  const casebook = new Casebook(bench);
+  const state = { bench, budget, tally, casebook };
+  watch?.follow(async () => [await resultSoFar(state, total)]);
+  // An earlier run's report must not stand for this one.
+  watch?.found?.();
 
   const meter = new Meter(total, budget.timeMs, budget.progress);
-  function* batches(): Generator<() => Promise<[Plan[], TrialSummary[]]>> {
-    for (let drawn = 0; drawn < total && (drawn === 0 || meter.hasTime); drawn += runner.batchSize) {
-      const batch: Plan[] = Array.from({ length: Math.min(runner.batchSize, total - drawn) }, () => plans.next().value);
-      yield async () => [batch, await runner.survey(lock, batch)];
+  let [drawn, kindsShrunk] = [0, 0];
+  const isSettled = (): boolean => tally.problem !== undefined || (budget.untilBug === true && tally.hasBug);
+  const hasMore = (): boolean => drawn < total && (drawn === 0 || meter.hasTime) && !isSettled();
+  // A soak lets its trials run out when it has a new kind of finding, and shrinks that before it goes on.
+  const hasNews = (): boolean => watch?.found !== undefined && tally.groups.size > kindsShrunk;
+  function* batches(): Generator<() => Promise<[Placed[], TrialSummary[]]>> {
+    while (hasMore() && !hasNews()) {
+      const batch = Array.from({ length: Math.min(runner.batchSize, total - drawn) }, (): Placed => plans.next().value);
+      drawn += batch.length;
+      const bare = batch.map(([plan]) => plan);
+      yield async () => [batch, await runner.survey(lock, bare)];
     }
   }
-  const decisive = (): Group[] =>
-    budget.untilBug ? [...tally.groups.values()].filter(({ kind }) => kind.blame === "bug") : [];
-  for await (const [batch, summaries] of inOrder(batches(), runner.parallelism)) {
-    for (const [index, summary] of summaries.entries()) tally.add(batch[index] as Plan, summary);
-    meter.advance(summaries.length);
-    if (tally.problem !== undefined || decisive().length > 0) break;
+  for (;;) {
+    for await (const [batch, summaries] of inOrder(batches(), runner.parallelism)) {
+      watch?.signal.throwIfAborted();
+      const known = tally.groups.size;
+      for (const [index, summary] of summaries.entries()) tally.add(...(batch[index] as Placed), summary);
+      meter.advance(summaries.length);
+      // On real servers the shrinking is many seconds away.
+      if (tally.groups.size > known && !casebook.canRepeat) watch?.found?.();
+      if (isSettled()) break;
+    }
+    if (!hasMore()) return finalResult(state);
+    await meter.aside(casebook.shrink([...tally.groups.values()].slice(kindsShrunk)));
+    kindsShrunk = tally.groups.size;
+    watch?.signal.throwIfAborted();
+    watch?.found?.();
   }
-
-  const groups = decisive().length > 0 ? decisive() : await withoutShadowsOfBugs([...tally.groups.values()], bench);
-  const shrunk = await evidenceFor(groups, bench);
-  const findings = shrunk.filter((finding) => finding !== undefined).sort(byImportance);
-  const unusedAccepts = lock.declaration.accept.filter((entry) => !findings.some((finding) => accepts(entry, finding)));
-  const lost = groups.find((_, index) => !shrunk[index]);
-  const doubt =
-    tally.problem ??
-    (lost && `A ${lost.kind.check} (${lost.kind.cause}) was seen, and not again when its plan was replayed.`);
-  return {
-    ...resultOf(bench, { scenario: null, trials: tally.trials, findings, doubt }),
-    coverage: tally.coverage,
-    ...(unusedAccepts.length > 0 && { unusedAccepts }),
-  };
 }
-
-/** Bugs before limits, and the simplest story first. */
-const byImportance = (first: Evidence, second: Evidence): number =>
-  first.blame.localeCompare(second.blame) ||
-  planSize(first.history.plan) - planSize(second.history.plan) ||
-  first.cause.localeCompare(second.cause) ||
-  CHECKS.indexOf(first.check) - CHECKS.indexOf(second.check);

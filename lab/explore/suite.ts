@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { Expectation, Outcome } from "../model/finding.js";
 import type { Result } from "../model/report.js";
 import { isFor, type Scenario } from "../model/scenario.js";
+import { cellsOf, WHOLE } from "../model/shard.js";
 import { Cell, runCells } from "./repeat.js";
-import type { Bench, Budget } from "./results.js";
+import { type Bench, type Budget, verdictOf } from "./results.js";
 import { stage } from "./staging.js";
 
 /** Every lock in every scenario, against what is expected of it. */
@@ -12,28 +13,30 @@ export async function runSuite(
   scenarios: readonly Scenario[],
   budget: Budget,
 ): Promise<Result[]> {
-  const cells = scenarios.flatMap((scenario) =>
-    benches.map((usual) => {
-      const { bench, plan } = stage(scenario, usual, budget.seed);
-      return { cell: new Cell(bench, scenario.name, plan), expected: expectationOf(scenario, usual) };
-    }),
-  );
+  const cells = cellsOf(budget.shard ?? WHOLE, scenarios, benches).map(({ row: scenario, column: usual }) => {
+    const { bench, plan } = stage(scenario, usual, budget.seed);
+    return { cell: new Cell(bench, scenario.name, plan), expected: expectationOf(scenario, usual) };
+  });
+  const results = (): Result[] => cells.map(({ cell, expected }) => against(expected, cell));
+  budget.watch?.follow(async () => results());
   await runCells(
     cells.map(({ cell }) => cell),
     budget,
   );
-  return cells.map(({ cell, expected }): Result => {
-    const result = cell.result();
-    if (expected === undefined || cell.isBeyondEngine) return result;
-    if (expected === "not-applicable" || result.verdict === "not-applicable")
-      return { ...result, expected, asExpected: result.verdict === expected };
-    const surprises = [...cell.outcomes.values()].filter(({ outcome }) => !meets(outcome, expected));
-    // A doubt about one trial does not excuse a surprise in another.
-    const { reason: _, ...undoubted } = result;
-    const asExpected = result.verdict !== "inconclusive" && surprises.length === 0;
-    if (!surprises.some(({ isSure }) => isSure)) return { ...result, expected, asExpected };
-    return { ...undoubted, verdict: result.findings.length > 0 ? "violated" : "held", expected, asExpected };
-  });
+  return results();
+}
+
+function against(expected: Expectation | undefined, cell: Cell): Result {
+  const result = cell.result();
+  if (expected === undefined || cell.isBeyondEngine || cell.isWaiting) return result;
+  if (expected === "not-applicable" || result.verdict === "not-applicable")
+    return { ...result, expected, asExpected: result.verdict === expected };
+  const surprises = [...cell.outcomes.values()].filter(({ outcome }) => !meets(outcome, expected));
+  // A doubt about one trial does not excuse a surprise in another.
+  const { reason: _, ...undoubted } = result;
+  const asExpected = result.verdict !== "inconclusive" && surprises.length === 0;
+  if (!surprises.some(({ isSure }) => isSure)) return { ...result, expected, asExpected };
+  return { ...undoubted, ...verdictOf(result.findings, undefined), expected, asExpected };
 }
 
 function meets(

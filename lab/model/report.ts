@@ -5,6 +5,7 @@ import type { Expectation, Finding, Verdict } from "./finding.js";
 import type { History } from "./history.js";
 import type { Acceptance, Declaration } from "./lock.js";
 import type { Plan } from "./plan.js";
+import type { ShardRecord, Sighting } from "./shard.js";
 
 /** The lock that a result is about. */
 export interface Subject {
@@ -89,6 +90,8 @@ interface ResultOf<Item> {
   /** Entries of `accept` that matched no finding. */
   unusedAccepts?: Acceptance[];
   coverage?: Coverage;
+  /** In one shard of a search, for the merge. */
+  sightings?: Sighting[];
   margins?: Margin[];
   /** The length of the work that the margins hold for. */
   holdMs?: number;
@@ -107,6 +110,11 @@ export type Gated<Of extends { findings: object[] }> = Omit<Of, "findings"> & {
 export type SavedResult = Gated<ResultOf<ReportedFinding & { replay?: string; history: string }>>;
 export type SavedFinding = SavedResult["findings"][number];
 
+/** The `reason` of a cell that an unfinished run did not get to. */
+export const NOT_REACHED = "The run did not get this far.";
+
+export const DEFAULT_OUT = "locklab-report";
+
 export type Command = "run" | "test" | "replay" | "margins" | "check";
 export type FailOn = "bug" | "limit" | "none";
 export type ExitCode = 0 | 1 | 2 | 3;
@@ -117,6 +125,11 @@ export interface Report {
   command: Command;
   seed: number;
   exitCode: ExitCode;
+  /** `running` is what a soak saves as it goes. Either way the report holds only what ran, and its exit code is not 0. */
+  unfinished?: "interrupted" | "running" | undefined;
+  shard?: ShardRecord | undefined;
+  /** How many shards it was merged from. */
+  mergedShards?: number | undefined;
   versions: Record<string, string>;
   scenarios?: { name: string; title: string; lesson?: string | undefined; showsCost?: boolean | undefined }[];
   /** Where each format was saved, from the working directory. */

@@ -1,4 +1,4 @@
-import type { Margin, Report, SavedResult } from "../../lab/model/report.js";
+import { type Margin, NOT_REACHED, type Report, type SavedResult } from "../../lab/model/report.js";
 import { listed } from "../../lab/model/words.js";
 import { headline } from "../headline.js";
 import { matrixOf } from "../matrix.js";
@@ -20,13 +20,26 @@ import { type Colors, lines, paragraph } from "./style.js";
 
 /** The whole report. What matters most comes last, where the terminal leaves it in view. */
 export function terminalReport(report: Report, colors: Colors): string {
+  return reportWith(savedWords(report), report, colors);
+}
+
+/** For a report that could not be saved: it names no file. */
+export function unsavedTerminalReport(report: Report, colors: Colors): string {
+  const results = report.results.map((result) => ({
+    ...result,
+    findings: result.findings.map(({ replay: _, ...finding }) => finding),
+  }));
+  return reportWith([], { ...report, results }, colors);
+}
+
+function reportWith(whereSaved: string[], report: Report, colors: Colors): string {
   const blocks =
-    report.command === "run"
+    report.command === "run" && report.results.length > 0
       ? suiteBlocks(report, colors)
       : report.results.flatMap((result) => lockBlocks(result, report, colors));
   const tone = { 0: colors.green, 1: colors.red, 2: colors.red, 3: colors.yellow }[report.exitCode];
   const verdict = `${tone(colors.bold(paragraph(headline(report))))}\n${colors.dim(settingWords(report))}`;
-  return `${[...blocks, savedWords(report).map(plain).join("\n"), verdict].filter(Boolean).join("\n\n")}\n`;
+  return `${[...blocks, whereSaved.map(plain).join("\n"), verdict].filter(Boolean).join("\n\n")}\n`;
 }
 
 /** One trial's findings as one story: that of its first bug, or else of the damage. */
@@ -49,9 +62,12 @@ function trialBlock({ lock, exec, scenario, findings }: SavedResult, colors: Col
     : [];
 }
 
+const isWaiting = ({ reason }: SavedResult): boolean => reason === NOT_REACHED;
+
 function suiteBlocks({ results, scenarios = [] }: Report, colors: Colors): string[] {
   const { rows } = matrixOf(results);
-  const stories = rows.flatMap(({ scenario, cells }) => {
+  const reached = rows.filter(({ cells }) => !cells.some(isWaiting) || cells.some(({ trials }) => trials > 0));
+  const stories = reached.flatMap(({ scenario, cells }) => {
     const { title = "", lesson, showsCost } = scenarios.find(({ name }) => name === scenario) ?? {};
     const heading = colors.bold(colors.cyan(paragraph(`━━ ${scenario}: ${title}`)));
     return [
@@ -63,6 +79,7 @@ function suiteBlocks({ results, scenarios = [] }: Report, colors: Colors): strin
   const surprises = results.flatMap((result) => {
     const { lock, scenario, verdict, reason, expected, asExpected } = result;
     const where = `${lock} in ${scenario}`;
+    if (isWaiting(result)) return [];
     if (verdict === "inconclusive") return [`? ${where}: ${reason}`];
     if (asExpected !== false || !expected)
       return verdict === "not-applicable" && (!expected || rows.length === 1) ? [`- ${where}: ${reason}`] : [];

@@ -1,0 +1,6 @@
+import { workerData } from "node:worker_threads";
+import { publish } from "../report.js";
+import type { Checkpoint } from "./checkpoints.js";
+
+const { findings, flags }: Checkpoint = workerData;
+await publish(findings, flags);

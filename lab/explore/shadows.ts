@@ -1,0 +1,22 @@
+import { isDesignFault } from "../model/faults.js";
+import type { Sighting } from "../model/shard.js";
+import type { Bench } from "./results.js";
+import type { Group } from "./tally.js";
+
+/** Whether a limit's best plan shows the same check as a bug once its design fault is taken out. */
+export async function hidesBug(
+  { kind: { check, blame, cause }, plans: [plan] }: Group,
+  { runner, lock }: Bench,
+): Promise<boolean> {
+  if (blame === "bug" || !isDesignFault(cause)) return false;
+  const summaries = await runner.survey(lock, [{ ...plan, faults: plan.faults.filter(({ kind }) => kind !== cause) }]);
+  return summaries.some(({ kinds }) => kinds.some((kind) => kind.check === check && kind.blame === "bug"));
+}
+
+/** A bug also shows where the rules cannot blame it: after a design fault, or on a holder with no claim. That is no limit. */
+export function withoutShadowsOfBugs<Seen extends Sighting>(sightings: readonly Seen[]): Seen[] {
+  const bugs = sightings.filter(({ blame }) => blame === "bug");
+  const isShadow = ({ blame, cause, hidesBug }: Sighting): boolean =>
+    blame === "limit" && bugs.some((bug) => (isDesignFault(cause) ? hidesBug : bug.cause === cause));
+  return sightings.filter((sighting) => !isShadow(sighting));
+}

@@ -1,0 +1,56 @@
+import { createHash, scryptSync } from "node:crypto";
+import { UsageError } from "../model/errors.js";
+import type { Scenario } from "../model/scenario.js";
+import { withoutPasswords } from "../model/secrets.js";
+import { MAX_SHARDS, type Shard, type ShardRecord } from "../model/shard.js";
+import type { Options } from "./commands.js";
+import type { Lock } from "./lab.js";
+
+const DIGEST_BYTES = 6;
+
+/** Where esbuild names a module by its path from the working directory: in a comment, and as a key. */
+const MODULE_PATHS = /^\s*\/\/ .*$|^\s*(async )?"[^"\n]+"(?=\(.*\) \{$)/gm;
+
+/** The same for a project wherever it is checked out. */
+const codeOf = ({ program, exec = "" }: Lock): string =>
+  "bundle" in program
+    ? program.bundle.code.replace(MODULE_PATHS, "").replaceAll(JSON.stringify(process.cwd()).slice(1, -1), "")
+    : withoutPasswords(exec);
+
+const digestOf = (value: unknown): string =>
+  createHash("sha256")
+    .update(JSON.stringify(value))
+    .digest("hex")
+    .slice(0, 2 * DIGEST_BYTES);
+
+export function shardRecord(shard: Shard, locks: Lock[], scenarios: Scenario[], options: Options): ShardRecord {
+  const { index, count } = shard;
+  if (![index, count].every(Number.isInteger) || index < 1 || index > count || count > MAX_SHARDS)
+    throw new UsageError(
+      `There is no shard ${index}/${count}. Give I/N, with I from 1 to N, and N up to ${MAX_SHARDS}.`,
+    );
+  const { engine, trials, timeMs, ttlMs, deployment, guard, confirm, confirmOn, failOn, env = {} } = options;
+  const flags = {
+    engine,
+    trials,
+    time: timeMs && `${timeMs}ms`,
+    ttl: ttlMs && `${ttlMs}ms`,
+    deployment,
+    guard,
+    "confirm-on": confirmOn ?? (confirm && "real"),
+  };
+  const code = digestOf(locks.map(codeOf));
+  return {
+    index,
+    count,
+    failOn,
+    flags: Object.fromEntries(Object.entries(flags).flatMap(([name, value]) => (value ? [[name, `${value}`]] : []))),
+    digests: {
+      locks: code,
+      scenarios: digestOf(scenarios.map((scenario) => ({ ...scenario, plan: String(scenario.plan) }))),
+      // A value may be a password, so guessing at it must be slow.
+      env: scryptSync(JSON.stringify(Object.entries(env).sort()), code, DIGEST_BYTES).toString("hex"),
+    },
+    locks: locks.map(({ declaration }) => declaration),
+  };
+}
