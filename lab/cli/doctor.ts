@@ -10,7 +10,8 @@ export const doctorCommand = new Command("doctor")
   .action(async ({ json }: { json?: boolean }) => {
     const { canJumpClocks, findPrograms, unfitPlatform } = await import("../engines/real/programs.js");
     const { dockerReadiness } = await import("../engines/real/docker/readiness.js");
-    const [programs, docker] = await Promise.all([findPrograms(), dockerReadiness()]);
+    const { servicesReadiness } = await import("../engines/real/services/readiness.js");
+    const [programs, docker, services] = await Promise.all([findPrograms(), dockerReadiness(), servicesReadiness()]);
     const needed = programs.filter(({ name }) => name !== "libfaketime" || canJumpClocks());
     const unfit = unfitPlatform();
     const engines = {
@@ -26,8 +27,12 @@ export const doctorCommand = new Command("doctor")
       ...needed.map(programLine),
       heading("docker"),
       ...dockerLines(docker),
+      "Only for locks on other services than Redis (with Docker, just the package):",
+      ...services.flatMap(({ service, needs }) => [`  ${service}`, ...needs.map(programLine)]),
     ];
-    console.log(json ? JSON.stringify({ format: 1, engines, programs, docker }, null, 2) : lines.map(plain).join("\n"));
+    console.log(
+      json ? JSON.stringify({ format: 1, engines, programs, docker, services }, null, 2) : lines.map(plain).join("\n"),
+    );
     process.exitCode = engines.real || engines.docker ? 0 : 2;
   });
 

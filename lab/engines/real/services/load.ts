@@ -16,16 +16,21 @@ export async function loadDriver(name: OtherService): Promise<Driver> {
   return { portsPerMember, dialect, observe: (ports) => observe(ports, library) };
 }
 
+const resolver = createRequire(import.meta.url);
+
 /** An optional package, from beside the lab or from the project that it runs in. */
-function loadLibrary(name: string, service: OtherService): unknown {
-  const require = createRequire(import.meta.url);
-  let path: string;
+export function locateLibrary(name: string): string | undefined {
   try {
-    path = require.resolve(name, { paths: [packagePath(), process.cwd()] });
+    return resolver.resolve(name, { paths: [packagePath(), process.cwd()] });
   } catch {
-    throw new UsageError(
-      `The lab reads ${SERVICES[service].title} through the package ${name}. Install it with "npm install --save-dev ${name}".`,
-    );
+    return undefined;
   }
-  return require(path);
+}
+
+function loadLibrary(name: string, service: OtherService): unknown {
+  const path = locateLibrary(name);
+  if (path) return resolver(path);
+  throw new UsageError(
+    `The lab reads ${SERVICES[service].title} through the package ${name}. Install it with "npm install --save-dev ${name}".`,
+  );
 }
