@@ -149,7 +149,7 @@ export default defineLock({
     "holder-cut-off": held,
     "lost-reply": { grants: 2 },
     "late-write": held,
-    "restart-empty": limit("token-order"),
+    "restart-empty": limit("overlap", "lost-update", "token-order"),
     "restart-delayed": limit("token-order"),
     "minority-down": "not-applicable",
     "force-unlock": limit("overlap"),

@@ -13,7 +13,7 @@ export default defineScenario({
       : {
           clients: [
             client("A", { holdMs: ttl(0.7) }),
-            client("B", { start: afterFault("force-unlock"), holdMs: ttl(0.05) }),
+            client("B", { start: afterFault("force-unlock", { plusMs: ttl(0.1) }), holdMs: ttl(0.05) }),
           ],
           faults: [forceUnlock({ client: "A", when: after("A", "read", { plusMs: ttl(0.02) }) })],
         },

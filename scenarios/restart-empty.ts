@@ -1,4 +1,15 @@
-import { after, afterFault, at, client, defineScenario, grantedTo, limit, partition, restartEmpty } from "locklab";
+import {
+  after,
+  afterFault,
+  at,
+  client,
+  defineScenario,
+  grantedTo,
+  limit,
+  partition,
+  pause,
+  restartEmpty,
+} from "locklab";
 
 export default defineScenario({
   name: "restart-empty",
@@ -10,7 +21,7 @@ export default defineScenario({
     "every lease that it gave has ended.",
   plan: ({ ttl, lock }) => ({
     clients: [
-      client("A", { holdMs: ttl(0.7) }),
+      client("A", { holdMs: ttl(lock.sessionsEndBy ? 0.05 : 0.7) }),
       client("B", { start: afterFault("restart-empty"), holdMs: ttl(0.05), late: true }),
     ],
     faults: [
@@ -18,7 +29,9 @@ export default defineScenario({
       ...(lock.minority.length > 0
         ? [partition({ client: "A", nodes: lock.minority, when: at(0), forMs: ttl(1) })]
         : []),
-      restartEmpty({ nodes: grantedTo("A"), when: after("A", "read") }),
+      // A server with sessions can take seconds to start, and whether A heard of it before B entered would be a race.
+      ...(lock.sessionsEndBy ? [pause({ client: "A", when: after("A", "worked"), forMs: ttl(3) })] : []),
+      restartEmpty({ nodes: grantedTo("A"), when: after("A", lock.sessionsEndBy ? "worked" : "read") }),
     ],
   }),
   expected: {

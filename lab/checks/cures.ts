@@ -10,6 +10,8 @@ const BUG_CURES: Record<string, string> = {
   "stale-grant": "Count the lease from when the request was sent, and check what is left of it before entering.",
   "silent-loss":
     "Keep a local deadline, counted from when the last request that the server granted was sent, and abort by it without waiting for a reply.",
+  "closed-connection": "Give each call a connection of its own, and keep it open until the work has ended.",
+  "open-connection": "Close a connection whose lock or unlock may have failed, and never return it to a pool.",
   "no-renewal": "Renew well before the lease ends, and keep renewing after an error.",
   "short-lease": "Give every grant and renewal the whole TTL, in the unit that the command expects.",
   "early-release": "Await the work, and release only after it has ended: not when a renewal fails.",

@@ -1,5 +1,5 @@
 import { majorityOf } from "../model/lock.js";
-import { isAliveAt } from "../model/marks.js";
+import { isAliveAt, isBoundToConnection } from "../model/marks.js";
 import { duration, listed } from "../model/words.js";
 import { type Hold, TRUSTED_SHARE } from "./claims.js";
 import { commandWords, faultClause } from "./fault-words.js";
@@ -95,6 +95,9 @@ function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): 
   }
   const wipe = loss.by === "fault" ? trial.faults.find(({ index }) => index === loss.index) : undefined;
   if (wipe) return cause(wipe.fault.kind, wipe, () => `${client}'s lock was lost`);
+
+  if (isBoundToConnection(loss.mark))
+    return cause("closed-connection", undefined, () => `the connection that held ${name()}'s lock was closed`);
 
   const during = { start: grant.time, end: loss.time };
   const faults = trial.faultsTouching(client).filter((span) => intersects(span, during));

@@ -1,7 +1,8 @@
 import type { FaultKind } from "../model/faults.js";
 import type { CheckName, StoryLine } from "../model/finding.js";
 import type { ExitEvent } from "../model/history.js";
-import { duration, shortened } from "../model/words.js";
+import type { Mark } from "../model/marks.js";
+import { leaseWords, shortened } from "../model/words.js";
 import type { Hold } from "./claims.js";
 import type { Detection, Explanation } from "./detection.js";
 import { commandWords, faultClause, serversIn } from "./fault-words.js";
@@ -49,7 +50,7 @@ export function storyOf(
   const lines: Line[] = [
     ...healLines(trial),
     ...(LIVENESS.includes(detection.check) ? callLines(trial, cast, since) : []),
-    ...told.flatMap((hold) => holdLines(hold, detection, trial)),
+    ...told.flatMap((hold) => holdLines(hold, hasQueued(hold, holds, trial), detection, trial)),
     ...(explanation.asides ?? []),
     ...trial.faults.map((span) => ({ time: span.start, text: `⚡ ${faultClause(span, trial.lock.nodes)}` })),
     ...told.flatMap((hold) => lossLines(hold, trial)),
@@ -95,12 +96,22 @@ function callLines(trial: Trial, cast: Set<string>, since: number): Line[] {
     });
 }
 
-function holdLines(hold: Hold, detection: Detection, trial: Trial): Line[] {
+/** Whether its mark was a place in a queue at first: it entered only once an earlier holder's had gone. */
+function hasQueued({ grant, call, start }: Hold, holds: readonly Hold[], { lock }: Trial): boolean {
+  const wasAhead = ({ writes: [written = Infinity], end }: Mark): boolean =>
+    written < grant.time && end !== undefined && grant.time < end.time && end.time <= start;
+  const isRival = (other: Hold): boolean => other.call !== call && other.call.key === call.key;
+  return (
+    lock.nodes === 1 && lock.permits === 1 && holds.some((other) => isRival(other) && other.grant.marks.some(wasAhead))
+  );
+}
+
+function holdLines(hold: Hold, isQueued: boolean, detection: Detection, trial: Trial): Line[] {
   const { grant, enter, read, write, exit } = hold;
   const client = trial.nameOf(hold);
   const lease = grant.marks[0]?.lease;
   const details = [
-    lease && `lease ${duration(lease.ms)}`,
+    lease && leaseWords(lease.ms),
     lease && trial.lock.nodes > 1 && `on ${serversIn(nodesOf(grant.marks), trial.lock.nodes)}`,
     enter.token !== undefined && `token ${enter.token}`,
   ].filter(Boolean);
@@ -108,12 +119,13 @@ function holdLines(hold: Hold, detection: Detection, trial: Trial): Line[] {
   const isSlowToEnter = lease !== undefined && hold.start - grant.time > trial.ttlMs / 20;
   const lines: Line[] = isSlowToEnter
     ? [
-        { time: grant.time, client, text: `is granted ${what}` },
+        { time: grant.time, client, text: `${isQueued ? "queues for" : "is granted"} ${what}` },
         { time: hold.start, client, text: "enters" },
       ]
     : [{ time: hold.start, client, text: lease ? `acquires ${what}` : `enters ${what} with no lease` }];
   const badLook = hold.looks.find(({ good }) => !good);
-  if (badLook && exit?.time !== badLook.time)
+  const isHeeded = badLook === hold.looks.at(-1) && (exit?.how === "aborted" || exit?.how === "invalid");
+  if (badLook && !isHeeded && exit?.time !== badLook.time)
     lines.push({ time: badLook.time, client, text: "sees isValid() turn false, and works on" });
   if (detection.check === "lost-update") {
     if (read?.accepted) lines.push({ time: read.time, client, text: `reads ${read.value}` });

@@ -1,5 +1,5 @@
-import { isAliveAt, isLease, type Mark } from "../model/marks.js";
-import { capitalised, duration, fromBytes } from "../model/words.js";
+import { isAliveAt, isBoundToConnection, isLease, type Mark } from "../model/marks.js";
+import { capitalised, duration, fromBytes, leaseWords } from "../model/words.js";
 import { bugUnlessExcused, type Check } from "./detection.js";
 import { faultClause } from "./fault-words.js";
 
@@ -42,6 +42,8 @@ function diagnose(blocker: Mark | undefined, since: number, ttlMs: number): [cau
   if (!blocker) return ["refused", "no client's lease was left on the servers"];
   const key = `${blocker.writer}'s key ${fromBytes(blocker.key)}`;
   if (!blocker.lease) return ["no-expiry", `${key} was left with no expiry`];
+  if (isBoundToConnection(blocker))
+    return ["open-connection", `${blocker.writer}'s open connection kept ${fromBytes(blocker.key)}`];
   if ((blocker.renewals.at(-1) ?? 0) > since) return ["leaked-renewal", `${key} went on being renewed`];
   if (blocker.tampering.some(({ time }) => time > since)) return ["renewed-by-waiters", `each waiter renewed ${key}`];
   return [
@@ -51,6 +53,6 @@ function diagnose(blocker: Mark | undefined, since: number, ttlMs: number): [cau
 }
 
 function writing({ writes, writer, key, lease }: Mark): { time: number; client: string; text: string } {
-  const expiry = lease ? `lease ${duration(lease.ms)}` : "no expiry";
+  const expiry = lease ? leaseWords(lease.ms) : "no expiry";
   return { time: writes[0] ?? 0, client: writer, text: `writes ${fromBytes(key)} (${expiry})` };
 }

@@ -1,6 +1,7 @@
 import { judge } from "../checks/judge.js";
 import type { Fault } from "../model/faults.js";
 import { type CheckName, kindKey } from "../model/finding.js";
+import type { History } from "../model/history.js";
 import { clientName, type Plan } from "../model/plan.js";
 import type { Margin, Result } from "../model/report.js";
 import type { ScenarioPlan } from "../model/scenario.js";
@@ -64,12 +65,7 @@ function attacksOn({ profile }: Bench, holdMs: number, worst: Trigger[]): Record
 }
 
 /** Just before a renewal, the least is left of the lease. Just before the end, no renewal will tell of a loss. */
-async function worstMoments({ runner, lock, profile }: Bench, holdMs: number, seed: number): Promise<Trigger[]> {
-  const { events, roundTripMs } = await runner.run(lock, {
-    ...planBase(profile, seed),
-    clients: [client("A", { holdMs })],
-    faults: [],
-  });
+function worstMoments({ events, roundTripMs }: History, holdMs: number): Trigger[] {
   const readAt = events.find(({ type }) => type === "read")?.time ?? 0;
   const next = events.find(({ type, time }) => time > readAt + roundTripMs && (type === "command" || type === "exit"));
   const offsets = next?.type === "command" ? [next.time - readAt - roundTripMs, holdMs - 2 * roundTripMs] : [];
@@ -84,6 +80,12 @@ export async function measureMargins(bench: Bench, holdMs: number, budget: Budge
   let doubt = profile.hopeless;
   let trials = 0;
   const deadline = performance.now() + (budget.timeMs ?? Infinity);
+
+  const run = async (plan: Plan): Promise<History> => {
+    const history = await runner.run(lock, plan);
+    doubt ??= history.problem?.message;
+    return history;
+  };
 
   /** The rivals come at each of the worst moments, so that the result depends little on how the lock spaces its retries. */
   const plansFor = (attack: Attack, ms: number): Plan[] => {
@@ -129,7 +131,7 @@ export async function measureMargins(bench: Bench, holdMs: number, budget: Budge
     }
     if (!plan) return null;
     // The plan that is saved is this one, clear of the edge, so that it replays on real servers too.
-    const history = await runner.run(lock, plan);
+    const history = await run(plan);
     for (const finding of judge(history, lock.declaration).findings()) {
       if (finding.check === check && !findings.has(kindKey(finding)))
         findings.set(kindKey(finding), { ...finding, history });
@@ -142,7 +144,8 @@ export async function measureMargins(bench: Bench, holdMs: number, budget: Budge
     return broken;
   };
 
-  const worst = doubt ? [] : await worstMoments(bench, holdMs, budget.seed);
+  const alone = { ...planBase(profile, budget.seed), clients: [client("A", { holdMs })], faults: [] };
+  const worst = doubt ? [] : worstMoments(await run(alone), holdMs);
   const attacks = Object.entries(attacksOn(bench, holdMs, worst)).filter(([, attack]) =>
     attack(1).every((faults) => !unsupportedOnService(profile.service, faults) && !unsupportedByClient(lock, faults)),
   );

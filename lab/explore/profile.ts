@@ -2,11 +2,13 @@ import { holdsOf } from "../checks/claims.js";
 import { whyNeverHeld } from "../checks/doubts.js";
 import { Trial } from "../checks/trial.js";
 import type { Deployment } from "../model/deployment.js";
+import { UsageError } from "../model/errors.js";
 import type { CommandEvent, History } from "../model/history.js";
 import { majorityOf } from "../model/lock.js";
+import { isAliveAt } from "../model/marks.js";
 import { type ClientPlan, clientName, type Plan } from "../model/plan.js";
 import type { Traits } from "../model/scenario.js";
-import { hasFault, SERVICES } from "../model/service.js";
+import { hasFault, SERVICES, SHORTEST_SESSION_MS } from "../model/service.js";
 import { after, client } from "../model/verbs.js";
 import { count, duration, shortened } from "../model/words.js";
 import { isSimulable, type Lab, type Lock, type Runner, refuseBrokenLock } from "./lab.js";
@@ -53,6 +55,9 @@ const commandsOf = ({ events }: History): CommandEvent[] => events.filter((event
 export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: Setup): Promise<Profile> {
   const { program } = lock;
   const { service, nodes, permits, renews, multi } = lock.declaration;
+  const { title, sessionsEndBy } = SERVICES[service];
+  if (sessionsEndBy === "silence" && asked.ttlMs < SHORTEST_SESSION_MS)
+    throw new UsageError(`A TTL on ${title} must be at least ${duration(SHORTEST_SESSION_MS)}. Give a longer --ttl.`);
   // A lock may wait for a replica. Three members of a consensus would only cost more.
   const calmPlan = (setup: Setup, clients: ClientPlan[]): Plan => ({
     ...planBase({ ...setup, needsReplicas: hasFault(service, "failover") }, 1),
@@ -64,7 +69,12 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
   refuseBrokenLock(lock.declaration.name, inspection?.history.problem);
   const needsReal = !inspection || (inspection.history.problem !== undefined && runner.engine !== "sim");
   const calm = needsReal ? runner : await lab.runner("sim");
-  const trialOf = async (plan: Plan): Promise<Trial> => new Trial(await calm.run(lock, plan), lock.declaration);
+  let lost: string | undefined;
+  const trialOf = async (plan: Plan): Promise<Trial> => {
+    const history = await calm.run(lock, plan);
+    if (history.problem?.kind === "harness") lost ??= history.problem.message;
+    return new Trial(history, lock.declaration);
+  };
   const first = needsReal ? await trialOf(alone(asked)) : new Trial(inspection.history, lock.declaration);
   // A crash is a finding, even where it comes before anyone has the lock.
   const hasCrashed = first.history.events.some(({ type }) => type === "crash");
@@ -98,21 +108,22 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
   ].filter((note) => note !== false);
   // What it sends as it connects is no part of a call.
   const askedAt = first.calls[0]?.began.time ?? 0;
+  // Nor is what is gone by its entry, such as a parent node that was empty, any part of its grant.
+  const granting = first.marks.find(
+    (mark) => (mark.writes[0] ?? 0) >= askedAt && isAliveAt(mark, first.stays[0]?.start ?? 0),
+  );
   const names = commandsOf(first.history).map(({ args }) => args[0]?.toLowerCase() ?? "");
   return {
     ...asked,
     isTtlFixed: ownTtlMs !== undefined,
     service,
-    sessionsEndBy: SERVICES[service].sessionsEndBy,
+    sessionsEndBy,
     nodes,
     permits,
     multi,
     minority: Array.from({ length: nodes - majorityOf(nodes) }, (_, index) => majorityOf(nodes) + index),
     acquireCommands: commandsBetween(first, askedAt, first.stays[0]?.start),
-    grantingCommand: Math.max(
-      1,
-      commandsBetween(first, askedAt, first.marks.find(({ writes: [time = 0] }) => time >= askedAt)?.writes[0]),
-    ),
+    grantingCommand: Math.max(1, commandsBetween(first, askedAt, granting?.writes[0])),
     workCommands: commandsBetween(long, (long.stays[0]?.start ?? 0) + long.history.roundTripMs, long.stays[0]?.end),
     releaseCommands: commandsBetween(first, first.stays[0]?.end, Infinity),
     usesScripts: names.includes("evalsha"),
@@ -121,7 +132,7 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
     claims: claimsOf(first),
     notes,
     contendedCommands: commandsOf(long.history).length,
-    hopeless,
+    hopeless: hopeless ?? lost,
   };
 }
 

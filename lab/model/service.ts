@@ -51,7 +51,8 @@ export const SERVICES: Record<ServiceName, Service> = {
     title: "etcd",
     client: "etcd3",
     url: "http://{host}:{port}",
-    variables: { ETCD_ENDPOINTS: "{url}" },
+    // gRPC sends even loopback through a proxy that the environment names.
+    variables: { ETCD_ENDPOINTS: "{url}", no_proxy: "{host}", no_grpc_proxy: "{host}" },
     sessionsEndBy: "silence",
     lacks: byConsensus("etcd"),
   },
@@ -78,9 +79,14 @@ export const SERVICES: Record<ServiceName, Service> = {
     variables: {
       DATABASE_URL: "{url}",
       PGHOST: "{host}",
+      // libpq prefers this to any host, so one that the user's shell has set must not stay.
+      PGHOSTADDR: "{host}",
       PGPORT: "{port}",
       PGUSER: "postgres",
       PGDATABASE: "postgres",
+      PGSSLMODE: "disable",
+      // The server's zone, so that a timestamp without one means the same to a client and to the lab.
+      TZ: "UTC",
     },
     sessionsEndBy: "disconnection",
     lacks: {
@@ -91,6 +97,9 @@ export const SERVICES: Record<ServiceName, Service> = {
     },
   },
 };
+
+/** A server rounds a shorter session up, or is slow to end it, and the checks would take that for the lock's doing. */
+export const SHORTEST_SESSION_MS = 1000;
 
 export const hasFault = (service: ServiceName, kind: FaultKind): boolean => !SERVICES[service].lacks[kind];
 

@@ -6,6 +6,8 @@ export function duration(ms: number): string {
   return `${size < 10 ? Number(size.toFixed(1)) : Math.round(size)} ms`;
 }
 
+export const leaseWords = (ms: number): string => (ms === Infinity ? "while connected" : `lease ${duration(ms)}`);
+
 export const count = (amount: number, noun: string): string =>
   `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
 

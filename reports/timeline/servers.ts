@@ -38,7 +38,7 @@ export function markItems(trial: Trial, holds: readonly Hold[]): Placed<Bar | Mo
       start: writes[0] ?? 0,
       end: end?.time ?? trial.history.endTime,
       label: granted.has(mark) ? `${writer}'s lease` : `${writer}: ${key}${lease ? "" : ", no expiry"}`,
-      detail: `${key}, written by ${writer} with ${lease ? `a TTL of ${duration(lease.ms)}` : "no expiry"}`,
+      detail: `${key}, written by ${writer} with ${lease && lease.ms < Infinity ? `a TTL of ${duration(lease.ms)}` : "no expiry"}`,
     };
     return [bar, ...(granted.has(mark) ? lossOf(mark) : [])].map((item) => onServer(node, trial, item));
   });

@@ -4,16 +4,23 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa, type Options } from "execa";
 import { onExit } from "signal-exit";
+import { inTime } from "./waiting.js";
 
 export const LOOPBACK = "127.0.0.1";
 
 /** libfaketime leaves these behind a killed process, each with the process id at its end. */
 const SHARED_MEMORY = ["/dev/shm/faketime_shm_", "/dev/shm/sem.faketime_sem_"];
 
-/** Each line of its input lists the living. The input ends when the lab does, even by SIGKILL. */
+/** Each line of its input lists the living, as PID:FAREWELL. The input ends when the lab does, even by SIGKILL. */
 const REAPER = `
   while read -r line; do pids=$line; done
-  for pid in $pids; do kill -s KILL -- "-$pid"; rm -f ${SHARED_MEMORY.map((prefix) => `"${prefix}$pid"`).join(" ")}; done
+  for child in $pids; do kill -s "\${child#*:SIG}" -- "-\${child%:*}"; kill -s CONT -- "-\${child%:*}"; done
+  patience=50
+  for child in $pids; do
+    pid=\${child%:*}
+    while [ "$child" != "$pid:SIGKILL" ] && [ $((patience -= 1)) -gt 0 ] && kill -0 "$pid"; do sleep 0.1; done
+    kill -s KILL -- "-$pid"; rm -f ${SHARED_MEMORY.map((prefix) => `"${prefix}$pid"`).join(" ")}
+  done
   rm -rf "$1"`;
 
 const OUTPUT_KEPT = 2000;
@@ -29,7 +36,11 @@ export class Child {
   killed = false;
   private exited = false;
 
-  constructor(readonly subprocess: ChildProcess) {
+  /** `farewell` is a signal that ends it, where SIGKILL would leave something behind. */
+  constructor(
+    readonly subprocess: ChildProcess,
+    readonly farewell: NodeJS.Signals = "SIGKILL",
+  ) {
     for (const stream of [subprocess.stdin ? null : subprocess.stdout, subprocess.stderr]) {
       stream?.setEncoding("utf8").on("data", (text: string) => {
         this.output = (this.output + text).slice(-OUTPUT_KEPT);
@@ -63,6 +74,11 @@ export class Child {
 
   async kill(): Promise<void> {
     this.killed = true;
+    if (this.farewell !== "SIGKILL") {
+      this.signal(this.farewell);
+      this.signal("SIGCONT");
+      await inTime("a process to end", this.ended).catch(() => {});
+    }
     this.signal("SIGKILL");
     await this.ended;
   }
@@ -85,7 +101,10 @@ export class Processes {
     reject: false,
   });
   private readonly stopWatchingExit = onExit(() => {
-    for (const child of this.children) child.reap();
+    // A farewell takes time, which only the reaper has.
+    const leaving = [...this.children].filter(({ farewell }) => farewell !== "SIGKILL");
+    for (const child of this.children) if (!leaving.includes(child)) child.reap();
+    if (leaving.length > 0) return;
     rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
     this.reaper.kill("SIGKILL");
   });
@@ -101,11 +120,12 @@ export class Processes {
     file: string,
     args: string[],
     options: Pick<Options, "env" | "ipc" | "stdin" | "stdout" | "stderr" | "cwd" | "uid" | "gid">,
+    farewell?: NodeJS.Signals,
   ): Child {
     if (this.closed) throw new Error("The real engine is closed.");
     const unattended = { stdin: "ignore", stderr: "ignore", buffer: false, reject: false, detached: true } as const;
     const subprocess = execa(file, args, { ...unattended, serialization: "json", ...options });
-    const child = new Child(subprocess as ChildProcess);
+    const child = new Child(subprocess as ChildProcess, farewell);
     this.children.add(child);
     this.tellReaper();
     void child.ended.then(() => {
@@ -125,7 +145,7 @@ export class Processes {
   }
 
   private tellReaper(): void {
-    const pids = [...this.children].map((child) => child.subprocess.pid);
+    const pids = [...this.children].map(({ subprocess, farewell }) => `${subprocess.pid}:${farewell}`);
     if (this.reaper.stdin.writable) this.reaper.stdin.write(`${pids.join(" ")}\n`);
   }
 }

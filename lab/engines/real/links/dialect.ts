@@ -8,7 +8,12 @@ export interface Request {
   readonly kind: "handshake" | "read" | "renew" | "write";
   /** The session that it ends, if it does. */
   readonly ends?: string | undefined;
-  /** How long the server's other commands wait for its reply: 0 if it may wait for one of them. Default: for good. */
+  /** The session that it runs in, where that is its connection. What goes with another is never its doing. */
+  readonly session?: string | undefined;
+  /**
+   * How long the server's other commands wait for its reply: 0 if it may wait for one of them. Default: for good.
+   * Where the observer has `isWaiting`, they go on only once that says so, and this is how often it is asked.
+   */
   turnMs?(): number;
   /** Sends it on, and posts its reply. Gives that reply in a few words, or nothing if the connection closes first. */
   run(): Promise<string | undefined>;

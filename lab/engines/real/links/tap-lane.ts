@@ -126,9 +126,13 @@ export class TapLane implements Lane {
     else if (blocked) await this.awaitBlocked(request, blocked);
   }
 
-  private within(turnMs: number, answer: Promise<string | undefined>, { args }: Request) {
-    if (turnMs === Infinity) return inTime(`${SERVICES[this.trial.service].title} to answer ${args[0]}`, answer);
-    return pTimeout(answer, { milliseconds: turnMs, fallback: (): typeof BLOCKED => BLOCKED });
+  private within(turnMs: number, answer: Promise<string | undefined>, request: Request) {
+    const answerUnlessBlocked = async (): Promise<string | undefined | typeof BLOCKED> => {
+      const reply = await pTimeout(answer, { milliseconds: turnMs, fallback: (): typeof BLOCKED => BLOCKED });
+      if (reply !== BLOCKED || ((await this.link.endpoint.witness.isWaiting?.(request)) ?? true)) return reply;
+      return answerUnlessBlocked();
+    };
+    return inTime(`${SERVICES[this.trial.service].title} to answer ${request.args[0]}`, answerUnlessBlocked());
   }
 
   private async awaitBlocked(request: Request, blocked: Promise<string | undefined>): Promise<void> {

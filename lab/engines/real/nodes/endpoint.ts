@@ -12,6 +12,8 @@ export interface Witness {
   changes(request: Request, client: string, time: number): Promise<KeyState[]>;
   /** Notes what the server did of its own accord, where a key's end cannot be told beforehand. */
   catchUp?(): Promise<void>;
+  /** Whether a command that is slow to answer waits for another, and is not just slow. */
+  isWaiting?(request: Request): Promise<boolean>;
   /** Which client opened each session, where there are sessions. */
   readonly owners?: Map<string, string>;
 }

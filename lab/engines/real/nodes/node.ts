@@ -7,6 +7,8 @@ export type ServerEffect = Exclude<Effect, { client: string }>;
 export interface NodeOptions {
   replicated: boolean;
   jumpsClock: boolean;
+  /** Whether the plan stops a server and brings it back with its data. */
+  durable: boolean;
 }
 
 /** A failover that goes on after the master has been lost. */

@@ -13,10 +13,13 @@ export async function startNodes(trial: TrialContext, plan: Plan, count: number)
   const options = {
     replicated: plan.replicas === true,
     jumpsClock: plan.faults.some(({ kind }) => kind === "server-clock-jump"),
+    durable: plan.faults.some(({ kind }) => kind === "server-down"),
   };
   const { driver } = trial;
   if (driver)
-    return Promise.all(Array.from({ length: count }, (_, node) => Ensemble.start(trial, driver, node, options)));
+    return Promise.all(
+      Array.from({ length: count }, (_, node) => Ensemble.start(trial, driver, node, options, plan.ttlMs)),
+    );
   switch (deploymentOf(plan)) {
     case "standalone":
       return Promise.all(Array.from({ length: count }, () => StandaloneNode.start(trial, options)));

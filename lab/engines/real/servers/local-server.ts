@@ -71,15 +71,7 @@ class LocalServer implements ServerProcess {
   }
 
   async kill(): Promise<void> {
-    const { child } = this;
-    const { name, farewell } = this.machine.launcher;
-    if (child && farewell) {
-      child.killed = true;
-      child.signal(farewell);
-      child.signal("SIGCONT");
-      await inTime(`${name} to end`, child.ended).catch(() => {});
-    }
-    await child?.kill();
+    await this.child?.kill();
   }
 
   async restart(keepData: boolean): Promise<void> {
@@ -113,13 +105,8 @@ class LocalServer implements ServerProcess {
       if (this.disposed) throw new Error("The trial is over.");
       [this.port, this.busPort] = [port, busPort];
       const environment = { LC_ALL: "C", ...env, ...this.clock?.env };
-      this.child = processes.start(file, args, {
-        env: environment,
-        stdout: "pipe",
-        stderr: "pipe",
-        cwd: data,
-        ...user,
-      });
+      const options = { env: environment, stdout: "pipe", stderr: "pipe", cwd: data, ...user } as const;
+      this.child = processes.start(file, args, options, launcher.farewell);
       return this.child;
     });
   }

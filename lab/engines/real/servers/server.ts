@@ -21,6 +21,8 @@ export interface ServerProcess extends Resource {
 export interface Seat {
   index: number;
   ports: number[][];
+  /** Whether the plan may restart it with its data. If not, it may keep them in memory. */
+  durable: boolean;
 }
 
 /** A Sentinel starts with nothing to watch, and a Cluster's node alone: the rest is set by commands. */

@@ -12,6 +12,10 @@ export interface Entry {
   session?: string | undefined;
   /** Or when it runs out: Unix ms on the server's own clock. Once it has, it is no entry. */
   expiresAt?: number | undefined;
+  /** Or it bears the time when it was taken, and stays until a client finds it too old. That is a lease of one TTL. */
+  isStamped?: boolean | undefined;
+  /** The session that wrote it, where that may be one whose command was waiting. */
+  author?: string | undefined;
 }
 
 export interface Sighting {
@@ -32,6 +36,8 @@ export interface Observer {
   /** What an operator would do to free the lock. */
   delete(entries: Entry[]): Promise<void>;
   endSession(session: string): Promise<void>;
+  /** Whether the session's command waits for another client, or sleeps. */
+  isWaiting?(session: string): Promise<boolean>;
   /** The leader's place among the observed members. Only a service that has `leader-loss` is asked. */
   leader?(): Promise<number>;
   close(): Promise<void>;

@@ -36,10 +36,13 @@ export class Ensemble implements ServiceNode {
     private readonly driver: Driver,
     node: number,
     servers: ServerProcess[],
+    ttlMs: number,
   ) {
     const { clock, director } = trial;
     this.witness = new SessionWitness({
       look: () => this.ask((observer) => observer.look()),
+      isWaiting: (session) => this.ask(async (observer) => observer.isWaiting?.(session) ?? true),
+      ttlMs,
       epochMs: () => clock.epochMs,
       now: () => clock.now(),
       lapsed: (time, keys) => director.note({ type: "lapse", time, node, keys }),
@@ -49,15 +52,21 @@ export class Ensemble implements ServiceNode {
     this.living = this.endpoints;
   }
 
-  static start(trial: TrialContext, driver: Driver, node: number, options: NodeOptions): Promise<Ensemble> {
+  static start(
+    trial: TrialContext,
+    driver: Driver,
+    node: number,
+    options: NodeOptions,
+    ttlMs: number,
+  ): Promise<Ensemble> {
     return starting(async () => {
       const size = options.replicated && hasFault(trial.service, "leader-loss") ? CLUSTER_SIZE : 1;
       const reserving = Array.from({ length: size }, () => trial.scope.own(() => reservePorts(driver.portsPerMember)));
       const ports = (await Promise.all(reserving)).map((reservation) => reservation.ports);
       const servers = await Promise.all(
-        ports.map((_, index) => ownServer(trial, { index, ports }, options.jumpsClock)),
+        ports.map((_, index) => ownServer(trial, { index, ports, durable: options.durable }, options.jumpsClock)),
       );
-      const ensemble = await trial.scope.own(async () => new Ensemble(trial, driver, node, servers));
+      const ensemble = await trial.scope.own(async () => new Ensemble(trial, driver, node, servers, ttlMs));
       await ensemble.awaitService();
       ensemble.keepLooking();
       return ensemble;
@@ -141,7 +150,8 @@ export class Ensemble implements ServiceNode {
     const look = async (): Promise<void> => {
       if (this.witness.hasSessions && this.living[0]?.state === "running") await this.witness.catchUp();
     };
-    this.trial.clock.after(LOOK_EVERY_MS, () => this.turn(look).then(() => this.keepLooking(), this.trial.fail));
+    // Not on the trial's clock, which has yet to start.
+    setTimeout(() => this.isOver || this.turn(look).then(() => this.keepLooking(), this.trial.fail), LOOK_EVERY_MS);
   }
 
   /** A service that is starting or electing turns its own observer away too. */

@@ -7,11 +7,16 @@ type Known = Entry & { writer: string; sessionMs: number | null | undefined };
 
 export interface Lookout {
   look(): Promise<Sighting>;
+  isWaiting(session: string): Promise<boolean>;
+  ttlMs: number;
   /** The wall clock at the trial's time 0. */
   epochMs(): number;
   now(): number;
   lapsed(time: number, keys: string[]): void;
 }
+
+/** A story tells of a session's end before the command that found it ended. */
+const JUST_BEFORE_MS = 0.001;
 
 const isSame = (first: Entry, second: Entry | undefined): boolean =>
   first.value === second?.value && first.session === second.session && first.expiresAt === second.expiresAt;
@@ -40,18 +45,25 @@ export class SessionWitness implements Witness {
     this.dropLapsed(await this.lookout.look(), time);
   }
 
-  async changes({ kind, ends }: Request, client: string, time: number): Promise<KeyState[]> {
+  async isWaiting({ session }: Request): Promise<boolean> {
+    return session === undefined || this.lookout.isWaiting(session);
+  }
+
+  async changes(request: Request, client: string, time: number): Promise<KeyState[]> {
+    const { kind } = request;
     const sighting = await this.lookout.look();
-    this.dropLapsed(sighting, time, ends);
+    this.dropLapsed(sighting, time - JUST_BEFORE_MS, request);
     const changes = new Map<string, KeyState>();
     const entries = new Map(sighting.entries.map((entry) => [entry.key, entry]));
-    const isOwn = ({ session }: Entry): boolean =>
-      session !== undefined && this.owners.has(session) ? this.owners.get(session) === client : kind === "write";
+    const isOwn = ({ session, author = session }: Entry): boolean => {
+      if (session !== undefined && request.session !== undefined) return session === request.session;
+      return author !== undefined && this.owners.has(author) ? this.owners.get(author) === client : kind === "write";
+    };
     for (const [key, old] of this.known) {
       const entry = entries.get(key);
       if (isSame(old, entry)) {
         if (kind === "renew" && old.writer === client && old.session !== undefined) changes.set(key, this.stateOf(old));
-      } else if (kind === "write") {
+      } else if (kind === "write" && (entry?.author === undefined || isOwn(entry))) {
         this.known.delete(key);
         changes.set(key, gone(key));
       }
@@ -74,25 +86,28 @@ export class SessionWitness implements Witness {
   }
 
   /** Running out is nobody's doing. The history knows of an expiry already, and is told of a session's end. */
-  private dropLapsed({ sessions, entries, now = 0 }: Sighting, time: number, endedByCommand?: string): void {
+  private dropLapsed({ sessions, entries, now = 0 }: Sighting, time: number, request?: Request): void {
     const lapsed: string[] = [];
     for (const [key, old] of this.known) {
       const { session, expiresAt = Infinity } = old;
       const isThere = entries.some((entry) => entry.key === key && entry.session === session);
-      const hasLapsed = session !== undefined && session !== endedByCommand && !sessions.has(session);
+      // A session that is ending may lose its entries before it leaves the list.
+      const isEnding = !isThere && (request?.session ?? session) !== session;
+      const hasLapsed = session !== undefined && session !== request?.ends && (isEnding || !sessions.has(session));
       if (hasLapsed) lapsed.push(key);
       if (hasLapsed || (!isThere && expiresAt <= now)) this.known.delete(key);
     }
     if (lapsed.length > 0) this.lookout.lapsed(time, lapsed);
   }
 
-  private stateOf({ key, value, expiresAt, sessionMs }: Known): KeyState {
+  private stateOf({ key, value, expiresAt, sessionMs, isStamped }: Known): KeyState {
     return {
       key,
       type: "string",
       items: [["", value]],
       expiresAt: expiresAt === undefined ? null : expiresAt - this.lookout.epochMs(),
       ...(sessionMs !== undefined && { sessionMs }),
+      ...(isStamped && { sessionMs: this.lookout.ttlMs }),
     };
   }
 }
