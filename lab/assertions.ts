@@ -1,11 +1,12 @@
 import { fileURLToPath } from "node:url";
+import { refuseUnwritable } from "../reports/files.js";
 import { terminalReport } from "../reports/terminal/report.js";
 import { colorsFor } from "../reports/terminal/style.js";
 import type { LockSource } from "./explore/catalogue.js";
 import * as commands from "./explore/commands.js";
 import { Lab } from "./explore/lab.js";
 import type { LogOptions } from "./logs/options.js";
-import type { Report } from "./model/report.js";
+import { DEFAULT_OUT, type Report } from "./model/report.js";
 import { publish, type ReportOptions } from "./report.js";
 
 /** A reference lock's name, or a file: a path from the working directory, or a `file:` URL. */
@@ -14,7 +15,7 @@ export type Source = string | URL;
 /** A lock's name or file, or the shell command that starts its client in any language. */
 export type LockToCheck = Source | { exec: string };
 
-export type CheckOptions = Omit<ReportOptions, "progress">;
+export type CheckOptions = Omit<ReportOptions, "progress" | "watch">;
 
 /** A check found something past its gate, or was inconclusive. Its message has the story and the seed. */
 export class LockCheckError extends Error {
@@ -40,6 +41,7 @@ async function passing(findings: commands.Findings, options: CheckOptions): Prom
 }
 
 async function check(options: CheckOptions, work: (lab: Lab) => Promise<commands.Findings>): Promise<Report> {
+  refuseUnwritable(options.out ?? DEFAULT_OUT);
   const lab = new Lab(options.workers);
   try {
     return await passing(await work(lab), options);

@@ -1,6 +1,8 @@
 import XmlBuilder from "fast-xml-builder";
 import type { Report, SavedFinding, SavedResult } from "../lab/model/report.js";
+import { shardWords } from "../lab/model/shard.js";
 import { SIGNATURE } from "./files.js";
+import { UNFINISHED_WORDS } from "./headline.js";
 import { plain, replayCommand } from "./text.js";
 import { aboutWords, blameWords, factsOf, surpriseWords } from "./words.js";
 
@@ -71,6 +73,13 @@ function casesOf(result: SavedResult, { command }: Report): Case[] {
   ];
 }
 
+/** Its cells may all have passed, and still an unfinished run has not. */
+function endingCases({ command, unfinished }: Report): Case[] {
+  if (!unfinished) return [];
+  const outcome = { tag: "error", type: unfinished, message: UNFINISHED_WORDS[unfinished] } as const;
+  return [{ suite: "locklab", name: `${command} runs to its end`, outcome, lines: [] }];
+}
+
 function tallies(cases: readonly Case[]) {
   const tally = (tag: string): number => cases.filter(({ outcome }) => outcome?.tag === tag).length;
   return { $tests: cases.length, $failures: tally("failure"), $errors: tally("error"), $skipped: tally("skipped") };
@@ -85,7 +94,7 @@ function caseElement({ suite, name, outcome, lines }: Case) {
 
 /** It has a failure exactly where the gate gives exit code 1. */
 export function junitReport(report: Report): string {
-  const cases = report.results.flatMap((result) => casesOf(result, report));
+  const cases = [...report.results.flatMap((result) => casesOf(result, report)), ...endingCases(report)];
   const property = Object.entries({ seed: report.seed, ...report.versions }).map(([name, value]) => ({
     $name: plain(name),
     $value: plain(String(value)),
@@ -101,6 +110,7 @@ export function junitReport(report: Report): string {
     suppressEmptyNode: true,
     suppressBooleanAttributes: false,
   });
-  const xml = builder.build({ testsuites: { $name: `locklab ${report.command}`, ...tallies(cases), testsuite } });
+  const title = `locklab ${report.command}${report.shard ? `, shard ${shardWords(report.shard)}` : ""}`;
+  const xml = builder.build({ testsuites: { $name: title, ...tallies(cases), testsuite } });
   return `<?xml version="1.0" encoding="UTF-8"?>\n${SIGNATURE}\n${xml}`;
 }

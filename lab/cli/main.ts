@@ -7,6 +7,7 @@ import { VERSION } from "../version.js";
 import { checkCommand } from "./check.js";
 import { compareCommand } from "./compare.js";
 import { doctorCommand } from "./doctor.js";
+import { experimentCommand } from "./experiment.js";
 import { initCommand } from "./init.js";
 import { Interruption } from "./interrupts.js";
 import { listCommand } from "./list.js";
@@ -31,6 +32,7 @@ for (const command of [
   checkCommand,
   compareCommand,
   mergeCommand,
+  experimentCommand,
   workshopCommand,
   listCommand,
   initCommand,

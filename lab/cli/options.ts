@@ -33,7 +33,7 @@ export function durationBetween(minMs: number, maxMs: number): (text: string) =>
   };
 }
 
-function seed(text: string): number {
+export function seed(text: string): number {
   if (text === "random") return randomInt(2 ** 31);
   if (/^-?\d{1,15}$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Give a whole number, or "random".');

@@ -1,5 +1,4 @@
 import { judge } from "../checks/judge.js";
-import { isDesignFault } from "../model/faults.js";
 import { type FindingKind, kindKey } from "../model/finding.js";
 import type { History } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
@@ -68,20 +67,4 @@ export function evidenceFor(groups: Group[], bench: Bench): Promise<(Evidence | 
     return finding && { ...finding, history, occurrences: group.occurrences };
   };
   return Promise.all(groups.map(evidenceOf));
-}
-
-/** A bug also shows where the rules cannot blame it: after a design fault, or on a holder with no claim. That is no limit. */
-export async function withoutShadowsOfBugs(groups: Group[], { runner, lock }: Bench): Promise<Group[]> {
-  const bugs = groups.filter(({ kind }) => kind.blame === "bug");
-  if (bugs.length === 0) return groups;
-  const isShadow = async ({ kind: { check, blame, cause }, plans: [plan] }: Group): Promise<boolean> => {
-    if (blame === "bug") return false;
-    if (!isDesignFault(cause)) return bugs.some(({ kind }) => kind.cause === cause);
-    const summaries = await runner.survey(lock, [
-      { ...plan, faults: plan.faults.filter(({ kind }) => kind !== cause) },
-    ]);
-    return summaries.some(({ kinds }) => kinds.some((kind) => kind.check === check && kind.blame === "bug"));
-  };
-  const shadows = await Promise.all(groups.map(isShadow));
-  return groups.filter((_, index) => !shadows[index]);
 }

@@ -46,6 +46,6 @@ process.on("message", async ({ job, programId, program, args }: Request) => {
   respond({ result: await Reflect.apply(jobs[job], undefined, [await starting, programs.get(programId), ...args]) });
 });
 process.on("disconnect", () => process.exit(0));
-// Ctrl-C at a terminal reaches every process of the group. Ending this one is the lab's to do.
-process.on("SIGINT", () => {});
+// Ctrl-C at a terminal, or a supervisor's SIGTERM, reaches every process of the group. Ending this one is the lab's to do.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 setInterval(respond, HEARTBEAT_MS, "alive");
