@@ -7,4 +7,8 @@ export class BadValue extends Error {}
 export const badLine = (path: string, line: number, problem: string): UsageError =>
   new UsageError(`${path}, line ${line}: ${problem}`);
 
+/** What was thrown at that line, with the place added to a `BadValue`. */
+export const placed = (error: unknown, path: string, line: number): unknown =>
+  error instanceof BadValue ? badLine(path, line, error.message) : error;
+
 export const quoted = (value: string): string => `"${shortened(value, 60)}"`;

@@ -4,16 +4,11 @@ import { UsageError } from "../model/errors.js";
 import type { Result } from "../model/report.js";
 import { logResult } from "./log-result.js";
 import type { LogOptions } from "./options.js";
+import { refuseIfFarTooLarge } from "./read/estimate.js";
 import { formatOf } from "./read/format.js";
 import { Intake } from "./read/intake.js";
+import { READERS } from "./read/readers.js";
 import { openText, type Text } from "./read/text.js";
-
-/** Each is loaded only when a file needs it. */
-const READERS = {
-  jsonl: async () => (await import("./read/jsonl.js")).readJsonLines,
-  csv: async () => (await import("./read/csv.js")).readCsv,
-  edn: async () => (await import("./read/jepsen.js")).readJepsen,
-};
 
 async function readInto(intake: Intake, text: Text, format: keyof typeof READERS): Promise<Intake> {
   const read = await READERS[format]();
@@ -29,7 +24,9 @@ export async function check(
   if (paths.length === 0) throw new UsageError("There is nothing to check. Give the path of a log file.");
   const log = new Intake(options);
   const results: Result[] = [];
-  for (const path of new Map(paths.map((path) => [resolve(path), path])).values()) {
+  const distinct = [...new Map(paths.map((path) => [resolve(path), path])).values()];
+  await refuseIfFarTooLarge(distinct, options);
+  for (const path of distinct) {
     const text = await openText(path);
     try {
       const format = options.format ?? formatOf(text);

@@ -10,7 +10,8 @@ import { parseJsonOrExplain } from "../model/schemas/parse.js";
 import type { LogOptions } from "./options.js";
 import { type Text, wholeText } from "./read/text.js";
 
-const MAX_MEGABYTES = 50;
+/** The lab writes a history as one string, and a string holds just under 512 MB. */
+const MAX_MEGABYTES = 511;
 const WAY_OUT = 'Give a .history.json file that "locklab run" or "locklab test" saved.';
 
 /** Judges one of the lab's own histories again, with every check. */

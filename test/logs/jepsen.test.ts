@@ -46,3 +46,38 @@ test("independent keys are judged apart", async () => {
   const { verdict } = await checked(history(...acquire(0, a), ...acquire(1, b), ...release(0, a), ...release(1, b)));
   expect(verdict).toBe("held");
 });
+
+const holdsOf = (...steps: [process: number, f: string, key: string, time: string][]) => ({
+  "log.edn": steps
+    .flatMap(([process, f, key, time]) =>
+      [":invoke", ":ok"].map(
+        (type) => `{:type ${type} :f :${f} :value [${key} nil] :process ${process} :time ${time}}`,
+      ),
+    )
+    .join("\n"),
+});
+
+test.each([
+  ["{:id 1}", "{:id 2}"],
+  ["#{1}", "#{2}"],
+])("the keys %s and %s are two locks", async (one, other) => {
+  const files = holdsOf(
+    [0, "acquire", one, "1"],
+    [1, "acquire", other, "2"],
+    [0, "release", one, "3"],
+    [1, "release", other, "4"],
+  );
+  expect((await checked(files)).log).toMatchObject({ keys: 2, overlaps: 0 });
+});
+
+test("a huge :time hides no overlap", async () => {
+  const at = (first: string, time: string) =>
+    holdsOf(
+      [0, "acquire", "1", first],
+      [1, "acquire", "1", time],
+      [0, "release", "1", time],
+      [1, "release", "1", time],
+    );
+  expect((await checked(at("1.7e18", "1.7e18"))).causes).toEqual(["two-holders"]);
+  await expect(checked(at("0", "1.7e18"))).rejects.toThrow("line 3: its :time is over 104 days after the first");
+});

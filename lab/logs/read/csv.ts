@@ -93,6 +93,8 @@ export async function readCsv(text: Text, intake: Intake): Promise<void> {
     const body = Readable.from(below(header, text), { highWaterMark: 1 }).on("data", (block: string) => {
       hasQuotes ||= block.includes('"');
     });
+    // The parser stops listening at its first error, and closing the file then brings a second.
+    body.on("error", error);
     Papa.parse(body, { delimiter, newline: "\n", chunk: takeBlock, complete, error });
   });
 }

@@ -1,6 +1,7 @@
 import { EDNListParser } from "edn-data/dist/parse.js";
-import { badLine } from "../bad-line.js";
+import { badLine, placed } from "../bad-line.js";
 import { isRecord } from "./fields.js";
+import { plainValue } from "./nested.js";
 import { type Text, wholeText } from "./text.js";
 
 const MAX_MEGABYTES = 200;
@@ -32,7 +33,11 @@ export async function forEachEdnMap(
       const map = isRecord(item) && "tag" in item ? item.val : item;
       if (!(map instanceof Map) || !map.has("type"))
         throw badLine(text.path, index + 1, `it is no operation. ${WAY_OUT}`);
-      visit(recordOf(map), index + 1);
+      try {
+        visit(plainValue(map) as Record<string, unknown>, index + 1);
+      } catch (error) {
+        throw placed(error, text.path, index + 1);
+      }
       lastWhole = index + 1;
     }
   });
@@ -44,6 +49,3 @@ export async function forEachEdnMap(
       "what is opened is never closed. Give the whole file.",
     );
 }
-
-const recordOf = (map: Map<unknown, unknown>): Record<string, unknown> =>
-  Object.fromEntries([...map].map(([name, value]) => [name, value instanceof Map ? recordOf(value) : value]));

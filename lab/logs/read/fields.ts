@@ -1,5 +1,6 @@
 import { FIELDS, type Field } from "../options.js";
 import { emptyRow, folded, type Row } from "./intake.js";
+import { plainValue, spelt } from "./nested.js";
 
 const MAX_REMEMBERED_NAMES = 10_000;
 
@@ -43,8 +44,7 @@ export class FieldPicker {
   private cellOf(name: string, value: unknown): string | number {
     if (typeof value === "string") return value.trim();
     if (typeof value === "number") return Number.isSafeInteger(value) ? value : this.spelling(name, value);
-    if (typeof value === "bigint") return String(value);
-    return value === null || value === undefined ? "" : JSON.stringify(value);
+    return value === null || value === undefined ? "" : spelt(plainValue(value));
   }
 
   /** Most records have the names of the one before, in the same order. */

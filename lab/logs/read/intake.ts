@@ -1,6 +1,6 @@
 import { crc32 } from "node:zlib";
 import { UsageError } from "../../model/errors.js";
-import { BadValue, badLine, quoted } from "../bad-line.js";
+import { BadValue, badLine, placed, quoted } from "../bad-line.js";
 import { Events, type Source } from "../events.js";
 import { FIELDS, type Field, type LogOptions } from "../options.js";
 import { Remarks } from "../remarks.js";
@@ -84,7 +84,7 @@ export class Intake {
       });
       this.source.tick = Math.min(this.source.tick, this.clock.tick);
     } catch (error) {
-      throw error instanceof BadValue ? badLine(this.source.path, line, error.message) : error;
+      throw placed(error, this.source.path, line);
     }
   }
 

@@ -4,6 +4,7 @@ import { type Field, NS_PER_MS } from "../options.js";
 import { forEachEdnMap } from "./edn.js";
 import { FieldPicker } from "./fields.js";
 import type { Intake, Row } from "./intake.js";
+import { spelt } from "./nested.js";
 import type { Text } from "./text.js";
 
 const JEPSEN_NAMES: Partial<Record<Field, string>> = { client: "process", event: "f" };
@@ -25,11 +26,12 @@ export async function readJepsen(text: Text, intake: Intake): Promise<void> {
   const picker = new FieldPicker((field) => options[`${field}Field`] ?? JEPSEN_NAMES[field] ?? field);
   const holders = new Map<string, Holder>();
   const lastEntrants = new Map<Row["key"], Row["client"]>();
+  let firstTime: number | undefined;
   let time = -1;
   let isTimed = true;
 
   function remarkOnFailedRelease({ client, key }: Row, error: unknown, place: string): void {
-    const why = error === undefined ? "" : `: ${shortened([error].flat().join(", "), 100)}`;
+    const why = error === undefined ? "" : `: ${shortened([error].flat().map(spelt).join(", "), 100)}`;
     const next = lastEntrants.get(key);
     if (next !== client && (options.permits ?? 1) === 1)
       remarks.add(
@@ -49,14 +51,18 @@ export async function readJepsen(text: Text, intake: Intake): Promise<void> {
     const place = `${text.path}:${line}`;
     const row = picker.pick(operation);
     if (row.client === "nemesis") return;
-    if (!TYPES.includes(String(type)))
-      throw badLine(text.path, line, `${quoted(String(type))} is no :type. Give :invoke, :ok, :fail or :info.`);
+    if (!TYPES.includes(spelt(type)))
+      throw badLine(text.path, line, `${quoted(spelt(type))} is no :type. Give :invoke, :ok, :fail or :info.`);
     if (typeof row.client === "number") row.client = `process ${row.client}`;
     // Jepsen's tests of independent keys wrap each value as [key value].
-    if (row.key === "" && Array.isArray(value) && value.length === 2) row.key = String(value[0]);
+    if (row.key === "" && Array.isArray(value) && value.length === 2) row.key = spelt(value[0]);
     // The order of the history is what counts: an operation's :time is taken before it is recorded.
     isTimed &&= Number.isFinite(Number(row.time)) && row.time !== "";
-    time = isTimed ? Math.max(time + 1, Math.round(Number(row.time))) : time + NS_PER_MS;
+    firstTime ??= Number(row.time);
+    time = isTimed ? Math.max(time + 1, Math.round(Number(row.time) - firstTime)) : time + NS_PER_MS;
+    // Beyond this, adding 1 ns no longer keeps two operations apart, and ties would hide overlaps.
+    if (!Number.isSafeInteger(time))
+      throw badLine(text.path, line, "its :time is over 104 days after the first. Give each :time in ns.");
     row.time = time;
 
     const name = `${row.client}\n${row.key}`;

@@ -1,4 +1,4 @@
-import { badLine, quoted } from "../bad-line.js";
+import { badLine, placed, quoted } from "../bad-line.js";
 import { FieldPicker, isRecord } from "./fields.js";
 import type { Intake } from "./intake.js";
 import type { Text } from "./text.js";
@@ -39,7 +39,11 @@ export async function readJsonLines({ path, blocks }: Text, intake: Intake): Pro
         const wayOut = line.startsWith("[") ? "Turn an array into lines with jq -c '.[]'." : "Mend or remove the line.";
         throw badLine(path, lineNumber, `${quoted(line)} is not one whole JSON object. ${wayOut}`);
       }
-      intake.add(picker.pick(record), lineNumber);
+      try {
+        intake.add(picker.pick(record), lineNumber);
+      } catch (error) {
+        throw placed(error, path, lineNumber);
+      }
     }
   }
 }

@@ -24,6 +24,8 @@ export function newlinesIn(text: string): number {
   return total;
 }
 
+export const withNewlines = (text: string): string => (text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text);
+
 async function* decoded(path: string, chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   try {
@@ -38,7 +40,6 @@ async function* decoded(path: string, chunks: AsyncIterable<Buffer>): AsyncGener
 }
 
 async function* wholeLines(path: string, pieces: AsyncIterable<string>): AsyncGenerator<string> {
-  const withNewlines = (text: string): string => (text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text);
   let rest = "";
   for await (const piece of pieces) {
     // A `\r` at the very end may be half of a `\r\n`.
@@ -71,11 +72,11 @@ export async function openText(path: string): Promise<Text> {
 export async function wholeText({ path, blocks }: Text, maxMegabytes: number): Promise<string> {
   let text = "";
   for await (const block of blocks) {
-    text += block;
-    if (text.length > maxMegabytes * MEGABYTE)
+    if (text.length + block.length > maxMegabytes * MEGABYTE)
       throw new UsageError(
         `${path} is over ${maxMegabytes} MB, the limit for its format. Give it as JSON Lines or CSV.`,
       );
+    text += block;
   }
   return text;
 }
