@@ -1,12 +1,12 @@
 import { z } from "zod";
 import type { HistoryEvent } from "../history.js";
 import { REAL_ENGINES } from "../history.js";
+import { MAX_TRIAL_EVENTS } from "../limits.js";
 import type { SavedHistory } from "../report.js";
 import { declarationSchema, MAX_NODES } from "./lock.js";
-import { faultSchema, planSchema } from "./plan.js";
+import { listOf } from "./parse.js";
+import { faultSchema, pastPlanSchema } from "./plan.js";
 import { formatSchema } from "./saved-plan.js";
-
-const MAX_EVENTS = 200_000;
 
 const time = z.number();
 const client = z.string();
@@ -76,16 +76,13 @@ export const savedHistorySchema: z.ZodType<SavedHistory> = z.object({
     ["sim", ...REAL_ENGINES],
     "it must be sim, real or docker, and an excerpt of a log is not judged apart from its log",
   ),
-  plan: planSchema,
+  plan: pastPlanSchema,
   lock: declarationSchema,
   roundTripMs: z.number().min(0),
-  events: z
-    .array(event)
-    .max(MAX_EVENTS)
-    .refine(
-      (events) => events.every(({ time }, position) => time >= (events[position - 1]?.time ?? time)),
-      "they are not in order of time",
-    ),
+  events: listOf(event, "events", MAX_TRIAL_EVENTS).refine(
+    (events) => events.every(({ time }, position) => time >= (events[position - 1]?.time ?? time)),
+    "they are not in order of time",
+  ),
   endTime: time,
   problem: z.object({ kind: z.enum(["lock-file", "unsupported", "harness"]), message: z.string() }).optional(),
 });

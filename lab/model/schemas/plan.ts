@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { DEPLOYMENTS } from "../deployment.js";
 import { clientOf, type Fault, type FaultKind } from "../faults.js";
+import { excessOf, WEEK_MS } from "../limits.js";
 import type { Plan } from "../plan.js";
 import { PHASES, STEPS, type Trigger } from "../trigger.js";
 import { MAX_NODES } from "./lock.js";
+import { listOf } from "./parse.js";
 
-const WEEK_MS = 7 * 24 * 3600 * 1000;
 export const MAX_TTL_MS = 3_600_000;
 export const MIN_TTL_MS = 20;
 
@@ -15,7 +16,9 @@ const ordinal = z.int().min(1).max(10_000);
 const client = z.string().min(1).max(200);
 const key = z.string().min(1).max(1000);
 const node = z.int().min(0).lt(MAX_NODES);
-const nodes = z.union([z.array(node), z.strictObject({ grantedTo: client, count: ordinal.optional() })]).optional();
+const nodes = z
+  .union([listOf(node, "nodes", 1000), z.strictObject({ grantedTo: client, count: ordinal.optional() })])
+  .optional();
 const byMs = z.number().min(-WEEK_MS).max(WEEK_MS);
 
 const FAULT_FIELDS = {
@@ -73,7 +76,7 @@ const task = z.strictObject({
   restMs: ms.optional(),
   persistMs: ms.optional(),
   key: key.optional(),
-  alsoKeys: z.array(key).max(100).optional(),
+  alsoKeys: listOf(key, "keys", 100).optional(),
   innerKey: key.optional(),
 });
 
@@ -91,7 +94,8 @@ function clientsNamedIn({ clients, faults }: Plan): string[] {
   ].filter((name) => name !== undefined);
 }
 
-export const planSchema: z.ZodType<Plan> = z
+/** A plan of any size, as a history holds one: that has run already. */
+export const pastPlanSchema: z.ZodType<Plan> = z
   .strictObject({
     seed: z.int(),
     ttlMs: z.number().min(MIN_TTL_MS).max(MAX_TTL_MS),
@@ -100,11 +104,13 @@ export const planSchema: z.ZodType<Plan> = z
     replicas: z.boolean().optional(),
     guard: z.literal("version").optional(),
     heed: z.boolean().optional(),
-    clients: z
-      .array(z.strictObject({ name: client, late: z.boolean().optional(), tasks: z.array(task).min(1).max(100) }))
-      .min(1)
-      .max(200),
-    faults: z.array(faultSchema).max(1000),
+    clients: listOf(
+      z.strictObject({ name: client, late: z.boolean().optional(), tasks: listOf(task, "tasks", 100, 1) }),
+      "clients",
+      200,
+      1,
+    ),
+    faults: listOf(faultSchema, "faults", 1000),
   })
   .superRefine((plan, context) => {
     const names = plan.clients.map(({ name }) => name);
@@ -113,3 +119,8 @@ export const planSchema: z.ZodType<Plan> = z
     const unknown = clientsNamedIn(plan).find((name) => !names.includes(name));
     if (unknown !== undefined) context.addIssue(`it names a client "${unknown}" that is not among its clients`);
   });
+
+export const planSchema: z.ZodType<Plan> = pastPlanSchema.superRefine((plan, context) => {
+  const excess = excessOf(plan);
+  if (excess) context.addIssue(excess);
+});

@@ -1,0 +1,100 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { check } from "../../lab/logs/check.js";
+import { refuseIfFarTooLarge } from "../../lab/logs/read/estimate.js";
+import { MAX_TRIAL_EVENTS } from "../../lab/model/limits.js";
+import { planSchema } from "../../lab/model/schemas/plan.js";
+import { afterFault, at, client, serverDown } from "../../lab/model/verbs.js";
+import { checked, folderWith } from "../logs/support.js";
+import { expectOneLine, locklab, scratchFolder } from "../support/cli.js";
+
+const DAY_MS = 86_400_000;
+const planWith = (fields) => ({
+  seed: 1,
+  ttlMs: 1000,
+  waitMs: 3000,
+  clients: [client("A", { holdMs: 1 })],
+  faults: [],
+  ...fields,
+});
+const crowd = (clients: number, tasks: number, task) => ({
+  clients: Array.from({ length: clients }, (_, index) => ({ name: `C${index}`, tasks: Array(tasks).fill(task) })),
+});
+const HOURS = "169 hours from its start to its end, and the limit is 168";
+
+test.each([
+  ["there are 201 clients, and the limit is 200", (over) => crowd(200 + over, 1, { holdMs: 0 })],
+  ["2,100 tasks, and the limit is 2,000", (over) => crowd(20 + over, 100, { holdMs: 0 })],
+  ["10,002 calls, and the limit is 10,000", (over) => crowd(2, 1, { holdMs: 0, rounds: 5000 + over })],
+  ["10,002 calls, and the limit is 10,000", (over) => crowd(1, 1, { holdMs: 0, rounds: 5000 + over, innerKey: "k" })],
+  ["20,001 TTLs of work, and the limit is 20,000", (over) => crowd(2, 1, { holdMs: 5e6 + over, rounds: 2 })],
+  [HOURS, (over) => crowd(1, 1, { holdMs: 0, start: at(DAY_MS + over), rounds: 3, restMs: 3 * DAY_MS })],
+  [
+    HOURS,
+    (over) => ({ faults: [serverDown({ when: afterFault("kill", { plusMs: DAY_MS + over }), forMs: 6 * DAY_MS })] }),
+  ],
+])("a plan at a limit is taken, and one past it is refused: %s", (message, fields) => {
+  expect(planSchema.safeParse(planWith(fields(0))).error).toBeUndefined();
+  expect(planSchema.safeParse(planWith(fields(1))).error?.issues[0]?.message).toContain(message);
+});
+
+test("replay and a user's scenario both exit 2 with the figure and the limit", async () => {
+  const cwd = scratchFolder();
+  const { clients } = crowd(200, 1, { holdMs: 0, rounds: 10_000 });
+  writeFileSync(
+    join(cwd, "big.plan.json"),
+    JSON.stringify({ format: 1, lock: { name: "no-lock" }, plan: planWith({ clients }) }),
+  );
+  const plan = JSON.stringify({ clients, faults: [] });
+  writeFileSync(join(cwd, "big.ts"), `export default { name: "big", title: "Big", plan: () => (${plan}) };`);
+  for (const args of [
+    ["replay", "big.plan.json"],
+    ["run", "./big.ts", "--lock", "no-lock"],
+  ])
+    expectOneLine(await locklab(args, { cwd }), "it has 2,000,000 calls, and the limit is 10,000");
+});
+
+test("a history opens with as many events as a trial can have, and whatever the totals of its plan", async () => {
+  const saved = JSON.parse(readFileSync("test/fixtures/saved/format-1/naive-del.wrong-release.history.json", "utf8"));
+  for (const { tasks } of saved.plan.clients) tasks[0].rounds = 10_000;
+  const withEvents = (length: number, filler) => {
+    const events = [...saved.events, ...Array(length - saved.events.length).fill(filler)];
+    return { "long.history.json": JSON.stringify({ ...saved, events }).replaceAll("},", "},\n") };
+  };
+  const folder = folderWith(withEvents(MAX_TRIAL_EVENTS, { type: "heal", time: saved.endTime, index: 99 }));
+  const { results } = await check([join(folder, "long.history.json")], {});
+  expect(results[0]?.findings.map(({ check }) => check)).toContain("foreign-release");
+  await expect(checked(withEvents(MAX_TRIAL_EVENTS + 1, 0))).rejects.toThrow(
+    "500,001 events, and the limit is 500,000",
+  );
+});
+
+const ROWS = 100_000;
+const rows = (event: string, length = ROWS) => `{"time":1,"client":"A","event":"${event}"}\n`.repeat(length);
+const refusal = (files, limit: number) => {
+  const folder = folderWith(files);
+  return refuseIfFarTooLarge(
+    Object.keys(files).map((name) => join(folder, name)),
+    {},
+    limit,
+  );
+};
+
+test.each([
+  ["JSON Lines", { "a.jsonl": rows("acquired") }],
+  ["two files", { "a.jsonl": rows("acquired", ROWS / 2), "b.jsonl": rows("released", ROWS / 2) }],
+  [
+    "CSV in UTF-16",
+    { "a.csv": Buffer.from(`\ufefftime,client,event\r\n${"1,A,acquired\r\n".repeat(ROWS)}`, "utf16le") },
+  ],
+])("a log whose size puts it far past the limit is refused unread: %s", async (_, files) => {
+  await expect(refusal(files, ROWS / 2)).rejects.toThrow("about 100,000 events, and the limit is 50,000");
+  await expect(refusal(files, ROWS)).resolves.toBeUndefined();
+});
+
+test("a large log that is all events at its start, and then other rows, is not refused", async () => {
+  await expect(
+    refusal({ "a.jsonl": rows("acquired", ROWS / 10) + rows("waiting") }, ROWS / 10),
+  ).resolves.toBeUndefined();
+});
