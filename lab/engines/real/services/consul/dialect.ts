@@ -1,6 +1,7 @@
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Dialect, Request } from "../../links/dialect.js";
 import { type Answer, HttpLine, OversizedBody, type Question, readBody } from "./http.js";
+import { withLockDelayToScale } from "./session-terms.js";
 import { CREATE_SESSION, createdSession, makesServerDial, meaningOf, replyWords } from "./words.js";
 
 const TLS_HANDSHAKE = 0x16;
@@ -25,8 +26,9 @@ export const consulDialect: Dialect = (wire) => {
   const lane = wire.openLane();
   const line = new HttpLine();
 
-  function requestOf(question: Question, response: ServerResponse): Request {
+  function requestOf(question: Required<Question>, response: ServerResponse): Request {
     const { mayBlock, ...meaning } = meaningOf(question);
+    const createsSession = meaning.args[0] === CREATE_SESSION;
     const post = (answer: Answer): string => {
       lane.reply(() => response.writeHead(answer.status, passedOn(answer.headers)).end(answer.body));
       return replyWords(answer);
@@ -36,10 +38,11 @@ export const consulDialect: Dialect = (wire) => {
       turnMs: () => (mayBlock ? 0 : Infinity),
       async run() {
         if (makesServerDial(question)) return post(NO_DIALLING);
-        const answer = await line.ask(wire.serverPort(), question).catch(() => wire.serverLeft());
+        const body = createsSession ? withLockDelayToScale(question.body) : question.body;
+        const answer = await line.ask(wire.serverPort(), { ...question, body }).catch(() => wire.serverLeft());
         if (!answer) return undefined;
         const words = post(answer);
-        const session = meaning.args[0] === CREATE_SESSION ? createdSession(answer) : undefined;
+        const session = createsSession ? createdSession(answer) : undefined;
         if (session) wire.opened(session);
         return session ?? words;
       },

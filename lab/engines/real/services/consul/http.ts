@@ -37,7 +37,8 @@ export class HttpLine {
 
   async ask(port: number, { method, url, headers = {}, body }: Question): Promise<Answer> {
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      const options = { host: LOOPBACK, port, method, path: url, headers, agent: this.agent };
+      const sized = { ...headers, "content-length": body?.length ?? 0 };
+      const options = { host: LOOPBACK, port, method, path: url, headers: sized, agent: this.agent };
       request(options, resolve).on("error", reject).end(body);
     });
     return { status: response.statusCode ?? 0, headers: response.headers, body: await readBody(response) };

@@ -1,8 +1,8 @@
-import { sum } from "../../../../model/numbers.js";
 import { fromBytes } from "../../../../model/words.js";
 import type { Entry, Observer, Sighting } from "../contract.js";
 import { HttpLine } from "./http.js";
 import { NODE_NAME } from "./server.js";
+import { durationMs } from "./session-terms.js";
 import { toBytes } from "./words.js";
 
 interface Key {
@@ -25,11 +25,6 @@ interface Session {
 /** Consul promises a session its TTL, and ends it after twice that. */
 const TTL_MULTIPLIER = 2;
 const NODE_IS_ALIVE = "serfHealth";
-const UNIT_MS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, μs: 1e-3, ms: 1, s: 1e3, m: 6e4, h: 36e5 };
-
-/** A duration as Go writes it, such as "1m30s". */
-const durationMs = (text: string): number =>
-  sum([...text.matchAll(/([\d.]+)([^\d.]+)/g)].map(([, amount, unit = ""]) => Number(amount) * (UNIT_MS[unit] ?? 0)));
 
 /** With no TTL, and no check but that of the lab's one node, a session lasts for good, and its keys are no leases. */
 function canLapse({ TTL, Checks, NodeChecks, ServiceChecks }: Session): boolean {

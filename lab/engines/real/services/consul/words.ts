@@ -18,7 +18,7 @@ const OneKey = z.tuple([z.object({ Key: z.string(), Session: z.string().optional
 
 export const toBytes = (text: string): string => Buffer.from(text).toString("latin1");
 
-function parsed<Shape>(shape: z.ZodType<Shape>, body: Buffer | undefined): Shape | undefined {
+export function parsed<Shape>(shape: z.ZodType<Shape>, body: Buffer | undefined): Shape | undefined {
   try {
     return shape.parse(JSON.parse(String(body)));
   } catch {
