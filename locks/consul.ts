@@ -35,7 +35,8 @@ export default defineLock({
         clearTimeout(deadline);
         deadline = setDeadline();
       };
-      const renewals = setInterval(() => renew().catch(ignore), promisedMs / 4);
+      const abortIfGone = (error: { statusCode?: number }) => error.statusCode === 404 && lost.abort();
+      const renewals = setInterval(() => renew().catch(abortIfGone), promisedMs / 4);
       const close = async () => {
         lost.abort();
         clearInterval(renewals);
@@ -93,7 +94,7 @@ export default defineLock({
     "holder-cut-off": held,
     "lost-reply": { grants: 2 },
     "late-write": limit("lost-update"),
-    "restart-empty": limit("overlap"),
+    "restart-empty": limit("overlap", "lost-update"),
     "restart-delayed": held,
     "minority-down": "not-applicable",
     "force-unlock": limit("overlap", "lost-update"),
