@@ -30,7 +30,11 @@ function wasPassed(waiter: Call, { call, start }: Hold, trial: Trial): boolean {
   const wait = { start: waiter.began.time, end: start + roundTripMs };
   if ([...trial.faultsTouching(waiter.client), ...trial.stalls].some((span) => intersects(span, wait))) return false;
   const [asked] = trial.commandsOf(waiter.client, { start: wait.start, end: call.began.time });
-  return asked !== undefined && asked.time + 2 * roundTripMs < call.began.time;
+  // Its place in the queue may come only after commands that prepare the way, such as one that makes a parent node.
+  const places = trial.leasesOf(waiter.client, wait).map(({ writes: [time = 0] }) => time);
+  const ownPlaces = places.filter((time) => time >= wait.start && time < start);
+  const queuedAt = ownPlaces.length > 0 ? Math.min(...ownPlaces) : asked?.time;
+  return queuedAt !== undefined && queuedAt + 2 * roundTripMs < call.began.time;
 }
 
 function detection(waiter: Call, hold: Hold, trial: Trial): Detection {

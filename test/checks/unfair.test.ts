@@ -29,3 +29,17 @@ it("leaves the order open when two asked at nearly the same time", () => {
 it("excuses a waiter that a fault had touched", () => {
   expect(passed({ fair: true }).fault(150, "pause", { client: "B", forMs: 50 }).kinds()).toEqual([]);
 });
+
+it("counts a waiter from when it had its place, and not from a command that prepared the way", () => {
+  const trial = history({ fair: true })
+    .call(100, "B")
+    .set(100, "B", { key: "parent", px: null })
+    .call(200, "C")
+    .set(210, "C", { key: "parent/0" })
+    .set(220, "B", { key: "parent/1" })
+    .enter(230, "C")
+    .release(400, "C")
+    .enter(411, "B")
+    .release(500, "B");
+  expect(trial.kinds()).toEqual([]);
+});
