@@ -1,7 +1,8 @@
+import { posix } from "node:path";
 import type { Entry, Observer, Sighting } from "../contract.js";
 import { askFourLetters } from "./connection.js";
 import { LabSession } from "./lab-session.js";
-import { sessionName } from "./protocol.js";
+import { sessionName, statIn } from "./protocol.js";
 import { termsOf } from "./seen-sessions.js";
 import { LONGEST_SESSION_MS } from "./server.js";
 
@@ -16,17 +17,18 @@ interface View {
 
 export class ZooKeeperObserver implements Observer {
   private view: View | undefined;
+  private last: Sighting | undefined;
   private isClosed = false;
 
   constructor(private readonly ports: number[]) {}
 
   look(): Promise<Sighting> {
     return this.withView(async ({ session, leaderPort }) => {
-      await session.call("sync", "/");
-      const entries = await entriesBelow(session, "");
-      const living = sessionsInDump(await askFourLetters(leaderPort, "dump"));
+      const [, entries] = await Promise.all([session.call("sync", "/"), entriesFrom(session, "/")]);
+      const living = await this.livingSessions(entries, leaderPort);
       const sessions = new Map(living.map((name) => [name, termsOf(name, this.ports)?.timeoutMs ?? null]));
-      return { entries, sessions };
+      this.last = { entries, sessions };
+      return this.last;
     });
   }
 
@@ -63,6 +65,14 @@ export class ZooKeeperObserver implements Observer {
     this.dropView();
   }
 
+  /** A dump costs as much as the rest of a look. While no node has gone, neither has a session that had one. */
+  private async livingSessions(entries: Entry[], leaderPort: number): Promise<string[]> {
+    const isLeft = (old: Entry): boolean =>
+      entries.some(({ key, session }) => key === old.key && session === old.session);
+    if (!this.last?.entries.every(isLeft)) return sessionsInDump(await askFourLetters(leaderPort, "dump"));
+    return [...this.last.sessions.keys(), ...entries.flatMap(({ session }) => session ?? [])];
+  }
+
   /** Any failure may mean an election, so the next call starts afresh. */
   private async withView<Answer>(use: (view: View) => Promise<Answer>): Promise<Answer> {
     try {
@@ -89,23 +99,18 @@ export class ZooKeeperObserver implements Observer {
   }
 }
 
-async function entriesBelow(session: LabSession, parent: string): Promise<Entry[]> {
-  const names = (await session.call("getChildren", parent || "/", false))?.strings() ?? [];
-  const paths = names.map((name) => `${parent}/${name}`).filter((path) => path !== "/zookeeper");
-  return (await Promise.all(paths.map((path) => entriesAt(session, path)))).flat();
-}
-
 /** A node that has ever had a child is a parent, and nobody's lock. */
-async function entriesAt(session: LabSession, key: string): Promise<Entry[]> {
-  const node = await session.call("getData", key, false);
+async function entriesFrom(session: LabSession, path: string): Promise<Entry[]> {
+  const node = await session.call("getChildren2", path, false);
   if (!node) return [];
-  const data = node.bytes();
-  const createdAt = node.long();
-  const childChanges = node.skip(28).int();
-  const owner = node.skip(4).long();
-  const children = node.skip(4).int();
-  if (childChanges !== 0) return children > 0 ? entriesBelow(session, key) : [];
-  return [{ key, value: data || `zxid ${createdAt}`, session: owner === 0n ? undefined : sessionName(owner) }];
+  const children = node.strings().map((name) => posix.join(path, name));
+  const { createdAt, childChanges, owner, dataLength } = statIn(node);
+  if (children.length > 0 || childChanges !== 0) {
+    const walks = children.filter((child) => child !== "/zookeeper").map((child) => entriesFrom(session, child));
+    return (await Promise.all(walks)).flat();
+  }
+  const value = dataLength > 0 ? (await session.call("getData", path, false))?.bytes() : `zxid ${createdAt}`;
+  return value === undefined ? [] : [{ key: path, value, session: owner === 0n ? undefined : sessionName(owner) }];
 }
 
 /**

@@ -130,6 +130,21 @@ export function replyIn(message: Buffer): Reply {
   return { zxid: body.long(), error: body.int(), body };
 }
 
+export interface Stat {
+  createdAt: bigint;
+  childChanges: number;
+  /** The session of an ephemeral node, and 0 for any other. */
+  owner: bigint;
+  dataLength: number;
+}
+
+export const statIn = (body: Fields): Stat => ({
+  createdAt: body.long(),
+  childChanges: body.skip(28).int(),
+  owner: body.skip(4).long(),
+  dataLength: body.int(),
+});
+
 export function describeReply(op: Op | undefined, { error, body }: Reply): string {
   const failure = error || (op === "multi" ? failureOfMulti(body) : 0);
   if (failure) return errorName(failure);
