@@ -35,7 +35,7 @@ export default defineLock({
       const zk = zookeeper.createClient(hosts, { sessionTimeout: ttlMs, spinDelay: ttlMs / 10 });
       let lapse: NodeJS.Timeout;
       // A server that has lost its data never says "expired": it hangs up on a client that knows more.
-      zk.on("disconnected", () => (lapse = setTimeout(endSession, ttlMs, zk).unref()));
+      zk.on("disconnected", () => (lapse = setTimeout(endSession, zk.getSessionTimeout(), zk).unref()));
       zk.on("connected", () => (zk === session ? clearTimeout(lapse) : zk.close()));
       zk.on("expired", () => endSession(zk)).connect();
       return zk;
@@ -61,7 +61,7 @@ export default defineLock({
           const askedAt = performance.now();
           const nodes = (await list(zk, queue)).sort((first, second) => numberOf(first) - numberOf(second));
           const place = nodes.findIndex((node) => node.startsWith(id));
-          if (place < 0) return undefined;
+          if (place < 0 || zk !== session) return undefined;
           if (place === 0 && trustLeftMs(zk, askedAt) > 0) return { node: `${queue}/${nodes[0]}`, askedAt };
           if (place === 0) continue;
           const watch = (wake: Reply<never>) =>
@@ -82,6 +82,7 @@ export default defineLock({
     async function workWhileSure(zk: Client, { node, askedAt }: { node: string; askedAt: number }, work: Work) {
       const lost = new AbortController();
       const abort = () => lost.abort();
+      // The deadline needs no answer from the server, so the work may go on through a reconnection or an election.
       let deadline = setTimeout(abort, trustLeftMs(zk, askedAt));
       const check = () => {
         const checkedAt = performance.now();
@@ -92,12 +93,12 @@ export default defineLock({
         });
       };
       const checks = setInterval(check, zk.getSessionTimeout() / 3);
-      // ZooKeeper's own advice: with no connection, act as if the session were over.
-      zk.on("disconnected", abort);
+      zk.on("expired", abort);
       try {
         await work({ token: numberOf(node), signal: lost.signal });
       } finally {
-        zk.off("disconnected", abort);
+        abort();
+        zk.off("expired", abort);
         clearInterval(checks);
         clearTimeout(deadline);
       }
