@@ -69,7 +69,7 @@ export default defineLock({
     "clock-jump": held,
     "quorum-clock-jump": held,
     "clock-rewind": held,
-    "restart-empty": held,
+    "restart-empty": limit("overlap", "lost-update"),
     "restart-delayed": held,
     "force-unlock": held,
     "hung-holder": limit("stuck"),
