@@ -6,6 +6,8 @@ export interface Request {
   readonly args: string[];
   /** A `handshake` is neither counted, failed nor recorded. A `renew` keeps the client's sessions alive. */
   readonly kind: "handshake" | "read" | "renew" | "write";
+  /** Whether it keeps them alive though it is a `write`. */
+  readonly alsoRenews?: boolean;
   /** The session that it ends, if it does. */
   readonly ends?: string | undefined;
   /** The session that it runs in, where that is its connection. What goes with another is never its doing. */

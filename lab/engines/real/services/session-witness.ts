@@ -51,6 +51,7 @@ export class SessionWitness implements Witness {
 
   async changes(request: Request, client: string, time: number): Promise<KeyState[]> {
     const { kind } = request;
+    const renews = kind === "renew" || request.alsoRenews;
     const sighting = await this.lookout.look();
     this.dropLapsed(sighting, time - JUST_BEFORE_MS, request);
     const changes = new Map<string, KeyState>();
@@ -62,7 +63,7 @@ export class SessionWitness implements Witness {
     for (const [key, old] of this.known) {
       const entry = entries.get(key);
       if (isSame(old, entry)) {
-        if (kind === "renew" && old.writer === client && old.session !== undefined) changes.set(key, this.stateOf(old));
+        if (renews && old.writer === client && old.session !== undefined) changes.set(key, this.stateOf(old));
       } else if (kind === "write" && (entry?.author === undefined || isOwn(entry))) {
         this.known.delete(key);
         changes.set(key, gone(key));

@@ -65,6 +65,7 @@ export const dialect: Dialect = (wire) => {
     return {
       args,
       kind,
+      alsoRenews: true,
       get ends() {
         return op === "closeSession" ? session : undefined;
       },
