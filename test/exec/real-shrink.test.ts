@@ -1,4 +1,4 @@
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { evidenceFor } from "../../lab/explore/evidence.js";
 import { RealShrinker } from "../../lab/explore/real-shrink.js";
 import { summarise } from "../../lab/explore/summary.js";
@@ -43,6 +43,7 @@ it("tries simpler plans side by side, and each once for all the findings that sh
   const smallest = { ...plan, clients: plan.clients.slice(0, 2), faults: [] };
   expect((await evidenceFor(groups, bench)).map((found) => found.history.plan)).toEqual([smallest, smallest]);
   expect(most).toBe(3);
+  expect(tried.filter((text) => JSON.parse(text).clients.length < 2)).toEqual([]);
   expect(new Set(tried).size).toBe(tried.length);
 });
 
@@ -53,7 +54,9 @@ it("reports a finding that never shows again from the history that showed it", a
 });
 
 it("does not wait for a trial that outlasts its time", async () => {
-  const { groups, bench } = searchWith(() => new Promise(() => {}));
+  const run = vi.fn(() => new Promise(() => {}));
+  const { groups, bench } = searchWith(run);
   const [{ kind, shown }] = groups;
-  expect(await new RealShrinker(bench, 10).smallest(kind, shown)).toBe(shown);
+  expect(await new RealShrinker(bench, shown.endTime + 500).smallest(kind, shown)).toBe(shown);
+  expect(run).toHaveBeenCalled();
 });

@@ -31,6 +31,7 @@ def serve(order):
         say(type="done", call=call, error=repr(error))
 
 
+time.sleep(0.001)  # Some versions of libfaketime break sleep(). Failing here tells the lab to leave the clock alone.
 say(name="redis-py")
 for order in map(json.loads, sys.stdin):
     if order["type"] == "ping":

@@ -80,6 +80,8 @@ export class Child {
       await inTime("a process to end", this.ended).catch(() => {});
     }
     this.signal("SIGKILL");
+    // What nobody reads any more would keep the pipe open.
+    this.subprocess.stdout?.destroy();
     await this.ended;
   }
 

@@ -14,6 +14,8 @@ import { BadLine, type Order, ProgramError, quoted, readDeclaration } from "./pr
 export const PATIENCE_MS = 20_000;
 const MAX_LINE = 65_536;
 const STDERR_SHOWN = 400;
+/** With that fix, each timed wait of a JVM ends at once, and its threads spin. */
+const JVM_UNDER_LIBFAKETIME = { FAKETIME_FORCE_MONOTONIC_FIX: "0" };
 
 export type Command = Pick<ExecProgram, "command" | "env">;
 
@@ -43,7 +45,7 @@ export class Program {
     readonly command: Command,
     readonly clock?: FakeClock,
   ) {
-    const env = { ...startingEnvironment(command), ...clock?.env };
+    const env = { ...startingEnvironment(command), ...(clock && { ...clock.env, ...JVM_UNDER_LIBFAKETIME }) };
     this.child = processes.start("/bin/sh", ["-c", command.command], { env, stdin: "pipe", stderr: "pipe" });
     const { subprocess } = this.child;
     this.lines = this.linesOf(subprocess.stdout as Readable);
@@ -91,11 +93,9 @@ export class Program {
     return new ProgramError(this.complaint(what));
   }
 
-  async kill(): Promise<void> {
+  kill(): Promise<void> {
     this.alive = false;
-    // What nobody reads would keep the pipe open.
-    this.child.subprocess.stdout?.destroy();
-    await this.child.kill();
+    return this.child.kill();
   }
 
   private complaint(what: string): string {
