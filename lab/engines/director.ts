@@ -10,6 +10,7 @@ import type {
   Problem,
   StallEvent,
 } from "../model/history.js";
+import { MAX_TRIAL_EVENTS } from "../model/limits.js";
 import { majorityOf, type Sequencer } from "../model/lock.js";
 import { isAliveAt, isLease, Ledger, type Mark } from "../model/marks.js";
 import { DEFAULT_KEY, hangLimitMs, type Plan, patienceMs } from "../model/plan.js";
@@ -28,9 +29,6 @@ export interface Setting {
   nodes: number;
   roundTripMs: number;
 }
-
-/** Beyond this a trial is a runaway, and its history would only fill memory. */
-const MAX_EVENTS = 500_000;
 
 /**
  * Runs one plan in either engine's world, and writes its history. The engine reports what clients and servers do
@@ -249,8 +247,8 @@ export class Director {
     const { time } = event;
     this.isInOrder &&= time >= this.lastEventTime;
     this.lastEventTime = time;
-    if (this.events.push(event) < MAX_EVENTS) return;
-    const message = `One trial passed ${MAX_EVENTS} events. Does the lock send commands in a loop with no delay?`;
+    if (this.events.push(event) < MAX_TRIAL_EVENTS) return;
+    const message = `One trial passed ${MAX_TRIAL_EVENTS} events. Does the lock send commands in a loop with no delay?`;
     this.fail({ kind: "unsupported", message });
   }
 

@@ -122,22 +122,42 @@ function describe(reply: Reply): string {
 }
 
 const [CR, LF, STAR, DOLLAR, MINUS, ZERO] = [13, 10, 42, 36, 45, 48];
-const MAX_LENGTH = 512 * 1024 * 1024;
+const MAX_LENGTH = 64 * 2 ** 20;
+const MAX_LINE_LENGTH = 2 ** 20;
+const MAX_DEPTH = 1000;
 
 /** Reads the pieces of a frame. Each reader answers undefined when its piece has not fully arrived. */
 class Cursor {
   bytes = "";
   at = 0;
+  /** How many more bytes the payload that was cut short needs. */
+  private lacking = 0;
+
+  /** Says whether there is any use in reading again, which starts the frame anew. */
+  append(bytes: string): boolean {
+    this.bytes += bytes;
+    this.lacking = Math.max(0, this.lacking - bytes.length);
+    return this.lacking === 0;
+  }
 
   /** Forgets everything before `offset`. */
   keepFrom(offset: number): void {
     this.bytes = offset >= this.bytes.length ? "" : this.bytes.slice(offset);
     this.at = 0;
+    if (this.bytes.length > 2 * MAX_LENGTH) throw this.damaged("a frame of at most 128 MB");
+  }
+
+  /** Where the line ends, or -1. */
+  endOfLine(ending: string): number {
+    const end = this.bytes.indexOf(ending, this.at);
+    const leastEnd = end < 0 ? this.bytes.length + 1 - ending.length : end;
+    if (leastEnd - this.at > MAX_LINE_LENGTH) throw this.damaged("a line of at most 1 MB");
+    return end;
   }
 
   /** The rest of the line, after its type byte. */
   line(): string | undefined {
-    const end = this.bytes.indexOf("\r\n", this.at);
+    const end = this.endOfLine("\r\n");
     if (end < 0) return undefined;
     const text = this.bytes.slice(this.at + 1, end);
     this.at = end + 2;
@@ -161,7 +181,8 @@ class Cursor {
         return value;
       }
       value = value * 10 + code - ZERO;
-      if (code < ZERO || code > ZERO + 9 || value > MAX_LENGTH) throw this.damaged("a length");
+      if (code < ZERO || code > ZERO + 9 || index - start > 20) throw this.damaged("a length");
+      if (value > MAX_LENGTH) throw this.damaged("a length of at most 64 MB");
     }
     return undefined;
   }
@@ -169,7 +190,8 @@ class Cursor {
   payload(length: number): string | undefined {
     const { bytes, at } = this;
     const end = at + length;
-    if (end + 2 > bytes.length) return undefined;
+    this.lacking = Math.max(0, end + 2 - bytes.length);
+    if (this.lacking > 0) return undefined;
     if (bytes.charCodeAt(end) !== CR || bytes.charCodeAt(end + 1) !== LF) {
       throw this.damaged(`CRLF after ${length} bytes`);
     }
@@ -199,7 +221,7 @@ export class CommandReader {
 
   private read(bytes: string): string[][] {
     const { cursor } = this;
-    cursor.bytes += bytes;
+    if (!cursor.append(bytes)) return [];
     const commands: string[][] = [];
     let start = 0;
     while (start < cursor.bytes.length) {
@@ -234,7 +256,7 @@ const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t", b: "\b", a:
 const INLINE_WORD = /([^ \t\r"']*)(?:"((?:\\.|[^\\"])*)"|'((?:\\'|[^'])*)')?(?:[ \t\r]+|$)/sy;
 
 function readInline(cursor: Cursor): string[] | undefined {
-  const end = cursor.bytes.indexOf("\n", cursor.at);
+  const end = cursor.endOfLine("\n");
   if (end < 0) return undefined;
   const line = cursor.bytes.slice(cursor.at, end).replace(/^[ \t\r]+/, "");
   const args: string[] = [];
@@ -258,7 +280,7 @@ export class ReplyReader {
 
   feed(bytes: string): { reply: Reply; bytes: string }[] {
     const { cursor } = this;
-    cursor.bytes += bytes;
+    if (!cursor.append(bytes)) return [];
     const frames: { reply: Reply; bytes: string }[] = [];
     let start = 0;
     for (let reply = readReply(cursor); reply !== undefined; reply = readReply(cursor)) {
@@ -270,7 +292,8 @@ export class ReplyReader {
   }
 }
 
-function readReply(cursor: Cursor): Reply | undefined {
+function readReply(cursor: Cursor, depth = 0): Reply | undefined {
+  if (depth > MAX_DEPTH) throw cursor.damaged(`a reply nested at most ${MAX_DEPTH} deep`);
   const type = cursor.bytes[cursor.at];
   if (type === undefined) return undefined;
   if ("+-:,(#_".includes(type)) {
@@ -288,12 +311,12 @@ function readReply(cursor: Cursor): Reply | undefined {
   }
   const items: Reply[] = [];
   for (let left = type === "%" || type === "|" ? length * 2 : length; left > 0; left--) {
-    const item = readReply(cursor);
+    const item = readReply(cursor, depth + 1);
     if (item === undefined) return undefined;
     items.push(item);
   }
   // Attributes only annotate the reply that follows them.
-  if (type === "|") return readReply(cursor);
+  if (type === "|") return readReply(cursor, depth + 1);
   return type === "*" ? items : { kind: type === "%" ? "map" : type === "~" ? "set" : "push", items };
 }
 
@@ -302,7 +325,7 @@ function lineReply(type: string, text: string): Reply {
   if (type === "-") return { kind: "error", text };
   if (type === ",") return { kind: "double", text };
   if (type === "(") return { kind: "big-number", text };
-  if (type === ":" && /^[+-]?\d+$/.test(text)) return integerReply(BigInt(text));
+  if (type === ":" && /^[+-]?\d{1,20}$/.test(text)) return integerReply(BigInt(text));
   if (type === "#" && (text === "t" || text === "f")) return { kind: "boolean", value: text === "t" };
   if (type === "_" && text === "") return null;
   throw new Error(`Damaged Redis protocol data: ${JSON.stringify(type + text.slice(0, 40))} is not a reply`);

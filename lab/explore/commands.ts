@@ -4,6 +4,8 @@ import type { EngineName, RealEngineName } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
 import type { FailOn, Report, Result } from "../model/report.js";
 import { isFor, type Scenario } from "../model/scenario.js";
+import { parseOrExplain } from "../model/schemas/parse.js";
+import { planSchema } from "../model/schemas/plan.js";
 import type { ServiceName } from "../model/service.js";
 import type { Shard } from "../model/shard.js";
 import { type LockSource, loadLock, loadReferenceLocks, loadReferenceScenarios, loadScenarios } from "./catalogue.js";
@@ -265,5 +267,11 @@ export function fitted(plan: Plan, { profile }: Bench, seed: number): Plan {
   const scale = profile.ttlMs / plan.ttlMs;
   const scaled: Plan = JSON.parse(JSON.stringify(plan), (key, value) => (/^ms$|Ms$/.test(key) ? value * scale : value));
   const { deployment: _, ...rest } = scaled;
-  return { ...rest, ...planBase(profile, seed), waitMs: scaled.waitMs };
+  const whole = { ...rest, ...planBase(profile, seed), waitMs: scaled.waitMs };
+  return parseOrExplain(
+    planSchema,
+    whole,
+    `At a TTL of ${profile.ttlMs} ms the plan is not valid`,
+    "Give a shorter --ttl.",
+  );
 }

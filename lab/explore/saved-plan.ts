@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { createReadStream, existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { messageOf, UsageError } from "../model/errors.js";
 import { replayCommand } from "../model/replay-command.js";
 import type { SavedPlan } from "../model/report.js";
@@ -9,12 +9,15 @@ import { savedPlanSchema } from "../model/schemas/saved-plan.js";
 import { withoutPasswords } from "../model/secrets.js";
 import { decodeText } from "./decode.js";
 
+const MAX_MEGABYTES = 16;
 const WAY_OUT = 'Give a .plan.json file that "locklab run" or "locklab test" saved.';
 
 export async function readSavedPlan(path: string): Promise<SavedPlan> {
-  const bytes = await readFile(path).catch((error) => {
+  const bytes = await buffer(createReadStream(path, { end: MAX_MEGABYTES * 2 ** 20 })).catch((error) => {
     throw new UsageError(`${path} cannot be read: ${messageOf(error)}. ${WAY_OUT}`);
   });
+  if (bytes.length > MAX_MEGABYTES * 2 ** 20)
+    throw new UsageError(`${path} is over ${MAX_MEGABYTES} MB, the limit for a plan. ${WAY_OUT}`);
   return parseJsonOrExplain(savedPlanSchema, decodeText(bytes), path, "plan", WAY_OUT);
 }
 

@@ -50,26 +50,23 @@ function planOf(scenario: Scenario, profile: Profile, seed: number): Staged {
   if (typeof drawn === "object" && drawn && "notApplicable" in drawn)
     return { notApplicable: String(drawn.notApplicable) };
   const what = `The plan of scenario ${scenario.name} is not valid`;
-  const plan = parseOrExplain(
-    planSchema,
-    { ...planBase(profile, seed), ...drawn },
-    what,
-    "docs/plans.md lists the fields.",
-  );
+  const valid = (plan: unknown): Plan =>
+    parseOrExplain(planSchema, plan, what, "docs/plans.md lists the fields and limits.");
+  const plan = valid({ ...planBase(profile, seed), ...drawn });
   const clients = withRivalsFor(profile.permits, plan.clients).map((client) => ({
     ...client,
     // A lock that gives up early must not hold a scenario just because nobody came back.
     tasks: client.tasks.map((task) => ({ ...task, persistMs: task.persistMs ?? plan.waitMs })),
   }));
-  return { ...plan, clients };
+  // With its copies it must still be a plan that opens once it is saved.
+  return valid({ ...plan, clients });
 }
 
 /** A scenario is written for one permit. Copies of its second client take up the others. */
 function withRivalsFor(permits: number, clients: ClientPlan[]): ClientPlan[] {
   const [, rival] = clients;
   if (!rival) return clients;
-  return [
-    ...clients,
-    ...Array.from({ length: permits - 1 }, (_, index) => ({ ...rival, name: `${rival.name}${index + 2}` })),
-  ];
+  const names = Array.from({ length: permits + clients.length }, (_, index) => `${rival.name}${index + 2}`);
+  const free = names.filter((name) => clients.every((client) => client.name !== name));
+  return [...clients, ...free.slice(0, permits - 1).map((name) => ({ ...rival, name }))];
 }

@@ -1,11 +1,17 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { expect, test } from "vitest";
+import { arbitraryPlan } from "../../lab/explore/arbitraries.js";
+import { sweepPlans } from "../../lab/explore/sweep.js";
 import { check } from "../../lab/logs/check.js";
 import { refuseIfFarTooLarge } from "../../lab/logs/read/estimate.js";
+import { DESIGN_FAULTS } from "../../lab/model/faults.js";
 import { MAX_TRIAL_EVENTS } from "../../lab/model/limits.js";
-import { planSchema } from "../../lab/model/schemas/plan.js";
+import { declarationSchema } from "../../lab/model/schemas/lock.js";
+import { MAX_TTL_MS, MIN_TTL_MS, planSchema } from "../../lab/model/schemas/plan.js";
 import { afterFault, at, client, serverDown } from "../../lab/model/verbs.js";
+import { paragraph } from "../../reports/terminal/style.js";
 import { checked, folderWith } from "../logs/support.js";
 import { expectOneLine, locklab, scratchFolder } from "../support/cli.js";
 
@@ -98,3 +104,41 @@ test("a large log that is all events at its start, and then other rows, is not r
     refusal({ "a.jsonl": rows("acquired", ROWS / 10) + rows("waiting") }, ROWS / 10),
   ).resolves.toBeUndefined();
 });
+
+test.each([
+  ["is over 16 MB", " ".repeat(2 ** 24), []],
+  ["plan is not valid: waitMs", "", ["--ttl", "1h"]],
+])("replay refuses a plan that is too large as a file, or at another TTL: %s", async (message, padding, flags) => {
+  const saved = { format: 1, lock: { name: "no-lock" }, plan: planWith({ waitMs: 200_000 }) };
+  const cwd = folderWith({ "a.plan.json": JSON.stringify(saved) + padding });
+  expectOneLine(await locklab(["replay", "a.plan.json", ...flags], { cwd }), message);
+});
+
+test("an endless name is cut short in the terminal", () => {
+  expect(paragraph("x".repeat(1e6))).toBe(`${"x".repeat(4096)}…`);
+});
+
+test.each([MIN_TTL_MS, MAX_TTL_MS])(
+  "the plans that the lab makes for a TTL of %d ms are within the limits",
+  (ttlMs) => {
+    const lock = declarationSchema.parse({
+      name: "wide",
+      nodes: 5,
+      permits: 3,
+      multi: true,
+      reentrant: true,
+      survives: DESIGN_FAULTS,
+    });
+    const commands = {
+      acquireCommands: 2,
+      grantingCommand: 1,
+      workCommands: 3,
+      releaseCommands: 1,
+      contendedCommands: 9,
+    };
+    const profile = { ...lock, ...commands, ttlMs, deployment: "standalone", minority: [3, 4], usesScripts: true };
+    const drawn = fc.sample(arbitraryPlan(profile, lock, true), { seed: 1, numRuns: 200 });
+    for (const plan of [...sweepPlans(profile, lock, 1), ...drawn])
+      expect(planSchema.safeParse(plan).error).toBeUndefined();
+  },
+);

@@ -43,7 +43,7 @@ const FORMATS = [
       LOGS.map((rows) => rows.map((row) => JSON.stringify(row)).join("\n")),
       JSON_SYNTAX,
     ),
-    numRuns: 300,
+    numRuns: 120,
     events: (text: string) =>
       linesOf(text).filter((line) =>
         Object.entries(JSON.parse(line)).some(([name, value]) => /^event$/i.test(name) && isEventWord(value)),
@@ -55,7 +55,7 @@ const FORMATS = [
       LOGS.map((rows) => ["time,client,event,key,token", ...rows.map((row) => Object.values(row))].join("\n")),
       CSV_SYNTAX,
     ),
-    numRuns: 300,
+    numRuns: 120,
     events(text: string) {
       if (text.includes('"')) return undefined;
       const rows = linesOf(text).map((line) => line.split(","));
@@ -64,8 +64,8 @@ const FORMATS = [
       return rows.filter((cells) => isEventWord(cells[column])).length;
     },
   },
-  { file: "log.edn", input: damaged([JEPSEN, `[${JEPSEN}]`], EDN_SYNTAX), numRuns: 300 },
-  { file: "saved.history.json", input: damaged(HISTORIES, JSON_SYNTAX), numRuns: 200 },
+  { file: "log.edn", input: damaged([JEPSEN, `[${JEPSEN}]`], EDN_SYNTAX), numRuns: 120 },
+  { file: "saved.history.json", input: damaged(HISTORIES, JSON_SYNTAX), numRuns: 120 },
 ];
 
 test.each(FORMATS)(

@@ -7,6 +7,7 @@ import { loadLock } from "../../lab/explore/catalogue.js";
 import { Lab } from "../../lab/explore/lab.js";
 import { readSavedPlan } from "../../lab/explore/saved-plan.js";
 import { savedHistorySchema } from "../../lab/model/schemas/history.js";
+import { at, client, serverDown } from "../../lab/model/verbs.js";
 import { scratchFolder } from "../support/cli.js";
 import { damaged, JSON_SYNTAX, readOrRefused, runs } from "./damage.js";
 
@@ -60,4 +61,11 @@ test("a damaged plan is refused by name, or is read as written and runs to a his
     runs(600),
   );
   expect(Math.min(tally.ran, tally.refused)).toBeGreaterThan(50);
+});
+
+test("clients that reconnect for a week are stopped", async () => {
+  const [lock, runner] = await Promise.all([loadLock(lab, "set-nx-lua", {}), lab.runner("sim")]);
+  const faults = [serverDown({ when: at(0), forMs: 7 * 86_400_000 })];
+  const plan = { seed: 1, ttlMs: 1000, waitMs: 3000, clients: [client("A", { holdMs: 1 })], faults };
+  expect((await runner.run(lock, plan)).problem?.message).toContain("opened 50000 connections");
 });

@@ -25,6 +25,8 @@ import type { SimSocket } from "./socket.js";
 const ROUND_TRIP_MS = 5;
 /** Above any that a kernel gives out. */
 export const FIRST_PID = 5_000_001;
+/** A connection leaves no event, and costs as much as many timers. */
+const MAX_CONNECTIONS = 50_000;
 
 interface Client {
   actor: Actor;
@@ -42,6 +44,7 @@ export class SimWorld implements World, Surroundings {
   firstOutput: string | undefined;
   private readonly topology: Topology;
   private readonly links = new Map<string, Link>();
+  private connections = 0;
 
   constructor(
     private readonly plan: Plan,
@@ -104,6 +107,10 @@ export class SimWorld implements World, Surroundings {
   }
 
   dial(actor: Actor, server: number): SimSocket {
+    if (++this.connections === MAX_CONNECTIONS) {
+      const message = `One trial opened ${MAX_CONNECTIONS} connections. Is a server out for days, or does the lock reconnect with no delay?`;
+      this.fail({ kind: "unsupported", message });
+    }
     const endpoint = this.topology.endpoints[server] as Endpoint;
     return new Connection(this.link(actor.name, endpoint.node), actor, endpoint).socket;
   }
