@@ -65,6 +65,15 @@ describeWithPrograms(REAL_ENGINE, "a trial of a program", () => {
     expect(kinds.map((kind) => kind.split(" ", 2).join(" "))).toEqual(["overlap limit", "lost-update limit"]);
   });
 
+  it.concurrent("sees the stall of a program that is killed before it wakes", async () => {
+    const frozen = programOf(fixture("freezes"), { FREEZE_MS: "Infinity" });
+    const late = client("B", { ...rival.tasks[0], holdMs: TTL_MS });
+    const faults = ["A", "B"].map((name) => kill({ client: name, when: after("B", "read") }));
+    const { of } = await trial(frozen, [holder(2 * TTL_MS), late], faults);
+    const [{ time }] = of("enter", "B");
+    expect(of("stall", "A").filter((stall) => stall.time < time && time < stall.time + stall.ms)).not.toEqual([]);
+  });
+
   it.concurrent("holds a program to what it claims", async () => {
     const longRival = client("B", { ...rival.tasks[0], holdMs: TTL_MS / 2 });
     const { kinds } = await trial(fixture("signs", "boasts"), [holder(2 * TTL_MS), longRival]);

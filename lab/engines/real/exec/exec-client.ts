@@ -65,6 +65,7 @@ export class ExecClient implements TrialClient {
   }
 
   apply(effect: ClientEffect): void {
+    if (effect.type === "kill") this.pings.abandon();
     applyTo(this.program, effect, this.pauses, this.trial);
   }
 
@@ -117,6 +118,7 @@ export class ExecClient implements TrialClient {
     const how = await child.ended;
     if (ENDED_FROM_OUTSIDE.includes(how)) throw new Error(error.message);
     if (!this.part.hasFaultFired()) throw error;
+    this.pings.abandon();
     const message = withoutPasswords(child.lastLine ? `${how}: ${child.lastLine}` : how);
     this.trial.director.crashed(this.part.name, "process-exit", message);
   }

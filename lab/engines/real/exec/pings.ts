@@ -13,9 +13,15 @@ export interface Answer {
   invalid: number[];
 }
 
+interface Ping {
+  time: number;
+  lateMs: number;
+  resolve(answer: Answer): void;
+}
+
 /** How the lab knows that a program is running: it answers pings, in order. */
 export class Pings {
-  private readonly open: { time: number; lateMs: number; resolve(answer: Answer): void }[] = [];
+  private readonly open: Ping[] = [];
   private answers = 0;
 
   constructor(
@@ -36,10 +42,13 @@ export class Pings {
     const ping = this.open.shift();
     if (!ping) throw new BadLine("though every ping had its answer");
     this.answers++;
-    const ms = this.clock.now() - ping.time;
-    // The stall had begun by the time of the ping, so what the program said on waking is no claim.
-    if (ms > ping.lateMs) this.onLate({ time: ping.time - 1, ms: ms + 1 });
+    this.noteIfLate(ping);
     ping.resolve({ time: ping.time, invalid: invalid ?? [] });
+  }
+
+  /** For a program that dies, perhaps in a stall that no answer will now tell of. */
+  abandon(): void {
+    for (const ping of this.open.splice(0)) this.noteIfLate(ping);
   }
 
   /** Sees stalls outside the work too. It counts its own ticks, so that a stall of the lab is not held against the program. */
@@ -53,6 +62,12 @@ export class Pings {
     if (this.open.length === 0) void this.ping(STALL_MS);
     const isSilent = answers === lastAnswers && !this.pauses.isPaused;
     this.clock.after(PULSE_MS, () => this.pulse(onSilence, answers, isSilent ? silentMs + PULSE_MS : 0));
+  }
+
+  private noteIfLate({ time, lateMs }: Ping): void {
+    const ms = this.clock.now() - time;
+    // The stall had begun by the time of the ping, so what the program said on waking is no claim.
+    if (ms > lateMs) this.onLate({ time: time - 1, ms: ms + 1 });
   }
 
   private ping(lateMs: number): Promise<Answer> {
