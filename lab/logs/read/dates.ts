@@ -3,7 +3,8 @@ import { UsageError } from "../../model/errors.js";
 import { BadValue, quoted } from "../bad-line.js";
 import type { LogOptions } from "../options.js";
 
-const YEAR_FIRST = ["y-M-d", "y/M/d", "y.M.d", "yyyyMMdd"];
+/** By separator. Trying a format that fails would load the system's locale, which is slow. */
+const YEAR_FIRST: Record<string, string> = { "-": "y-M-d", "/": "y/M/d", ".": "y.M.d" };
 const NAMED_MONTH = ["MMM", "MMMM"].flatMap((month) => [
   `d ${month} y`,
   `d-${month}-y`,
@@ -48,7 +49,7 @@ export class Calendar {
         .filter(({ isValid, year }) => isValid && year >= 1000);
     const { dateOrder } = this.options;
     const formats = /^\d{4}/.test(date)
-      ? YEAR_FIRST
+      ? [YEAR_FIRST[date.charAt(4)] ?? "yyyyMMdd"]
       : [...NAMED_MONTH, ...(dateOrder ? ORDERED[dateOrder] : Object.values(ORDERED).flat())];
     const [first, ...others] = read(formats);
     if (!first) throw unreadableTime(text);
