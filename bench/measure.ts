@@ -1,10 +1,14 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { onExit } from "signal-exit";
 import { packagePath } from "../lab/engines/paths.js";
-import type { Report } from "../lab/model/report.js";
+import type { Plan } from "../lab/model/plan.js";
+import { shellWord } from "../lab/model/replay-command.js";
+import type { Report, SavedPlan } from "../lab/model/report.js";
+import { count } from "../lab/model/words.js";
+import { type Row, timeOf } from "./row.js";
 
 export const scratch = mkdtempSync(join(tmpdir(), "locklab-bench-"));
 onExit(() => rmSync(scratch, { recursive: true, force: true }));
@@ -12,7 +16,7 @@ onExit(() => rmSync(scratch, { recursive: true, force: true }));
 export interface Measurement {
   seconds: number;
   trials: number;
-  /** Of the lab and its workers together, sampled twice a second. */
+  /** Of the lab and its workers together. */
   peakMegabytes: number;
   report: Report;
 }
@@ -25,16 +29,26 @@ async function megabytesOf(pid: number | undefined): Promise<number> {
     .reduce((sum, [, , rss = 0]) => sum + rss / 1024, 0);
 }
 
+interface Setting {
+  oneCore?: boolean;
+  /** How often its memory is looked at. */
+  sampleMs?: number;
+  out?: string | undefined;
+}
+
 /** Times one whole command as a user would, start-up, checks, shrinking and the report included. */
-export async function measure(args: string[], { oneCore = false } = {}): Promise<Measurement> {
-  const command = [process.execPath, packagePath("dist", "lab", "cli", "main.js"), ...args, "--json", "--out", scratch];
+export async function measure(
+  args: string[],
+  { oneCore = false, sampleMs = 500, out = scratch }: Setting = {},
+): Promise<Measurement> {
+  const command = [process.execPath, packagePath("dist", "lab", "cli", "main.js"), ...args, "--json", "--out", out];
   const pinned = oneCore && process.platform === "linux" ? ["taskset", "-c", "0"] : [];
   const [program = "", ...rest] = [...pinned, ...command, ...(oneCore ? ["--workers", "1"] : [])];
   const subprocess = execa(program, rest, { reject: false, cwd: packagePath() });
   let peakMegabytes = 0;
   const sampler = setInterval(async () => {
     peakMegabytes = Math.max(peakMegabytes, await megabytesOf(subprocess.pid));
-  }, 500);
+  }, sampleMs);
   const { stdout, stderr, durationMs, exitCode } = await subprocess;
   clearInterval(sampler);
   if (exitCode !== 0 && exitCode !== 1) throw new Error(`locklab ${args.join(" ")} exited ${exitCode}. ${stderr}`);
@@ -45,4 +59,19 @@ export async function measure(args: string[], { oneCore = false } = {}): Promise
     peakMegabytes,
     report,
   };
+}
+
+export async function measureRow(args: string[]): Promise<Row> {
+  const measured = await measure(args);
+  return {
+    what: `\`${args.map(shellWord).join(" ")}\``,
+    measured: `${timeOf(measured)}, ${count(measured.trials, "trial")}`,
+  };
+}
+
+/** Saves a plan for `replay`, over the last one. */
+export function planFile(lock: string, plan: Plan): string {
+  const path = join(scratch, "bench.plan.json");
+  writeFileSync(path, JSON.stringify({ format: 1, lock: { name: lock }, plan } satisfies SavedPlan));
+  return path;
 }

@@ -5,6 +5,7 @@ import { packagePath } from "../lab/engines/paths.js";
 import { handOut } from "../lab/workshop/exercises/hand-out.js";
 import type { Catalogue, RunRequest } from "../lab/workshop/protocol.js";
 import { scratch } from "./measure.js";
+import type { Row } from "./row.js";
 
 const TTLS_MS = [500, 1000, 2000, 4000];
 /** As fast as a dragged slider asks. */
@@ -43,7 +44,7 @@ async function latencyOfRuns(url: string, { locks }: Catalogue): Promise<string>
   return `${at(0.5)} median, ${at(0.95)} at the 95th percentile`;
 }
 
-async function* measureServer(args: string[], when: string): AsyncGenerator<[what: string, measured: string]> {
+async function* measureServer(args: string[], when: string): AsyncGenerator<Row> {
   const startedAt = performance.now();
   const main = packagePath("dist", "lab", "cli", "main.js");
   const server = execaNode(main, ["workshop", ...args, "--port", "0"], { nodeOptions: [], reject: false });
@@ -53,14 +54,14 @@ async function* measureServer(args: string[], when: string): AsyncGenerator<[wha
     if (!url) throw new Error(`The workshop did not start. ${(await server).stderr}`);
     const catalogue = await fetchFirstLesson(url);
     const seconds = (performance.now() - startedAt) / 1000;
-    yield [`\`workshop\`${when}: the first lesson served`, `${seconds.toFixed(2)} s`];
-    yield [`\`workshop\`${when}: a playground run, every lock`, await latencyOfRuns(url, catalogue)];
+    yield { what: `\`workshop\`${when}: the first lesson served`, measured: `${seconds.toFixed(2)} s` };
+    yield { what: `\`workshop\`${when}: a playground run, every lock`, measured: await latencyOfRuns(url, catalogue) };
   } finally {
     server.kill();
   }
 }
 
-export async function* measureWorkshop(): AsyncGenerator<[what: string, measured: string]> {
+export async function* measureWorkshop(): AsyncGenerator<Row> {
   yield* measureServer([], "");
   const folder = join(scratch, "exercises");
   handOut(folder);
