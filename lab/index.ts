@@ -1,4 +1,12 @@
-export { type CheckOptions, checkHistory, checkLock, checkPlan, LockCheckError, type Source } from "./assertions.js";
+export {
+  type CheckOptions,
+  checkHistory,
+  checkLock,
+  checkPlan,
+  LockCheckError,
+  type LockToCheck,
+  type Source,
+} from "./assertions.js";
 export * from "./define.js";
 export type { LogOptions } from "./logs/options.js";
 export { UsageError } from "./model/errors.js";

@@ -5,7 +5,7 @@ import type { Plan } from "../model/plan.js";
 import type { FailOn, Report, Result } from "../model/report.js";
 import { isFor, type Scenario } from "../model/scenario.js";
 import { parseOrExplain } from "../model/schemas/parse.js";
-import { planSchema } from "../model/schemas/plan.js";
+import { pastPlanSchema } from "../model/schemas/plan.js";
 import type { ServiceName } from "../model/service.js";
 import type { Shard } from "../model/shard.js";
 import { type LockSource, loadLock, loadReferenceLocks, loadReferenceScenarios, loadScenarios } from "./catalogue.js";
@@ -269,7 +269,7 @@ export function fitted(plan: Plan, { profile }: Bench, seed: number): Plan {
   const { deployment: _, ...rest } = scaled;
   const whole = { ...rest, ...planBase(profile, seed), waitMs: scaled.waitMs };
   return parseOrExplain(
-    planSchema,
+    pastPlanSchema,
     whole,
     `At a TTL of ${profile.ttlMs} ms the plan is not valid`,
     "Give a shorter --ttl.",

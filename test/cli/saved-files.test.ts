@@ -1,6 +1,7 @@
-import { resolve } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { locklab } from "../support/cli.js";
+import { locklab, scratchFolder } from "../support/cli.js";
 
 // These files were saved by a release and must never be regenerated: users have ones like them.
 const SAVED = [
@@ -16,4 +17,17 @@ test.each(
 )("%s %s still shows %s", async (command, file, check) => {
   const { report } = await locklab([command, resolve("test/fixtures/saved", file), "--json"]);
   expect(report.results[0].findings.map((finding) => finding.check)).toContain(check);
+});
+
+test.each([
+  ["0.1.0", 1],
+  ["0.2.0", 2],
+])("a plan past today's totals that version %s saved exits %i", async (version, expected) => {
+  const saved = JSON.parse(readFileSync(`test/fixtures/saved/${SAVED[0][0]}.plan.json`, "utf8"));
+  const tasks = Array(2).fill({ holdMs: 1, rounds: 10_000, start: { on: "time", atMs: 1 } });
+  saved.plan.clients.push({ name: "Z", tasks });
+  saved.plan.faults.push({ kind: "kill", client: "Z", when: { on: "time", atMs: 0 } });
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "big.json"), JSON.stringify({ ...saved, versions: { locklab: version } }));
+  expect((await locklab(["replay", "big.json"], { cwd })).exitCode).toBe(expected);
 });

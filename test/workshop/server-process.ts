@@ -6,8 +6,8 @@ import type { ExerciseState } from "../../lab/workshop/protocol.js";
 import { CLI } from "../support/cli.js";
 
 /** The built command on a free port, as a user would start it. */
-export async function startWorkshop(cwd: string) {
-  const server = execaNode(CLI, ["workshop", "--port", "0"], { cwd, nodeOptions: [], reject: false });
+export async function startWorkshop(cwd: string, cli = CLI, nodePath = process.execPath) {
+  const server = execaNode(cli, ["workshop", "--port", "0"], { cwd, nodePath, nodeOptions: [], reject: false });
   const { value: line } = await server[Symbol.asyncIterator]().next();
   const [url] = /http:\S+/.exec(line ?? "") ?? [];
   if (!url) throw new Error(`The workshop did not start. ${(await server).stderr}`);
