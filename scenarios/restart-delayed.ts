@@ -20,6 +20,8 @@ export default defineScenario({
     "The same restart, but the server stays down until every lease that it gave has ended, so it has nothing to " +
     "forget. The price is a TTL without that server. A token counter that lived there is lost all the same.",
   plan: ({ ttl, lock }) => ({
+    // A server with sessions can take seconds to start, and B is to outwait that.
+    ...(lock.sessionsEndBy && { waitMs: ttl(10) }),
     clients: [
       client("A", { holdMs: ttl(0.6) }),
       client("B", { start: afterFault("restart-empty"), holdMs: ttl(0.05) }),

@@ -76,9 +76,13 @@ export class Ensemble implements ServiceNode {
   async apply(effect: ServerEffect): Promise<Outcome> {
     const outcome = this.turn(() => this.bringAbout(effect));
     // Clients' commands wait for the service to be back, with the trial going on meanwhile.
-    if (effect.type === "promote" || effect.type === "start")
-      this.turn(() => this.awaitService()).catch(this.trial.fail);
-    return outcome;
+    if (effect.type !== "promote" && effect.type !== "start") return outcome;
+    const isBack = this.turn(() => this.awaitService());
+    isBack.catch(this.trial.fail);
+    if (effect.type === "promote") return outcome;
+    // The history has the outage end when the service answers again, and not when its process begins.
+    await outcome;
+    return { election: { win: () => isBack, install: async () => this.witness.without(() => false) } };
   }
 
   async dispose(): Promise<void> {
