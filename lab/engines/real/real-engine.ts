@@ -9,6 +9,7 @@ import { openDockerSite } from "./docker/docker-site.js";
 import { openLocalSite } from "./local-site.js";
 import { Processes } from "./processes.js";
 import { unfitPlatform } from "./programs.js";
+import { refuseUnusableTmpdir } from "./room.js";
 import { loadDriver } from "./services/load.js";
 import { RealTrial } from "./trial.js";
 import type { Facilities } from "./trial-context.js";
@@ -21,6 +22,7 @@ export async function startRealEngine(
   const unfit = unfitPlatform();
   if (unfit) throw new UsageError(unfit);
   const driver = service === "redis" ? undefined : await loadDriver(service);
+  refuseUnusableTmpdir();
   const processes = new Processes();
   try {
     const site = await (engine === "docker" ? openDockerSite(service) : openLocalSite(processes, service));
