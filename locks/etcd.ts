@@ -11,7 +11,9 @@ export default defineLock({
   fair: true,
   connect({ servers, ttlMs, waitMs }) {
     const hosts = servers.map(({ host, port }) => `${host}:${port}`);
-    const etcd = new Etcd3({ hosts, defaultCallOptions: () => ({ deadline: Date.now() + ttlMs }) });
+    // The client's circuit breaker would refuse every call for 5 s after a short outage, renewals included.
+    const faultHandling = { host: () => ({ execute: async (call: () => unknown) => call() }) as never };
+    const etcd = new Etcd3({ hosts, faultHandling, defaultCallOptions: () => ({ deadline: Date.now() + ttlMs }) });
 
     /** Renews the lease until it is revoked. The deadline counts from the request, and needs no answer to fire. */
     function keepAlive(lease: Lease, askedAt: number) {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Lane, Wire } from "../../links/dialect.js";
-import { Gateway } from "./gateway.js";
+import { Gateway, type Pair } from "./gateway.js";
 import type { Message } from "./messages.js";
 import { argsOf, describeAnswer, type Method } from "./methods.js";
 
@@ -17,6 +17,7 @@ export const CREDENTIALS = ["token", "authorization"];
 /** etcd keeps the renewal of an expired lease waiting until it has revoked that lease, for up to 500 ms. */
 const RENEWAL_TURN_MS = 100;
 const QUEUE_POLL_MS = 5;
+const NO_LEASE = "0";
 
 export type Answer = { message: Message } | { error: string };
 
@@ -110,13 +111,12 @@ export class Call {
    * A waiter's request is over once its key is in the line, and the answer then comes as a push. So the history has
    * the keys in the order of their revisions, as it has for a lock that queues by itself.
    */
-  private async join({ name = "", lease }: Message, carrier: Carrier, answer: Promise<Answer | undefined>) {
+  private async join({ name = "", lease = NO_LEASE }: Message, carrier: Carrier, answer: Promise<Answer | undefined>) {
     const gateway = new Gateway(this.wire.serverPort());
     const line = () => gateway.range(`${atob(name)}/`, `${atob(name)}0`).catch(() => []);
     // Given no lease, the server makes one.
-    const others = lease ? [] : (await line()).map((pair) => pair.lease);
-    const isOwn = (pair: { lease: string | undefined }): boolean =>
-      lease ? pair.lease === lease : !others.includes(pair.lease);
+    const others = lease === NO_LEASE ? (await line()).map((pair) => pair.lease) : undefined;
+    const isOwn = (pair: Pair): boolean => (others ? !others.includes(pair.lease) : pair.lease === lease);
     if (!this.isOver) carrier.send();
     try {
       while (this.isPending()) {

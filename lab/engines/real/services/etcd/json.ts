@@ -10,6 +10,9 @@ import { methodAt } from "./methods.js";
 
 const JSON_TYPE = { "content-type": "application/json" };
 const TOO_MANY_REQUESTS = 429;
+const REFUSAL = JSON.stringify({ error: INJECTED.message, ...INJECTED });
+/** Headers that the tap does not pass on, since it reads both bodies as text. */
+const OF_THE_HOP = ["content-length", "accept-encoding", "upgrade"];
 
 /** Serves HTTP/1 on a client's connection, for clients of etcd's JSON gateway. */
 export function serveJson(wire: Wire, connection: Duplex): () => void {
@@ -23,10 +26,9 @@ export function serveJson(wire: Wire, connection: Duplex): () => void {
     if (body === undefined) return;
     call.ask(readable(call.method.asks, body), {
       send: () => forward(call, incoming, body, response),
-      refuse: () => response.writeHead(TOO_MANY_REQUESTS, JSON_TYPE).end(JSON.stringify(refusal)),
+      refuse: () => response.writeHead(TOO_MANY_REQUESTS, JSON_TYPE).end(REFUSAL),
     });
   });
-  const refusal = { error: INJECTED.message, ...INJECTED };
 
   function forward(
     call: Call,
@@ -49,7 +51,7 @@ export function serveJson(wire: Wire, connection: Duplex): () => void {
       answer(statusCode, JSON.stringify(withMembersAt(headers.host ?? "", JSON.parse(json))));
     };
     const asking: ClientRequest = request({ host: LOOPBACK, port: wire.serverPort(), agent, method, path, headers });
-    for (const name of CREDENTIALS) asking.removeHeader(name);
+    for (const name of [...CREDENTIALS, ...OF_THE_HOP]) asking.removeHeader(name);
     asking.on("response", (reply) => relay(reply).catch(serverLeft));
     asking.on("error", serverLeft).end(body);
   }

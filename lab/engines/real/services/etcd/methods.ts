@@ -25,7 +25,7 @@ const METHODS: [path: RegExp, method: Method][] = [
   [/kv\/put$/i, method("PUT", "write", "Put")],
   [/kv\/deleterange$/i, method("DEL", "write", "Keyed", "Deleted")],
   [/kv\/txn$/i, method("TXN", "write", "Txn", "Decided")],
-  [/\/watch$/i, { ...method("WATCH", "read", "Watch"), flow: "feed" }],
+  [/(\.watch|\/v3\w*)\/watch$/i, { ...method("WATCH", "read", "Watch"), flow: "feed" }],
   [/lease\/?grant$/i, method("GRANT", "read", "Grant", "Leased")],
   [/lease\/?revoke$/i, method("REVOKE", "write", "OfLease")],
   [/lease\/?keepalive$/i, { ...method("KEEPALIVE", "renew", "OfLease", "Leased"), flow: "dialogue" }],
@@ -40,7 +40,7 @@ const METHODS: [path: RegExp, method: Method][] = [
   [/auth\/authenticate$/i, method("AUTHENTICATE", "handshake", "Nothing", "LoggedIn")],
   [/cluster\/member\/?list$/i, method("MEMBERS", "handshake", "Nothing", "Members")],
   [/maintenance\/status$|^\/(version|health)$|health\/check$/i, method("STATUS", "handshake")],
-  [/maintenance\/snapshot$|reflectioninfo$/i, { ...method("FEED", "handshake"), flow: "feed" }],
+  [/maintenance\/snapshot$|health\/watch$|reflectioninfo$/i, { ...method("FEED", "handshake"), flow: "feed" }],
 ];
 
 /** No other call touches a key, and none has its fields read: some hold passwords. */

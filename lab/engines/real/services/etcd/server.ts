@@ -6,7 +6,7 @@ import type { Launcher } from "../../servers/launcher.js";
 import type { Seat } from "../../servers/server.js";
 
 /** The oldest that is known to keep its data through a kill when it does not sync. */
-const OLDEST = "3.4.23";
+const OLDEST = "3.4.16";
 
 export async function findEtcd(): Promise<Program> {
   const program = await findExecutable("etcd", "LOCKLAB_ETCD", ["/usr/bin", "/usr/local/bin"]);
