@@ -77,7 +77,7 @@ function marginsBlock(result: SavedResult): string[] {
 
 /** In order of importance, since the end may be cut. What the suite expected is told by the matrix alone. */
 function blocksOf({ command, results }: Report): string[] {
-  const isSuite = command === "run";
+  const isSuite = command === "run" && results.length > 0;
   const surprises = results.flatMap((result) => {
     if (result.exitCode === 3) return [`${whereWords(result)} is inconclusive. ${result.reason}`];
     return result.asExpected === false ? [`${whereWords(result)}: ${surpriseWords(result)}`] : [];

@@ -125,7 +125,8 @@ zookeeper_files() {
   add "$java_home/bin/java" /opt/java/openjdk/bin/java
   add "$java_home/lib/libzip.so" /opt/java/openjdk/lib/libzip.so
   rm -f "$root"/usr/lib/lib{jli,java,jvm}.so
-  for jar in zookeeper.jar $(busybox unzip -p /usr/share/java/zookeeper.jar META-INF/MANIFEST.MF | tr -d '\r' | sed -z 's/\n //g' | sed -n 's/^Class-Path://p'); do
+  cp -L /usr/share/java/zookeeper-[0-9]*.jar /usr/share/java/slf4j-simple-[0-9]*.jar "$libraries"
+  for jar in $(busybox unzip -p /usr/share/java/zookeeper.jar META-INF/MANIFEST.MF | tr -d '\r' | sed -z 's/\n //g' | sed -n 's/^Class-Path://p'); do
     [ ! -f "/usr/share/java/$(basename "$jar")" ] || cp -L "/usr/share/java/$(basename "$jar")" "$libraries"
   done
   changes+=(-c "ENV PATH=/opt/java/openjdk/bin:/usr/local/bin:/bin")

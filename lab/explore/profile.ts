@@ -95,6 +95,9 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
   const notes = [
     ownTtlMs !== undefined &&
       `Its lease is ${duration(ownTtlMs)} whatever TTL it is given, so the plans are scaled to that.`,
+    Number.isFinite(leaseMs(first)) &&
+      leaseMs(first) > 1.5 * ttlMs &&
+      `Its lease lasts ${duration(leaseMs(first))} for a TTL of ${duration(ttlMs)}. Faults are sized by the TTL, so fewer of them outlast it.`,
     isRenewing &&
       !renews &&
       "It renews its lease without saying so. Declare `renews: true`, and the lab holds it to that.",
