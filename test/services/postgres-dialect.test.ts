@@ -113,6 +113,7 @@ describe("a row", () => {
       { owner: "A", locked_at: past },
       { value: `A,${past}`, isStamped: true },
     ],
+    ["is stamped though that time was rounded up", { lockedAt: future }, { value: future, isStamped: true }],
     ["is nothing if nobody has it", { owner: null, updated_at: past }, undefined],
     ["is no lease without a time", { owner: "A" }, { value: "A", isStamped: false }],
   ])("%s", (_, cells, entry) => {

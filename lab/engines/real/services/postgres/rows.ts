@@ -13,6 +13,8 @@ export interface Table {
 const ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?$/;
 const DAY_MS = 86_400_000;
 const NAMES_AN_END = /expir|until|deadline|valid/i;
+/** Such a time can lie a little ahead too, when it is rounded to seconds or taken from a client's clock. */
+const NAMES_A_START = /(locked|acquired|taken|created|updated|renewed)_?at$|heartbeat$/i;
 const NOBODY = /^(|false|free|idle|available|released|unlocked)$/i;
 
 export const toBytes = (text: string): string => Buffer.from(text).toString("latin1");
@@ -38,7 +40,8 @@ export class RowReader {
     const textOf = (some: string[]): string => toBytes(some.map((column) => cells[column] ?? "").join(","));
     const key = `${toBytes(name)}/${textOf(identity)}`;
 
-    const expiresAt = Math.max(...timed.flatMap((column) => timeIn(column) ?? []));
+    const ends = timed.filter((column) => !NAMES_A_START.test(column));
+    const expiresAt = Math.max(...ends.flatMap((column) => timeIn(column) ?? []));
     if (expiresAt > now) {
       this.expiring.add(name);
       return { key, value: textOf(rest.filter((column) => !timed.includes(column))), expiresAt };
