@@ -30,7 +30,7 @@ export function bugUnlessExcused(
   cause: string,
   time: number,
 ): FindingKind & { time: number } {
-  const excuse = trial.excuseAt(time);
+  const excuse = trial.excuseAt(time, check);
   return excuse ? { check, blame: "limit", cause: excuse.fault.kind, time } : { check, blame: "bug", cause, time };
 }
 

@@ -17,7 +17,7 @@ export const stuck: Check = (trial) => {
   const blocker = left.findLast(isLease) ?? left.at(-1);
   const [cause, reason] = diagnose(blocker, since, trial.ttlMs);
   const summary = (): string => {
-    const fault = trial.excuseAt(second.end) ?? (blocker && trial.faultsOn(blocker.writer).at(-1));
+    const fault = trial.excuseAt(second.end, "stuck") ?? (blocker && trial.faultsOn(blocker.writer).at(-1));
     const clauses = [...(fault ? [faultClause(fault, trial.lock.nodes)] : []), reason];
     return capitalised(
       `${clauses.join(", ")}, and fresh clients could not get the lock for ${duration(second.end - since)}.`,

@@ -1,4 +1,5 @@
 import { clientOf, isDesignFault } from "../model/faults.js";
+import type { CheckName } from "../model/finding.js";
 import type {
   CallEvent,
   CommandEvent,
@@ -130,10 +131,13 @@ export class Trial {
   }
 
   /** The latest design fault by then that the lock does not claim to survive. */
-  excuseAt(time: number): FaultSpan | undefined {
+  excuseAt(time: number, check?: CheckName): FaultSpan | undefined {
     return this.faults.findLast((span, position) => {
       const { kind } = span.fault;
       if (span.start > time || !isDesignFault(kind)) return false;
+      // An everyday fault that takes a session with it excuses the loss of the lock, and not what a client does next.
+      const isImplied = kind === "session-loss" && this.history.plan.faults[span.index]?.kind !== kind;
+      if (isImplied && (check === "crash" || check === "hang" || check === "stuck")) return false;
       if (!this.lock.survives.includes(kind)) return true;
       // A second failover can promote a replica that has not yet synchronised, and nothing survives that.
       const isRepeat = (other: FaultSpan): boolean =>
