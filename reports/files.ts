@@ -47,9 +47,9 @@ export class UnsavedError extends UsageError {
     Object.defineProperty(this, "report", { value: report });
   }
 
-  /** The report without the paths of the files that were not written. */
+  /** The report without its exit code, and without the paths of the files that were not written. */
   get reached(): object {
-    const { files: _, results, ...head } = this.report;
+    const { files: _, exitCode: __, results, ...head } = this.report;
     const pathless = ({ history: _, replay: __, ...finding }: SavedFinding): object => finding;
     return { ...head, results: results.map((result) => ({ ...result, findings: result.findings.map(pathless) })) };
   }

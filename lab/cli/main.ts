@@ -46,7 +46,7 @@ for (const command of [
 function fail(message: string, exitCode: number, reached?: object): void {
   console.error(`locklab: ${plain(message)}`);
   if (process.argv.includes("--json"))
-    console.log(JSON.stringify({ format: 1, results: [], ...reached, exitCode, error: message }, null, 2));
+    console.log(JSON.stringify({ format: 1, exitCode, error: message, results: [], ...reached }, null, 2));
   process.exitCode = exitCode;
 }
 
