@@ -6,6 +6,12 @@ import type { Trigger } from "./trigger.js";
 /** Beyond this a trial is a runaway, and its history would only fill memory. */
 export const MAX_TRIAL_EVENTS = 500_000;
 
+/** More than these would be stopped as a runaway: a call is at least two events, and a TTL of work is 20 timers. */
+const MAX_CALLS = MAX_TRIAL_EVENTS / 2;
+const MAX_WORK_TTLS = 250_000;
+/** Judging takes time with the square of those that are inside together. */
+const MAX_TASKS = 2000;
+
 const HOUR_MS = 3_600_000;
 export const WEEK_MS = 7 * 24 * HOUR_MS;
 
@@ -22,9 +28,9 @@ export function excessOf({ clients, faults, ttlMs }: Plan): string | undefined {
   const tasks = clients.flatMap((client) => client.tasks);
   const ends = [...tasks.map(endMsOf), ...faults.map((fault) => earliestMs(fault.when) + durationOf(fault))];
   const totals: [total: number, limit: number, what: string][] = [
-    [tasks.length, 2000, "tasks"],
-    [sum(tasks.map(({ rounds = 1, innerKey }) => (innerKey === undefined ? rounds : 2 * rounds))), 10_000, "calls"],
-    [sum(tasks.map(({ rounds = 1, holdMs }) => rounds * holdMs)) / ttlMs, 20_000, "TTLs of work"],
+    [tasks.length, MAX_TASKS, "tasks"],
+    [sum(tasks.map(({ rounds = 1, innerKey }) => (innerKey === undefined ? rounds : 2 * rounds))), MAX_CALLS, "calls"],
+    [sum(tasks.map(({ rounds = 1, holdMs }) => rounds * holdMs)) / ttlMs, MAX_WORK_TTLS, "TTLs of work"],
     [Math.max(...ends) / HOUR_MS, WEEK_MS / HOUR_MS, "hours from its start to its end"],
   ];
   const [total, limit, what] = totals.find(([total, limit]) => total > limit) ?? [];

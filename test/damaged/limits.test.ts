@@ -32,9 +32,12 @@ const HOURS = "169 hours from its start to its end, and the limit is 168";
 test.each([
   ["there are 201 clients, and the limit is 200", (over) => crowd(200 + over, 1, { holdMs: 0 })],
   ["2,100 tasks, and the limit is 2,000", (over) => crowd(20 + over, 100, { holdMs: 0 })],
-  ["10,002 calls, and the limit is 10,000", (over) => crowd(2, 1, { holdMs: 0, rounds: 5000 + over })],
-  ["10,002 calls, and the limit is 10,000", (over) => crowd(1, 1, { holdMs: 0, rounds: 5000 + over, innerKey: "k" })],
-  ["20,001 TTLs of work, and the limit is 20,000", (over) => crowd(2, 1, { holdMs: 5e6 + over, rounds: 2 })],
+  ["250,050 calls, and the limit is 250,000", (over) => crowd(50, 1, { holdMs: 0, rounds: 5000 + over })],
+  [
+    "250,050 calls, and the limit is 250,000",
+    (over) => crowd(25, 1, { holdMs: 0, rounds: 5000 + over, innerKey: "k" }),
+  ],
+  ["250,001 TTLs of work, and the limit is 250,000", (over) => crowd(25, 1, { holdMs: 5e6 + over, rounds: 2 })],
   [HOURS, (over) => crowd(1, 1, { holdMs: 0, start: at(DAY_MS + over), rounds: 3, restMs: 3 * DAY_MS })],
   [
     HOURS,
@@ -58,12 +61,12 @@ test("replay and a user's scenario both exit 2 with the figure and the limit", a
     ["replay", "big.plan.json"],
     ["run", "./big.ts", "--lock", "no-lock"],
   ])
-    expectOneLine(await locklab(args, { cwd }), "it has 2,000,000 calls, and the limit is 10,000");
+    expectOneLine(await locklab(args, { cwd }), "it has 2,000,000 calls, and the limit is 250,000");
 });
 
 test("a history opens with as many events as a trial can have, and whatever the totals of its plan", async () => {
   const saved = JSON.parse(readFileSync("test/fixtures/saved/format-1/naive-del.wrong-release.history.json", "utf8"));
-  for (const { tasks } of saved.plan.clients) tasks[0].rounds = 10_000;
+  saved.plan.clients[0].tasks = Array(26).fill({ holdMs: 1, rounds: 10_000 });
   const withEvents = (length: number, filler) => {
     const events = [...saved.events, ...Array(length - saved.events.length).fill(filler)];
     return { "long.history.json": JSON.stringify({ ...saved, events }).replaceAll("},", "},\n") };
