@@ -20,6 +20,9 @@ const GC_FLAGS = [
   "--single-threaded-gc",
 ];
 
+/** A trial runs much code a few times. With V8's usual inlining, a search of a few thousand trials takes a tenth longer. */
+const COMPILER_FLAGS = ["--max-inlined-bytecode-size-cumulative=300"];
+
 /** The simulator's process ended in the middle of a job. */
 export class WorkerLost extends Error {}
 
@@ -35,7 +38,7 @@ class Worker {
   constructor() {
     this.child = fork(packagePath("dist", "lab", "explore", "sim-worker.js"), [String(process.pid)], {
       stdio: ["ignore", "ignore", "pipe", "ipc"],
-      execArgv: GC_FLAGS,
+      execArgv: [...GC_FLAGS, ...COMPILER_FLAGS],
     });
     this.child.stderr?.on("data", (chunk) => {
       this.stderr = (this.stderr + chunk).slice(-500);

@@ -37,6 +37,8 @@ export class Actor extends Process {
   liveTimers = 0;
   /** Run when the trial ends, for what would otherwise outlive it. */
   readonly cleanups = new Set<() => void>();
+  /** Those that its code has made. */
+  emitters: Record<string, unknown>[] = [];
   private emitter: EventEmitter | undefined;
 
   constructor(
@@ -67,6 +69,7 @@ export class Actor extends Process {
     this.cleanups.clear();
     this.dead = true;
     this.held = [];
+    this.emitters = [];
     this.world = NOWHERE;
   }
 

@@ -6,6 +6,7 @@ import type { Engine } from "../engine.js";
 import { environmentFor, importLock, type LockProgram } from "../loading/connect-lock.js";
 import { compileBundle } from "../loading/instantiate.js";
 import { Actor, running } from "./actor.js";
+import { emptyClientsOf } from "./ambient/emitters.js";
 import { installAmbient } from "./ambient/install.js";
 import { addressAt } from "./deployments/topology.js";
 import { pump } from "./pump.js";
@@ -42,6 +43,8 @@ export class Simulator implements Engine {
   async run(program: LockProgram, plan: Plan): Promise<History> {
     const world = this.worldFor(program, plan);
     const history = await this.play(world);
+    // Not after an inspection, which may leave real I/O behind that will come back to its client.
+    for (const { actor } of world.clients.values()) emptyClientsOf(actor);
     this.dispose(world);
     return history;
   }

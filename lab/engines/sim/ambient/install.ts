@@ -3,6 +3,7 @@ import net from "node:net";
 import { dialOf, guardDials, serverIndexOf } from "../../loading/dial-guard.js";
 import { running } from "../actor.js";
 import { patchClocks } from "./clocks.js";
+import { noteEmitters } from "./emitters.js";
 import { patch } from "./patch.js";
 import { patchProcess } from "./process.js";
 import { patchRandomness } from "./randomness.js";
@@ -43,4 +44,5 @@ export function installAmbient(): void {
   syncBuiltinESMExports();
   skipStackTraces();
   installShortcuts();
+  noteEmitters();
 }

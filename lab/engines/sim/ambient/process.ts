@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import fs from "node:fs";
+import tty from "node:tty";
 import { format } from "node:util";
 import { running } from "../actor.js";
 import { patch } from "./patch.js";
@@ -48,6 +49,7 @@ export function patchProcess(): void {
       return true;
     });
   }
+  patch(tty, "isatty", () => false);
 
   patchFileReads();
   forgetAsyncStores();
