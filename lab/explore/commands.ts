@@ -10,15 +10,16 @@ import type { ServiceName } from "../model/service.js";
 import type { Shard } from "../model/shard.js";
 import { type LockSource, loadLock, loadReferenceLocks, loadReferenceScenarios, loadScenarios } from "./catalogue.js";
 import { confirmFindings } from "./confirm.js";
+import { begin, budgetOf, frame } from "./frame.js";
 import { isSimulable, type Lab, type Lock, unsupportedByClient } from "./lab.js";
 import { measureMargins } from "./margins.js";
 import { planBase, profileLock, type Setup } from "./profile.js";
 import { Cell, runCells } from "./repeat.js";
 import type { Bench, Budget, Progress, Watch } from "./results.js";
-import { shardRecord } from "./shard-record.js";
 import { runSuite } from "./suite.js";
 
-export const DEFAULT_SEED = 42;
+export { DEFAULT_SEED } from "./frame.js";
+
 export const SUITE_TTL_MS = 1000;
 /** Long enough for a busy machine to keep a scenario's timing. */
 export const REAL_SUITE_TTL_MS = 2000;
@@ -64,45 +65,6 @@ export interface Findings
   results: Result[];
   /** The versions of packages, beside those that the results name. */
   versions?: Report["versions"];
-}
-
-const STAGES = { run: "running", test: "searching", replay: "replaying", margins: "measuring" };
-type Name = keyof typeof STAGES;
-
-const budgetOf = (command: Name, { seed = DEFAULT_SEED, trials, timeMs, progress }: Options): Budget => ({
-  seed,
-  trials,
-  timeMs,
-  progress: progress?.(STAGES[command]),
-});
-
-/** Lets the watch hear of a command that has not run anything yet. */
-function begin(command: Name, { seed = DEFAULT_SEED, watch }: Options): void {
-  watch?.follow(async () => ({ command, seed, results: [] }));
-}
-
-/** What a report says beside its results, and the budget that feeds the watch. */
-function frame(
-  command: Name,
-  locks: Lock[],
-  scenarios: Scenario[] | undefined,
-  options: Options,
-): { head: Omit<Findings, "results">; budget: Budget } {
-  const { seed = DEFAULT_SEED, shard, watch } = options;
-  const head = {
-    command,
-    seed,
-    scenarios,
-    shard: shard && shardRecord(shard, locks, scenarios ?? [], options),
-    versions: Object.assign({}, ...locks.map(({ packages }) => packages)),
-  };
-  const budget: Budget = {
-    ...budgetOf(command, options),
-    shard,
-    watch: watch && { ...watch, follow: (soFar) => watch.follow(async () => ({ ...head, results: await soFar() })) },
-  };
-  budget.watch?.follow(async () => []);
-  return { head, budget };
 }
 
 const confirmingEngine = ({ confirm, confirmOn }: Options) => confirmOn ?? (confirm ? "real" : undefined);
