@@ -84,7 +84,9 @@ export async function search(bench: Bench, budget: Budget): Promise<Result> {
   const hasNews = (): boolean => watch?.found !== undefined && tally.groups.size > kindsShrunk;
   function* batches(): Generator<() => Promise<[Placed[], TrialSummary[]]>> {
     while (hasMore() && !hasNews()) {
-      const batch = Array.from({ length: Math.min(runner.batchSize, total - drawn) }, (): Placed => plans.next().value);
+      // Small at first, since most findings come in the first few plans.
+      const length = Math.min(runner.batchSize, 1 + Math.floor(drawn / 8), total - drawn);
+      const batch = Array.from({ length }, (): Placed => plans.next().value);
       drawn += batch.length;
       const bare = batch.map(([plan]) => plan);
       yield async () => [batch, await runner.survey(lock, bare)];
