@@ -24,7 +24,7 @@ test.each([
   ["0.2.0", 2],
 ])("a plan past today's totals that version %s saved exits %i", async (version, expected) => {
   const saved = JSON.parse(readFileSync(`test/fixtures/saved/${SAVED[0][0]}.plan.json`, "utf8"));
-  const tasks = Array(2).fill({ holdMs: 1, rounds: 10_000, start: { on: "time", atMs: 1 } });
+  const tasks = Array(26).fill({ holdMs: 1, rounds: 10_000, start: { on: "time", atMs: 1 } });
   saved.plan.clients.push({ name: "Z", tasks });
   saved.plan.faults.push({ kind: "kill", client: "Z", when: { on: "time", atMs: 0 } });
   const cwd = scratchFolder();
