@@ -111,11 +111,11 @@ describe("a row", () => {
     [
       "is stamped if it says when it was taken",
       { owner: "A", locked_at: past },
-      { value: `A,${past}`, isStamped: true },
+      { value: `A,${past}`, stampedAt: now - 1000 },
     ],
-    ["is stamped though that time was rounded up", { lockedAt: future }, { value: future, isStamped: true }],
+    ["is stamped though that time was rounded up", { lockedAt: future }, { value: future, stampedAt: now + 2000 }],
     ["is nothing if nobody has it", { owner: null, updated_at: past }, undefined],
-    ["is no lease without a time", { owner: "A" }, { value: "A", isStamped: false }],
+    ["is no lease without a time", { owner: "A" }, { value: "A" }],
   ])("%s", (_, cells, entry) => {
     expect(new RowReader().entryOf(table, { name: "stock", ...cells }, now)).toEqual(
       entry && { key: "locks/stock", ...entry },

@@ -12,8 +12,8 @@ export interface Entry {
   session?: string | undefined;
   /** Or when it runs out: Unix ms on the server's own clock. Once it has, it is no entry. */
   expiresAt?: number | undefined;
-  /** Or it bears the time when it was taken, and stays until a client finds it too old. That is a lease of one TTL. */
-  isStamped?: boolean | undefined;
+  /** Or when it was taken, on that clock: a lease of one TTL, which stays until a client finds it too old. */
+  stampedAt?: number | undefined;
   /** The session that wrote it, where that may be one whose command was waiting. */
   author?: string | undefined;
 }
@@ -25,7 +25,7 @@ export interface Sighting {
    * disconnection ends it. Read after the entries, so that an entry that went with its session is never taken for deleted.
    */
   sessions: Map<string, number | null>;
-  /** The server's clock in Unix ms, where entries have `expiresAt`. */
+  /** The server's clock in Unix ms, where entries have times. */
   now?: number;
 }
 

@@ -90,25 +90,28 @@ export class SessionWitness implements Witness {
   private dropLapsed({ sessions, entries, now = 0 }: Sighting, time: number, request?: Request): void {
     const lapsed: string[] = [];
     for (const [key, old] of this.known) {
-      const { session, expiresAt = Infinity } = old;
+      const { session, expiresAt = Infinity, stampedAt = Infinity } = old;
       const isThere = entries.some((entry) => entry.key === key && entry.session === session);
       // A session that is ending may lose its entries before it leaves the list.
       const isEnding = !isThere && (request?.session ?? session) !== session;
       const hasLapsed = session !== undefined && session !== request?.ends && (isEnding || !sessions.has(session));
-      if (hasLapsed) lapsed.push(key);
-      if (hasLapsed || (!isThere && expiresAt <= now)) this.known.delete(key);
+      // Whoever sweeps an old stamp away has released nothing, even if it is another call on the same client.
+      const isSwept =
+        stampedAt + this.lookout.ttlMs <= now && !entries.some((entry) => entry.key === key && isSame(old, entry));
+      if (hasLapsed || isSwept) lapsed.push(key);
+      if (hasLapsed || isSwept || (!isThere && expiresAt <= now)) this.known.delete(key);
     }
     if (lapsed.length > 0) this.lookout.lapsed(time, lapsed);
   }
 
-  private stateOf({ key, value, expiresAt, sessionMs, isStamped }: Known): KeyState {
+  private stateOf({ key, value, expiresAt, sessionMs, stampedAt }: Known): KeyState {
     return {
       key,
       type: "string",
       items: [["", value]],
       expiresAt: expiresAt === undefined ? null : expiresAt - this.lookout.epochMs(),
       ...(sessionMs !== undefined && { sessionMs }),
-      ...(isStamped && { sessionMs: this.lookout.ttlMs }),
+      ...(stampedAt !== undefined && { sessionMs: this.lookout.ttlMs }),
     };
   }
 }

@@ -40,8 +40,8 @@ export class RowReader {
     const textOf = (some: string[]): string => toBytes(some.map((column) => cells[column] ?? "").join(","));
     const key = `${toBytes(name)}/${textOf(identity)}`;
 
-    const ends = timed.filter((column) => !NAMES_A_START.test(column));
-    const expiresAt = Math.max(...ends.flatMap((column) => timeIn(column) ?? []));
+    const latestOf = (some: string[]): number => Math.max(...some.flatMap((column) => timeIn(column) ?? []));
+    const expiresAt = latestOf(timed.filter((column) => !NAMES_A_START.test(column)));
     if (expiresAt > now) {
       this.expiring.add(name);
       return { key, value: textOf(rest.filter((column) => !timed.includes(column))), expiresAt };
@@ -49,6 +49,6 @@ export class RowReader {
     const hasRunOut =
       timed.length > 0 && (this.expiring.has(name) || timed.some((column) => NAMES_AN_END.test(column)));
     if (hasRunOut || rest.some((column) => NOBODY.test(cells[column] ?? ""))) return undefined;
-    return { key, value: textOf(rest), isStamped: timed.length > 0 };
+    return { key, value: textOf(rest), ...(timed.length > 0 && { stampedAt: latestOf(timed) }) };
   }
 }
