@@ -8,6 +8,8 @@ export interface Experiment {
   service: ServiceName;
   /** The share of acknowledged updates that its authors lost. */
   published: number;
+  /** What a reader must know to compare the figures. */
+  caveat: string;
   /** It hands its token to the stock only when `FENCING` is `on`. */
   lockFile: string;
   /** The ways in which the lab can make the published fault. */

@@ -41,6 +41,8 @@ export const jepsenEtcd: Experiment = {
   title: "Jepsen, etcd 3.4.3 (2020): 2 s leases, 5 clients, work of 0 to 2 s, and pauses of 5 s, 5 s apart",
   service: "etcd",
   published: 0.18,
+  caveat:
+    "Most of the loss on etcd 3.4 comes from a bug in its Lock service that Jepsen found. 3.5 has the fix, and loses far less.",
   lockFile: packagePath("dist", "lab", "experiments", "jepsen-etcd-lock.js"),
   variants: [
     variant("the server", 10_000, (when) => serverStall({ when, forMs: INTERVAL_MS })),

@@ -12,7 +12,11 @@ function rowLine({ variant, acknowledged, lost, refused, interval, problem }: Ro
   return `Pausing ${variant}: ${share} (${lost} of ${acknowledged}${refusals}; ${interval.map(percent).join(" to ")})`;
 }
 
-export function experimentReport({ title, published }: Experiment, { seed, trials }: Terms, rows: Row[]): string {
+export function experimentReport(
+  { title, published, caveat }: Experiment,
+  { seed, trials }: Terms,
+  rows: Row[],
+): string {
   const lines = (fencing: boolean): string[] =>
     rows.filter((row) => row.fencing === fencing).map((row) => paragraph(rowLine(row), 2));
   return [
@@ -25,6 +29,7 @@ export function experimentReport({ title, published }: Experiment, { seed, trial
     "The same plans with fencing",
     ...lines(true),
     "",
+    paragraph(caveat),
     paragraph(
       `Seed ${seed}, ${count(trials, "trial")} for each line, 95% intervals. docs/catalogue.md explains the figures.`,
     ),
