@@ -1,6 +1,7 @@
 """redis-py's Lock, with its default settings: locklab test --exec "python3 lock.py" """
 
 import json
+import os
 import sys
 import time
 from collections import defaultdict
@@ -13,8 +14,7 @@ locks = {}
 
 
 def say(**line):
-    sys.stdout.write(json.dumps(line) + "\n")  # One write, so that threads do not mix their lines.
-    sys.stdout.flush()
+    os.write(1, f"{json.dumps(line)}\n".encode())  # One write, so that threads do not mix their lines.
 
 
 def serve(order):

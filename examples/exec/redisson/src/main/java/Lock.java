@@ -16,7 +16,8 @@ public class Lock {
   }
 
   static RedissonClient create(String url, long ttlMs, boolean lazy) {
-    Config config = new Config().setLockWatchdogTimeout(ttlMs).setThreads(2).setNettyThreads(2).setLazyInitialization(lazy);
+    Config config = new Config().setLockWatchdogTimeout(ttlMs).setLazyInitialization(lazy);
+    config.setThreads(2).setNettyThreads(2); // Fewer than usual, since many clients share one machine.
     config.useSingleServer().setAddress(url).setConnectionMinimumIdleSize(2);
     return Redisson.create(config);
   }
@@ -59,7 +60,8 @@ public class Lock {
         default -> {
           var own = client;
           long wait = waitMs;
-          threads.computeIfAbsent(order.thread, id -> Executors.newSingleThreadExecutor()).execute(() -> serve(own, order, wait));
+          Executor thread = threads.computeIfAbsent(order.thread, id -> Executors.newSingleThreadExecutor());
+          thread.execute(() -> serve(own, order, wait));
         }
       }
     }
