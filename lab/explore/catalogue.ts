@@ -10,7 +10,7 @@ import type { Declaration } from "../model/lock.js";
 import type { Scenario } from "../model/scenario.js";
 import { declarationSchema, expectationSchema } from "../model/schemas/lock.js";
 import { parseOrExplain } from "../model/schemas/parse.js";
-import { SERVICE_NAMES, SERVICES, type ServiceName } from "../model/service.js";
+import { OTHER_SERVICES, SERVICE_NAMES, SERVICES, type ServiceName } from "../model/service.js";
 import type { Lab, Lock } from "./lab.js";
 
 type Kind = "lock" | "scenario";
@@ -59,7 +59,6 @@ export type LockSource = string | { exec: string };
 
 type Env = Record<string, string>;
 
-const OTHER_SERVICES = SERVICE_NAMES.filter((service) => service !== "redis");
 const OPTIONAL_CLIENTS = OTHER_SERVICES.map((service) => SERVICES[service].client);
 
 async function declarationIn(lab: Lab, nameOrFile: string, bundle: Bundle, env: Env): Promise<Declaration> {

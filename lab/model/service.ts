@@ -4,6 +4,10 @@ import type { Plan } from "./plan.js";
 export const SERVICE_NAMES = ["redis", "etcd", "zookeeper", "consul", "postgres"] as const;
 export type ServiceName = (typeof SERVICE_NAMES)[number];
 
+export type OtherService = Exclude<ServiceName, "redis">;
+
+export const OTHER_SERVICES: OtherService[] = SERVICE_NAMES.filter((service) => service !== "redis");
+
 /** What the lab knows of a lock service without starting it. */
 export interface Service {
   title: string;

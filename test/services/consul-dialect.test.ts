@@ -1,24 +1,16 @@
-import { once } from "node:events";
 import { createServer as createHttpServer } from "node:http";
 import { connect, createServer } from "node:net";
 import { text } from "node:stream/consumers";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { consulDialect } from "../../lab/engines/real/services/consul/dialect.js";
 import { sightingOf } from "../../lab/engines/real/services/consul/observer.js";
 import { withLockDelayToScale } from "../../lab/engines/real/services/consul/session-terms.js";
 import { meaningOf } from "../../lab/engines/real/services/consul/words.js";
-
-const eventually = (check) => vi.waitFor(check, { timeout: 10_000, interval: 5 });
+import { eventually, listening } from "./support.js";
 
 const put = (url, body = "", headers = "") =>
   `PUT ${url} HTTP/1.1\r\nHost: x\r\n${headers}Content-Length: ${body.length}\r\n\r\n${body}`;
-
-async function listening(server) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return server.address().port;
-}
 
 /** The dialect between a raw client and a stand-in for Consul. The test runs the requests itself. */
 async function tapped(answer = (response) => response.end("true")) {

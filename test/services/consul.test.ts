@@ -4,8 +4,7 @@ import { expect, test } from "vitest";
 import { findConsul } from "../../lab/engines/real/services/consul/server.js";
 import { folderWithEditedLock, locklab } from "../support/cli.js";
 import { describeWithPrograms, REAL_ENGINE } from "../support/real-servers.js";
-
-const ENGINE = ["--engine", process.env.TESTED_ENGINE ?? "real"];
+import { ENGINE } from "./support.js";
 
 const RESTART = `
 import { after, afterFault, client, defineScenario, kill, serverDown } from "locklab";

@@ -6,16 +6,11 @@ import { buffer, text } from "node:stream/consumers";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { etcdDialect } from "../../lab/engines/real/services/etcd/dialect.js";
 import { framed } from "../../lab/engines/real/services/etcd/frames.js";
+import { listening } from "./support.js";
 
 const hex = (digits: string) => Buffer.from(digits.replaceAll(" ", ""), "hex");
 /** 0x7000000000000001, which no double holds. */
 const LEASE = { bytes: "81 80 80 80 80 80 80 80 70", id: "8070450532247928833", name: "7000000000000001" };
-
-async function listening(server) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return server.address().port;
-}
 
 /** The dialect behind a tap that passes on one byte at a time, and runs or fails each request as it comes. */
 async function tap({ serverPort = 0, fails = false } = {}) {

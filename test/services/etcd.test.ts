@@ -3,13 +3,13 @@ import { findEtcd } from "../../lab/engines/real/services/etcd/server.js";
 import { jepsenEtcd } from "../../lab/experiments/jepsen-etcd.js";
 import { folderWithEditedLock, locklab } from "../support/cli.js";
 import { describeWithPrograms, REAL_ENGINE } from "../support/real-servers.js";
+import { ENGINE } from "./support.js";
 
-const engine = ["--engine", process.env.TESTED_ENGINE ?? "real", "--json"];
 const { path = "etcd" } = await findEtcd();
 
 async function bugsOfMutant(lock: string, [text, replacement]: string[], scenario: string) {
   const cwd = folderWithEditedLock(lock, text, replacement);
-  const { report, exitCode } = await locklab(["run", scenario, "--lock", "./lock.ts", ...engine], { cwd });
+  const { report, exitCode } = await locklab(["run", scenario, "--lock", "./lock.ts", ...ENGINE, "--json"], { cwd });
   expect(exitCode).toBe(1);
   return report.results[0].findings.filter(({ blame }) => blame === "bug");
 }
@@ -17,7 +17,16 @@ async function bugsOfMutant(lock: string, [text, replacement]: string[], scenari
 describeWithPrograms([...REAL_ENGINE, path], "locks on etcd", () => {
   it("the reference locks do what is expected of them", async () => {
     const scenarios = ["calm", "session-expiry", "lost-reply", "leader-loss"];
-    const { report } = await locklab(["run", ...scenarios, "--lock", "etcd", "--lock", "sequencer", ...engine]);
+    const { report } = await locklab([
+      "run",
+      ...scenarios,
+      "--lock",
+      "etcd",
+      "--lock",
+      "sequencer",
+      ...ENGINE,
+      "--json",
+    ]);
     expect(report.results).toHaveLength(8);
     expect(report.results.filter(({ asExpected }) => !asExpected)).toEqual([]);
     const expired = report.results.find(({ lock, scenario }) => lock === "etcd" && scenario === "session-expiry");
@@ -33,7 +42,7 @@ describeWithPrograms([...REAL_ENGINE, path], "locks on etcd", () => {
       bugsOfMutant("etcd", ["line[place - 1]", "line[place - 2]"], "calm"),
       bugsOfMutant("etcd", ["askedAt + 0.9 * ttlMs - performance.now()", "ttlMs"], "holder-cut-off"),
       bugsOfMutant("sequencer", ["await lease.revoke().catch(() => {});", deleting], "release-race"),
-      locklab(["run", "calm", ...lockService, ...engine]),
+      locklab(["run", "calm", ...lockService, ...ENGINE, "--json"]),
     ]);
     expect(notFirst).toContainEqual(expect.objectContaining({ check: "overlap", cause: "double-grant" }));
     expect(noDeadline).toMatchObject([

@@ -63,7 +63,7 @@ describe("PostgreSQL's dialect", () => {
 
   it.each([
     ["Redis", ["*1\r\n$4\r\nPING\r\n"], /did not begin with a start-up/],
-    ["TLS", [[0x16, 3, 1, 2, 0]], /began TLS/],
+    ["TLS", [[0x16, 3, 1, 2, 0]], /asked for TLS/],
     ["protocol 2", [[0, 0, 0, 9, 0, 2, 0, 0, 0]], /not that of protocol 3/],
     ["an unknown type", [STARTUP, "?\0\0\0\x04"], /no request has the type "\?"/],
     ["a length of 0", [STARTUP, "Q\0\0\0\0"], /length as 0/],

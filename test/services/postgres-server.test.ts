@@ -2,16 +2,16 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import pg from "pg";
 import { serialize } from "pg-protocol";
-import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { LOOPBACK, Processes } from "../../lab/engines/real/processes.js";
 import { localServers } from "../../lab/engines/real/servers/local-server.js";
 import { reservePorts } from "../../lab/engines/real/services/ports.js";
 import postgres from "../../lab/engines/real/services/postgres/index.js";
 import { MessageReader } from "../../lab/engines/real/services/postgres/messages.js";
 import { describeWithPrograms } from "../support/real-servers.js";
+import { eventually } from "./support.js";
 
 const programs = (await postgres.programs()).map(({ name, path }) => path ?? name);
-const eventually = (check) => vi.waitFor(check, { timeout: 15_000, interval: 10 });
 
 describeWithPrograms(programs, "PostgreSQL behind its dialect", () => {
   let [processes, server, observer, failsNext] = [];

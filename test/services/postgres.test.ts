@@ -2,13 +2,13 @@ import { expect, it } from "vitest";
 import postgres from "../../lab/engines/real/services/postgres/index.js";
 import { folderWithEditedLock, locklab } from "../support/cli.js";
 import { describeWithPrograms, REAL_ENGINE } from "../support/real-servers.js";
+import { ENGINE } from "./support.js";
 
-const engine = ["--engine", process.env.TESTED_ENGINE ?? "real"];
 const programs = (await postgres.programs()).map(({ name, path }) => path ?? name);
 
 async function bugsOf(scenario, name, text, slip) {
   const cwd = folderWithEditedLock(name, text, slip);
-  const { report } = await locklab(["run", scenario, "--lock", "./lock.ts", "--ttl", "1s", ...engine, "--json"], {
+  const { report } = await locklab(["run", scenario, "--lock", "./lock.ts", "--ttl", "1s", ...ENGINE, "--json"], {
     cwd,
   });
   return report.results[0].findings.filter(({ blame }) => blame === "bug").map(({ summary }) => summary);
@@ -17,7 +17,7 @@ async function bugsOf(scenario, name, text, slip) {
 describeWithPrograms([...REAL_ENGINE, ...programs], "locks on PostgreSQL", () => {
   it("the reference locks do as expected", async () => {
     const scenarios = ["session-expiry", "lost-reply", "calm"];
-    const { stdout, exitCode } = await locklab(["run", ...scenarios, "--service", "postgres", ...engine]);
+    const { stdout, exitCode } = await locklab(["run", ...scenarios, "--service", "postgres", ...ENGINE]);
     expect(exitCode, stdout).toBe(0);
     expect(stdout).toMatch(/^session-expiry +ol +o$/m);
     expect(stdout).toContain("A lost its session, A's lock was lost, and B entered");

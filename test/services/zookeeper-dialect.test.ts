@@ -1,10 +1,11 @@
-import { EventEmitter, once } from "node:events";
+import { EventEmitter } from "node:events";
 import { createServer } from "node:net";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { dialect } from "../../lab/engines/real/services/zookeeper/dialect.js";
 import { encode, framed, MessageReader } from "../../lab/engines/real/services/zookeeper/jute.js";
 import { sessionsInDump } from "../../lab/engines/real/services/zookeeper/observer.js";
 import { termsOf } from "../../lab/engines/real/services/zookeeper/seen-sessions.js";
+import { listening } from "./support.js";
 
 const message = (...fields) => framed(encode(...fields));
 const PASSWORD = "sixteen-bytes-pw";
@@ -50,9 +51,7 @@ async function scriptedServer(...answers) {
       }
     });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return { port: (server.address() as { port: number }).port, received };
+  return { port: await listening(server), received };
 }
 
 async function runAll(requests) {

@@ -4,8 +4,8 @@ import { expect, it } from "vitest";
 import zookeeper from "../../lab/engines/real/services/zookeeper/index.js";
 import { expectOneLine, folderWithEditedLock, locklab, scratchFolder } from "../support/cli.js";
 import { describeWithPrograms, REAL_ENGINE } from "../support/real-servers.js";
+import { ENGINE } from "./support.js";
 
-const ENGINE = ["--engine", process.env.TESTED_ENGINE ?? "real"];
 const PROGRAMS = (await zookeeper.programs()).map(({ name, path }) => path ?? `/usr/share/java/${name}.jar`);
 
 function writeScenario(folder, name, plan) {

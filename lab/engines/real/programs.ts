@@ -6,13 +6,16 @@ import { promisify } from "node:util";
 import which from "which";
 import type { RealEngineName } from "../../model/history.js";
 import type { Plan } from "../../model/plan.js";
-import { SERVICE_NAMES } from "../../model/service.js";
+import { OTHER_SERVICES } from "../../model/service.js";
 import { packagePath } from "../paths.js";
 
 /** The first with PEXPIRETIME, by which the tap reads a lease. */
 export const OLDEST_REDIS = 7;
 
 export const isTooOld = (redisVersion: string): boolean => Number.parseInt(redisVersion, 10) < OLDEST_REDIS;
+
+export const isAtLeast = (version: string, oldest: string): boolean =>
+  version.localeCompare(oldest, "en", { numeric: true }) >= 0;
 
 export interface Program {
   name: string;
@@ -71,7 +74,7 @@ async function versionOf(path: string): Promise<string | undefined> {
 }
 
 export function howToGet(variable: string): string {
-  const service = SERVICE_NAMES.find((name) => name !== "redis" && variable.includes(name.toUpperCase()));
+  const service = OTHER_SERVICES.find((name) => variable.includes(name.toUpperCase()));
   const install = `bash ${packagePath("scripts", "install-real-engine.sh")}${service ? ` ${service}` : ""}`;
   const override = process.env[variable];
   return override

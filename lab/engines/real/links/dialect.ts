@@ -48,3 +48,14 @@ export interface Wire {
 
 /** Reads one service's protocol on a connection. What it returns closes the server's side. */
 export type Dialect = (wire: Wire) => () => void;
+
+export const handshake = (args: string[], run: Request["run"]): Request => ({
+  args,
+  kind: "handshake",
+  run,
+  fail: () => undefined,
+});
+
+/** What a lane runs to deliver these bytes, if the client is still there. A string is a byte string. */
+export const sending = (socket: Socket, bytes: Buffer | string) => (): void =>
+  void (socket.writable && socket.write(bytes, "latin1"));

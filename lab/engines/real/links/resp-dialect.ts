@@ -1,7 +1,7 @@
 import { CommandReader, describeReply, encodeReply, errorReply } from "../../resp.js";
 import { INJECTED_ERROR, isHandshake } from "../../world.js";
 import { mayBlock, nameOf } from "./commands.js";
-import type { Dialect, Request } from "./dialect.js";
+import { type Dialect, type Request, sending } from "./dialect.js";
 import { Session } from "./session.js";
 
 export const respDialect: Dialect = (wire) => {
@@ -9,8 +9,6 @@ export const respDialect: Dialect = (wire) => {
   const lane = wire.openLane();
   const reader = new CommandReader();
   let session: Session | undefined;
-
-  const sending = (bytes: string) => (): void => void (socket.writable && socket.write(bytes, "latin1"));
 
   function requestOf(args: string[]): Request {
     const isTransactional = (): boolean => session?.inTransaction || nameOf(args) === "multi";
@@ -20,7 +18,7 @@ export const respDialect: Dialect = (wire) => {
       turnMs: () => (!isTransactional() && mayBlock(args) ? 0 : Infinity),
       async run() {
         session ??= new Session(wire.serverPort(), {
-          received: (bytes, answersCommand) => lane[answersCommand ? "reply" : "push"](sending(bytes)),
+          received: (bytes, answersCommand) => lane[answersCommand ? "reply" : "push"](sending(socket, bytes)),
           closed: () => wire.serverLeft(),
         });
         const reply = await session.run(args);
@@ -29,7 +27,7 @@ export const respDialect: Dialect = (wire) => {
       fail() {
         if (isTransactional()) return undefined;
         const reply = errorReply(INJECTED_ERROR);
-        lane.reply(sending(encodeReply(reply, 2)));
+        lane.reply(sending(socket, encodeReply(reply, 2)));
         return describeReply(reply);
       },
     };

@@ -1,10 +1,8 @@
 import { createRequire } from "node:module";
 import { UsageError } from "../../../model/errors.js";
-import { SERVICES, type ServiceName } from "../../../model/service.js";
+import { type OtherService, SERVICES } from "../../../model/service.js";
 import { packagePath } from "../../paths.js";
 import type { Driver, ServiceModule } from "./contract.js";
-
-export type OtherService = Exclude<ServiceName, "redis">;
 
 export async function loadService(name: OtherService): Promise<ServiceModule> {
   return (await import(`./${name}/index.js`)).default;

@@ -1,6 +1,6 @@
-import { SERVICE_NAMES, SERVICES } from "../../../model/service.js";
+import { OTHER_SERVICES, type OtherService, SERVICES } from "../../../model/service.js";
 import type { Program } from "../programs.js";
-import { loadService, locateLibrary, type OtherService } from "./load.js";
+import { loadService, locateLibrary } from "./load.js";
 
 export interface ServiceReadiness {
   service: OtherService;
@@ -15,9 +15,8 @@ function clientOf(service: OtherService): Program {
 }
 
 export function servicesReadiness(): Promise<ServiceReadiness[]> {
-  const services = SERVICE_NAMES.filter((service) => service !== "redis");
   return Promise.all(
-    services.map(async (service) => ({
+    OTHER_SERVICES.map(async (service) => ({
       service,
       needs: [...(await (await loadService(service)).programs()), clientOf(service)],
     })),

@@ -1,12 +1,13 @@
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Dialect, Request } from "../../links/dialect.js";
-import { type Answer, HttpLine, OversizedBody, type Question, readBody } from "./http.js";
+import { type Answer, HttpLine, OversizedBody, type Question, readBody } from "../http.js";
+import { tlsRefusal } from "../tls.js";
 import { withLockDelayToScale } from "./session-terms.js";
 import { CREATE_SESSION, createdSession, makesServerDial, meaningOf, replyWords } from "./words.js";
 
-const TLS_HANDSHAKE = 0x16;
-const NO_TLS = "it asked for TLS, which the lab's servers do not speak. Use http://, and leave out `secure`";
-
+/** Sixteen times the largest value that Consul stores. */
+const MAX_BODY_MIB = 8;
+const WITHOUT_TLS = "Use http://, and leave out `secure`";
 /** These are about one hop. Without `accept-encoding` a reply comes in a form that the tap can read. */
 const NOT_PASSED_ON = ["connection", "keep-alive", "transfer-encoding", "expect", "upgrade", "accept-encoding"];
 
@@ -55,7 +56,7 @@ export const consulDialect: Dialect = (wire) => {
     const { method = "", url = "", headers } = message;
     // One at a time, since a short request that is pipelined behind a long one could be read sooner.
     earlier = earlier
-      .then(() => readBody(message))
+      .then(() => readBody(message, MAX_BODY_MIB))
       .then((body) => lane.request(requestOf({ method, url, headers: passedOn(headers), body }, response)))
       .catch((error) => (error instanceof OversizedBody ? wire.garbled(error) : wire.serverLeft()));
   }
@@ -66,7 +67,7 @@ export const consulDialect: Dialect = (wire) => {
   server.on("clientError", (error: Error & { code?: string; rawPacket?: Buffer }) => {
     const hasLeft = !error.code?.startsWith("HPE_") || error.code === "HPE_INVALID_EOF_STATE";
     if (hasLeft) wire.serverLeft();
-    else wire.garbled(error.rawPacket?.[0] === TLS_HANDSHAKE ? new Error(NO_TLS) : error);
+    else wire.garbled(tlsRefusal(error.rawPacket?.[0], WITHOUT_TLS) ?? error);
   });
   // After "Connection: close" it is node:http that ends the socket.
   wire.socket.on("close", () => wire.serverLeft());

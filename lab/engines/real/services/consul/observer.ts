@@ -1,9 +1,8 @@
-import { fromBytes } from "../../../../model/words.js";
+import { fromBytes, toBytes } from "../../../../model/words.js";
 import type { Entry, Observer, Sighting } from "../contract.js";
-import { HttpLine } from "./http.js";
+import { HttpLine } from "../http.js";
 import { NODE_NAME } from "./server.js";
 import { durationMs } from "./session-terms.js";
-import { toBytes } from "./words.js";
 
 interface Key {
   Key: string;

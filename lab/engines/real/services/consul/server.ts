@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LOOPBACK } from "../../processes.js";
-import { findExecutable, type Program } from "../../programs.js";
+import { findExecutable, isAtLeast, type Program } from "../../programs.js";
 import type { Launcher } from "../../servers/launcher.js";
 import type { Seat } from "../../servers/server.js";
 
@@ -28,7 +28,7 @@ const SETTINGS = {
 export const findConsul = (): Promise<Program> => findExecutable("consul", "LOCKLAB_CONSUL");
 
 /** From 1.14 a server takes port 8503 unless told not to. Older ones refuse a setting that they do not know. */
-const hasGrpcTls = (version = "0"): boolean => version.localeCompare("1.14", "en", { numeric: true }) >= 0;
+const hasGrpcTls = (version = "0"): boolean => isAtLeast(version, "1.14");
 
 export const consulLauncher = (file: string, version: string | undefined): Launcher<Seat> => ({
   name: "consul",

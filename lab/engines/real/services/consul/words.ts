@@ -1,8 +1,8 @@
 import { unescape as percentDecoded } from "node:querystring";
 import { z } from "zod";
-import { shortened } from "../../../../model/words.js";
+import { shortened, toBytes } from "../../../../model/words.js";
 import type { Request } from "../../links/dialect.js";
-import type { Answer, Question } from "./http.js";
+import type { Answer, Question } from "../http.js";
 
 export type Meaning = Pick<Request, "args" | "kind" | "ends"> & { mayBlock?: boolean };
 
@@ -15,8 +15,6 @@ const REPLY_LENGTH = 100;
 const Transaction = z.array(z.object({ KV: z.object({ Verb: z.string(), Key: z.string() }).optional() }));
 const Created = z.object({ ID: z.string() });
 const OneKey = z.tuple([z.object({ Key: z.string(), Session: z.string().optional() })]);
-
-export const toBytes = (text: string): string => Buffer.from(text).toString("latin1");
 
 export function parsed<Shape>(shape: z.ZodType<Shape>, body: Buffer | undefined): Shape | undefined {
   try {

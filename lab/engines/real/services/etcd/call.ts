@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Lane, Wire } from "../../links/dialect.js";
+import { handshake, type Lane, type Wire } from "../../links/dialect.js";
 import { Gateway, type Pair } from "./gateway.js";
 import type { Message } from "./messages.js";
 import { argsOf, describeAnswer, type Method } from "./methods.js";
@@ -8,7 +8,7 @@ import { argsOf, describeAnswer, type Method } from "./methods.js";
 export const INJECTED = { code: 8, message: "etcdserver: too many requests" };
 
 /** Twice etcd's own limit for a request. */
-export const LARGEST_MESSAGE = 4 * 2 ** 20;
+export const LARGEST_MESSAGE_MIB = 4;
 
 /** The lab's servers have no users, so every login gets this, and no server is shown a token. */
 export const LOGGED_IN = { token: "locklab" };
@@ -80,7 +80,7 @@ export class Call {
 
   /** What the client did to its stream, after the requests that it sent before. */
   inOrder(act: () => void): void {
-    this.lane.request({ args: [], kind: "handshake", run: async () => void act(), fail: () => undefined });
+    this.lane.request(handshake([], async () => void act()));
   }
 
   /** Nothing more will come from the server. */

@@ -1,11 +1,11 @@
 import { Duplex } from "node:stream";
 import type { Dialect } from "../../links/dialect.js";
+import { tlsRefusal } from "../tls.js";
 import { serveGrpc } from "./grpc.js";
 import { serveJson } from "./json.js";
 
 /** As etcd does, the tap tells HTTP/2 from HTTP/1 by a connection's first bytes. */
 const HTTP2_OPENING = "PRI ";
-const TLS_HANDSHAKE = 0x16;
 
 export const etcdDialect: Dialect = (wire) => {
   const { socket } = wire;
@@ -24,8 +24,9 @@ export const etcdDialect: Dialect = (wire) => {
     connection.push(chunk);
     if (leave) return;
     opening = Buffer.concat([opening, chunk]);
-    if (opening[0] === TLS_HANDSHAKE) {
-      wire.garbled(new Error("it asked for TLS, which the lab's servers do not speak, so give it an http:// address"));
+    const refusal = tlsRefusal(opening[0], "Give it an http:// address");
+    if (refusal) {
+      wire.garbled(refusal);
     } else if (opening.length >= HTTP2_OPENING.length) {
       leave = (opening.toString("latin1").startsWith(HTTP2_OPENING) ? serveGrpc : serveJson)(wire, connection);
     }

@@ -1,28 +1,10 @@
-import { LARGEST_MESSAGE } from "./call.js";
+import { FrameReader } from "../frame-reader.js";
 import { decode, type Message } from "./messages.js";
 
 /** A byte that says whether it is compressed, and four of length. */
 const PREFIX = 5;
 
-/** Cuts the bytes of a gRPC stream into messages, each with its prefix. */
-export class FrameReader {
-  private held = Buffer.alloc(0);
-
-  constructor(private readonly largest = LARGEST_MESSAGE) {}
-
-  feed(chunk: Buffer): Buffer[] {
-    this.held = Buffer.concat([this.held, chunk]);
-    const frames: Buffer[] = [];
-    while (this.held.length >= PREFIX) {
-      const length = this.held.readUInt32BE(1);
-      if (length > this.largest) throw new Error(`it sent a gRPC message of ${length} bytes`);
-      if (this.held.length < PREFIX + length) break;
-      frames.push(this.held.subarray(0, PREFIX + length));
-      this.held = this.held.subarray(PREFIX + length);
-    }
-    return frames;
-  }
-}
+export const frameReader = (maxMiB = Infinity): FrameReader => new FrameReader(PREFIX, maxMiB * 2 ** 20);
 
 export function framed(message: Uint8Array): Buffer {
   const prefix = Buffer.alloc(PREFIX);

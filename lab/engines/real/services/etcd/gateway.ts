@@ -1,23 +1,16 @@
-import { once } from "node:events";
-import { Agent, request } from "node:http";
-import { text } from "node:stream/consumers";
-import { LOOPBACK } from "../../processes.js";
+import { HttpLine } from "../http.js";
 
 /** The lab's own line to one member, through its JSON gateway. Bytes are base64 there, and 64-bit numbers strings. */
 export class Gateway {
-  private readonly agent = new Agent({ keepAlive: true });
+  private readonly line = new HttpLine();
 
   constructor(private readonly port: number) {}
 
   async post<Answer>(path: string, body: object = {}): Promise<Answer> {
-    const { port, agent } = this;
-    const asking = request({ host: LOOPBACK, port, agent, method: "POST", path: `/v3/${path}` });
-    // An error in the middle of the answer comes out of `text` too.
-    asking.on("error", () => {}).end(JSON.stringify(body));
-    const [response] = await once(asking, "response");
-    const answer = await text(response);
-    if (response.statusCode !== 200) throw new Error(answer.trim());
-    return JSON.parse(answer);
+    const question = { method: "POST", url: `/v3/${path}`, body: Buffer.from(JSON.stringify(body)) };
+    const answer = await this.line.ask(this.port, question);
+    if (answer.status !== 200) throw new Error(String(answer.body).trim());
+    return JSON.parse(String(answer.body));
   }
 
   /** A linearizable read of the keys from `from` up to `to`, which by default is all of them. */
@@ -27,7 +20,7 @@ export class Gateway {
   }
 
   close(): void {
-    this.agent.destroy();
+    this.line.close();
   }
 }
 

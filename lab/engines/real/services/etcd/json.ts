@@ -4,7 +4,8 @@ import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import type { Wire } from "../../links/dialect.js";
 import { LOOPBACK } from "../../processes.js";
-import { type Answer, Call, CREDENTIALS, INJECTED, LARGEST_MESSAGE, LOGGED_IN, withMembersAt } from "./call.js";
+import { readBody } from "../http.js";
+import { type Answer, Call, CREDENTIALS, INJECTED, LARGEST_MESSAGE_MIB, LOGGED_IN, withMembersAt } from "./call.js";
 import { fromJson, type Message } from "./messages.js";
 import { methodAt } from "./methods.js";
 
@@ -22,7 +23,7 @@ export function serveJson(wire: Wire, connection: Duplex): () => void {
     const call = new Call(wire, methodAt(incoming.url ?? ""));
     calls.add(call);
     response.on("finish", () => calls.delete(call));
-    const body = await bodyOf(incoming).catch((error) => wire.garbled(error));
+    const body = await readBody(incoming, LARGEST_MESSAGE_MIB).then(String, (error) => wire.garbled(error));
     if (body === undefined) return;
     call.ask(readable(call.method.asks, body), {
       send: () => forward(call, incoming, body, response),
@@ -71,15 +72,6 @@ async function feed(call: Call, reply: IncomingMessage, response: ServerResponse
   response.setHeader("content-type", JSON_TYPE["content-type"]);
   for await (const line of createInterface(reply)) call.hear({ message: {} }, () => response.write(`${line}\n`));
   call.hear({ message: {} }, () => response.end());
-}
-
-async function bodyOf(incoming: IncomingMessage): Promise<string> {
-  let body = "";
-  for await (const chunk of incoming.setEncoding("utf8")) {
-    body += chunk;
-    if (body.length > LARGEST_MESSAGE) throw new Error(`it sent a request of more than ${LARGEST_MESSAGE} bytes`);
-  }
-  return body;
 }
 
 /** What the lab cannot read, etcd refuses in its own words. */

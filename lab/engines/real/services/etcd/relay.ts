@@ -6,8 +6,16 @@ import {
   type ServerHttp2Stream,
 } from "node:http2";
 import type { Wire } from "../../links/dialect.js";
-import { type Answer, type Call, CREDENTIALS, INJECTED, LOGGED_IN, withMembersAt } from "./call.js";
-import { FrameReader, framed, messageIn } from "./frames.js";
+import {
+  type Answer,
+  type Call,
+  CREDENTIALS,
+  INJECTED,
+  LARGEST_MESSAGE_MIB,
+  LOGGED_IN,
+  withMembersAt,
+} from "./call.js";
+import { framed, frameReader, messageIn } from "./frames.js";
 import { encode } from "./messages.js";
 
 const OK = { "grpc-status": "0" };
@@ -33,7 +41,7 @@ export class Relay {
 
   listen(): void {
     const { call, stream, wire } = this;
-    const reader = new FrameReader();
+    const reader = frameReader(LARGEST_MESSAGE_MIB);
     const refuse = (): void => {
       this.finish({ "grpc-status": String(INJECTED.code), "grpc-message": INJECTED.message });
       this.cancel();
@@ -77,7 +85,7 @@ export class Relay {
       Object.fromEntries(Object.entries(this.headers).filter(([name]) => !dropped.includes(name))),
       { endStream: false },
     );
-    const reader = new FrameReader(Infinity);
+    const reader = frameReader();
     let status: IncomingHttpHeaders = {};
     const note = (headers: IncomingHttpHeaders): void => {
       status = Object.fromEntries(Object.entries(headers).filter(([name]) => /^grpc-(status|message)/.test(name)));

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LOOPBACK } from "../../processes.js";
-import { findExecutable, type Program } from "../../programs.js";
+import { findExecutable, isAtLeast, type Program } from "../../programs.js";
 import type { Launcher } from "../../servers/launcher.js";
 import type { Seat } from "../../servers/server.js";
 
@@ -11,7 +11,7 @@ const OLDEST = "3.4.16";
 export async function findEtcd(): Promise<Program> {
   const program = await findExecutable("etcd", "LOCKLAB_ETCD", ["/usr/bin", "/usr/local/bin"]);
   const { path, version = "0", howToGet } = program;
-  if (path === undefined || version.localeCompare(OLDEST, "en", { numeric: true }) >= 0) return program;
+  if (path === undefined || isAtLeast(version, OLDEST)) return program;
   return { name: "etcd", howToGet: `${path} is not etcd ${OLDEST} or later. ${howToGet}` };
 }
 

@@ -1,4 +1,5 @@
-import type { Dialect, Request } from "../../links/dialect.js";
+import { type Dialect, handshake, type Request, sending } from "../../links/dialect.js";
+import { tlsRefusal } from "../tls.js";
 import { Backend } from "./backend.js";
 import { type Batch, Batches, LARGEST_BATCH } from "./batches.js";
 import { encode, errorMessage, errorWords, int32At, type Message, MessageReader } from "./messages.js";
@@ -7,7 +8,7 @@ import { LOGIN } from "./server.js";
 /** What stands in place of the protocol's version in an opening message. */
 const [CANCEL_REQUEST, SSL_REQUEST, GSS_REQUEST] = [80877102, 80877103, 80877104];
 const LARGEST_OPENING = 10_000;
-const TLS_HANDSHAKE = 0x16;
+const STARTUP = ["STARTUP"];
 const REQUEST_TYPES = "QFPBDECHSX";
 /** The server too ignores what is left of a COPY that has failed. */
 const COPY_TYPES = "dcf";
@@ -19,7 +20,8 @@ const INJECTED_ERROR = errorMessage("ERROR", "53200", "out of memory");
 const READY: Message = { type: "Z", body: "I" };
 
 function checkHeader(type: string, length: number): void {
-  if (type === "" && length >>> 24 === TLS_HANDSHAKE) throw new Error("it began TLS, which the lab does not speak");
+  const refusal = type === "" && tlsRefusal(length >>> 24);
+  if (refusal) throw refusal;
   if (type === "" && (length < 8 || length > LARGEST_OPENING)) throw new Error("it did not begin with a start-up");
   if (!(REQUEST_TYPES + COPY_TYPES).includes(type)) throw new Error(`no request has the type ${JSON.stringify(type)}`);
   if (length < 4 || length > LARGEST_BATCH) throw new Error(`a message gave its length as ${length}`);
@@ -40,31 +42,23 @@ export const dialect: Dialect = (wire) => {
   let backend: Backend | undefined;
   let hasUnlocked = false;
 
-  const sending = (bytes: string) => (): void => void (socket.writable && socket.write(bytes, "latin1"));
-
   function run(messages: Message[]): Promise<string | undefined> {
     backend ??= new Backend(wire.serverPort(), {
       opened: (session) => wire.opened(session),
-      received: (bytes, answersRequest) => lane[answersRequest ? "reply" : "push"](sending(bytes)),
+      received: (bytes, answersRequest) => lane[answersRequest ? "reply" : "push"](sending(socket, bytes)),
       closed: () => wire.serverLeft(),
     });
     return backend.run(messages);
   }
 
-  const handshake = (run: Request["run"]): Request => ({
-    args: ["STARTUP"],
-    kind: "handshake",
-    run,
-    fail: () => undefined,
-  });
-
   function openingOf(message: Message): Request {
     const code = int32At(message.body, 0);
-    if (code === CANCEL_REQUEST) return handshake(() => run([message]));
-    if (code === SSL_REQUEST || code === GSS_REQUEST) return handshake(async () => void lane.reply(sending("N")));
+    if (code === CANCEL_REQUEST) return handshake(STARTUP, () => run([message]));
+    if (code === SSL_REQUEST || code === GSS_REQUEST)
+      return handshake(STARTUP, async () => void lane.reply(sending(socket, "N")));
     const startup = withLogin(message);
     hasStarted = true;
-    return handshake(() => run([startup]));
+    return handshake(STARTUP, () => run([startup]));
   }
 
   function requestOf({ messages, words }: Batch): Request {
@@ -80,7 +74,7 @@ export const dialect: Dialect = (wire) => {
       fail() {
         // A real error would abort the transaction, which only the server can do.
         if (!backend?.isIdle || messages.at(-1)?.type === "H") return undefined;
-        lane.reply(sending(encode(INJECTED_ERROR) + encode(READY)));
+        lane.reply(sending(socket, encode(INJECTED_ERROR) + encode(READY)));
         return errorWords(INJECTED_ERROR);
       },
     };

@@ -7,7 +7,7 @@ export interface Message {
 export const int32At = (bytes: string, at: number): number =>
   Buffer.from(bytes.slice(at, at + 4).padEnd(4, "\0"), "latin1").readInt32BE();
 
-export function int32(value: number): string {
+function int32(value: number): string {
   const bytes = Buffer.alloc(4);
   bytes.writeInt32BE(value);
   return bytes.toString("latin1");

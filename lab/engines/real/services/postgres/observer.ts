@@ -1,9 +1,10 @@
 import type { Pool, QueryResultRow } from "pg";
+import { toBytes } from "../../../../model/words.js";
 import { LOOPBACK } from "../../processes.js";
 import { until } from "../../waiting.js";
 import type { Entry, Observer, Sighting } from "../contract.js";
 import { BACKENDS, type BackendRow, CLOCK, deleteRow, rowsOf, STATE, type State } from "./queries.js";
-import { type Cells, RowReader, toBytes } from "./rows.js";
+import { type Cells, RowReader } from "./rows.js";
 import { LOGIN } from "./server.js";
 
 interface Row {

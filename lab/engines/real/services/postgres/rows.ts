@@ -1,3 +1,4 @@
+import { toBytes } from "../../../../model/words.js";
 import type { Entry } from "../contract.js";
 
 /** A row as text, with null for NULL. */
@@ -16,8 +17,6 @@ const NAMES_AN_END = /expir|until|deadline|valid/i;
 /** Such a time can lie a little ahead too, when it is rounded to seconds or taken from a client's clock. */
 const NAMES_A_START = /(locked|acquired|taken|created|updated|renewed)_?at$|heartbeat$/i;
 const NOBODY = /^(|false|free|idle|available|released|unlocked)$/i;
-
-export const toBytes = (text: string): string => Buffer.from(text).toString("latin1");
 
 /** A timestamp, or a number that is a time within a day of now, in Unix ms or seconds. */
 function timeOf(text: string | null, now: number): number | undefined {

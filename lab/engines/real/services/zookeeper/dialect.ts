@@ -1,4 +1,5 @@
-import type { Dialect, Request } from "../../links/dialect.js";
+import { type Dialect, handshake, type Request, sending } from "../../links/dialect.js";
+import { tlsRefusal } from "../tls.js";
 import { askFourLetters, Connection } from "./connection.js";
 import { encode, Fields, framed, MessageReader } from "./jute.js";
 import {
@@ -17,7 +18,6 @@ import { rememberSession } from "./seen-sessions.js";
 /** The server's own limit, `jute.maxbuffer`. */
 const MAX_REQUEST_BYTES = 0xfffff;
 const FOUR_LETTER_WORD = /^(conf|cons|dirs|dump|envi|isro|mntr|ruok|srvr|stat|wchc|wchp|wchs)/;
-const TLS_HELLO = "\x16\x03";
 /** Every client knows this one, and it leaves the session as it was. */
 const INJECTED_ERROR = ERRORS.OPERATIONTIMEOUT;
 
@@ -32,19 +32,11 @@ export const dialect: Dialect = (wire) => {
   /** A client remembers the zxid of every reply, so an injected one repeats the last. */
   let zxid = 0n;
 
-  const sending = (bytes: Buffer | string) => (): void => void (socket.writable && socket.write(bytes));
-  const handshake = (name: string, run: Request["run"]): Request => ({
-    args: [name],
-    kind: "handshake",
-    run,
-    fail: () => undefined,
-  });
-
   async function connect(message: Buffer): Promise<undefined> {
     const port = wire.serverPort();
     zxid = new Fields(message).skip(4).long();
     server = new Connection(port, {
-      received: (answer, isEvent) => lane[isEvent ? "push" : "reply"](sending(framed(answer))),
+      received: (answer, isEvent) => lane[isEvent ? "push" : "reply"](sending(socket, framed(answer))),
       closed: () => wire.serverLeft(),
     });
     const answer = await server.send(message);
@@ -56,7 +48,8 @@ export const dialect: Dialect = (wire) => {
   }
 
   async function answerWord(word: string): Promise<undefined> {
-    lane.reply(sending(await askFourLetters(wire.serverPort(), word).catch(() => "")));
+    const answer = await askFourLetters(wire.serverPort(), word).catch(() => "");
+    lane.reply(sending(socket, Buffer.from(answer)));
     wire.serverLeft();
   }
 
@@ -80,7 +73,7 @@ export const dialect: Dialect = (wire) => {
       fail() {
         // Clients do not read the errors of these two.
         if (op === "ping" || op === "closeSession") return undefined;
-        lane.reply(sending(framed(encode(xid, zxid, INJECTED_ERROR))));
+        lane.reply(sending(socket, framed(encode(xid, zxid, INJECTED_ERROR))));
         return errorName(INJECTED_ERROR);
       },
     };
@@ -91,7 +84,7 @@ export const dialect: Dialect = (wire) => {
       lane.request(requestOf(message));
     } else if (isConnectRequest(message)) {
       stage = "calling";
-      lane.request(handshake("connect", () => connect(message)));
+      lane.request(handshake(["connect"], () => connect(message)));
     } else {
       if (callIn(message).op === undefined) throw new Error("its first message is no connect request");
       // A client that is closed as it reconnects may say goodbye before hello. The server would hang up too.
@@ -102,10 +95,11 @@ export const dialect: Dialect = (wire) => {
 
   function read(chunk: Buffer): void {
     opening += chunk.toString("latin1", 0, 4 - opening.length);
-    if (opening.startsWith(TLS_HELLO)) throw new Error("it asks for TLS, which the lab's servers do not offer");
+    const refusal = tlsRefusal(opening.charCodeAt(0));
+    if (refusal) throw refusal;
     if (FOUR_LETTER_WORD.test(opening)) {
       stage = "over";
-      lane.request(handshake(opening, () => answerWord(opening)));
+      lane.request(handshake([opening], () => answerWord(opening)));
     } else {
       for (const message of reader.feed(chunk)) if (stage !== "over") take(message);
     }

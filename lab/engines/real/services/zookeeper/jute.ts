@@ -1,3 +1,5 @@
+import { FrameReader } from "../frame-reader.js";
+
 /** Reads the fields of one message in order. Jute is ZooKeeper's encoding: big-endian, with lengths before bytes. */
 export class Fields {
   private offset = 0;
@@ -53,19 +55,13 @@ export const framed = (message: Buffer): Buffer => Buffer.concat([encodeField(me
 
 /** Cuts a stream into its messages, each of which follows its length. */
 export class MessageReader {
-  private unread = Buffer.alloc(0);
+  private readonly frames: FrameReader;
 
-  constructor(private readonly maxBytes = Infinity) {}
+  constructor(maxBytes = Infinity) {
+    this.frames = new FrameReader(4, maxBytes);
+  }
 
   *feed(chunk: Buffer): Generator<Buffer> {
-    this.unread = Buffer.concat([this.unread, chunk]);
-    while (this.unread.length >= 4) {
-      const length = this.unread.readUInt32BE();
-      if (length > this.maxBytes) throw new Error(`a message claims ${length} bytes, and ${this.maxBytes} is the most`);
-      if (this.unread.length < 4 + length) return;
-      const message = this.unread.subarray(4, 4 + length);
-      this.unread = this.unread.subarray(4 + length);
-      yield message;
-    }
+    for (const frame of this.frames.feed(chunk)) yield frame.subarray(4);
   }
 }

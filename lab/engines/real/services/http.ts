@@ -1,5 +1,6 @@
 import { Agent, type IncomingHttpHeaders, type IncomingMessage, request } from "node:http";
-import { LOOPBACK } from "../../processes.js";
+import { buffer } from "node:stream/consumers";
+import { LOOPBACK } from "../processes.js";
 
 export interface Question {
   method: string;
@@ -15,17 +16,15 @@ export interface Answer {
   body: Buffer;
 }
 
-/** Sixteen times the largest value that Consul stores. */
-const MAX_BODY_MIB = 8;
-
 export class OversizedBody extends Error {}
 
-export async function readBody(message: IncomingMessage): Promise<Buffer> {
+/** What a client sent, which may be endless. */
+export async function readBody(message: IncomingMessage, maxMiB: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let length = 0;
   for await (const chunk of message) {
     length += chunk.length;
-    if (length > MAX_BODY_MIB * 2 ** 20) throw new OversizedBody(`a body is longer than ${MAX_BODY_MIB} MiB`);
+    if (length > maxMiB * 2 ** 20) throw new OversizedBody(`a body is longer than ${maxMiB} MiB`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -41,7 +40,7 @@ export class HttpLine {
       const options = { host: LOOPBACK, port, method, path: url, headers: sized, agent: this.agent };
       request(options, resolve).on("error", reject).end(body);
     });
-    return { status: response.statusCode ?? 0, headers: response.headers, body: await readBody(response) };
+    return { status: response.statusCode ?? 0, headers: response.headers, body: await buffer(response) };
   }
 
   close(): void {
