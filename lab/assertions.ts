@@ -4,7 +4,7 @@ import { terminalReport } from "../reports/terminal/report.js";
 import { colorsFor } from "../reports/terminal/style.js";
 import type { LockSource } from "./explore/catalogue.js";
 import * as commands from "./explore/commands.js";
-import { Lab } from "./explore/lab.js";
+import { inLab, type Lab } from "./explore/lab.js";
 import type { LogOptions } from "./logs/options.js";
 import { DEFAULT_OUT, type Report } from "./model/report.js";
 import { publish, type ReportOptions } from "./report.js";
@@ -42,12 +42,7 @@ async function passing(findings: commands.Findings, options: CheckOptions): Prom
 
 async function check(options: CheckOptions, work: (lab: Lab) => Promise<commands.Findings>): Promise<Report> {
   refuseUnwritable(options.out ?? DEFAULT_OUT);
-  const lab = new Lab(options.workers);
-  try {
-    return await passing(await work(lab), options);
-  } finally {
-    await lab.close();
-  }
+  return inLab(options.workers, async (lab) => passing(await work(lab), options));
 }
 
 /** What `locklab test` does. Rejects where that would not exit 0, and otherwise gives the report. */

@@ -5,7 +5,7 @@ import { count, duration } from "../lab/model/words.js";
 import { expectationWords } from "./headline.js";
 
 /** What each check looks for, for a reader who has never run the lab. */
-export const RULES: Record<CheckName, string> = {
+const RULES: Record<CheckName, string> = {
   overlap: "More calls were inside the critical section at once than the lock permits.",
   "lost-update": "Another write was accepted between a holder's read and its write, so the stock was oversold.",
   "foreign-release": "Another client removed, replaced or prolonged a lock while its holder still counted on it.",
@@ -19,7 +19,7 @@ export const RULES: Record<CheckName, string> = {
 
 export const BLAMES = "A bug is what a careful lock of the same design avoids. A limit is what none does.";
 
-export const ENGINE_WORDS: Record<SavedResult["engine"], string> = {
+const ENGINE_WORDS: Record<SavedResult["engine"], string> = {
   sim: "simulated",
   real: "real servers",
   docker: "real servers in Docker",

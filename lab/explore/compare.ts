@@ -3,12 +3,12 @@ import type { Result } from "../model/report.js";
 import type { ServiceName } from "../model/service.js";
 import { loadReferenceScenarios, readReferenceLocks } from "./catalogue.js";
 import { type Options, run } from "./commands.js";
-import { Lab } from "./lab.js";
+import { inLab, type Lab } from "./lab.js";
 
 const hasBug = (expected: Expectation | undefined): boolean => Object.values(expected ?? {}).includes("bug");
 
 /** The reference locks of which no scenario expects a bug. */
-export async function carefulLocks(lab: Lab, services: readonly ServiceName[]): Promise<string[]> {
+async function carefulLocks(lab: Lab, services: readonly ServiceName[]): Promise<string[]> {
   const [locks, scenarios] = await Promise.all([readReferenceLocks(lab), loadReferenceScenarios()]);
   return locks
     .map(({ declaration }) => declaration)
@@ -28,11 +28,6 @@ export interface Comparison {
   services: readonly ServiceName[];
   /** More locks, beside the careful reference locks of `services`. */
   locks: string[];
-}
-
-async function inLab<Value>(workers: number | undefined, work: (lab: Lab) => Promise<Value>): Promise<Value> {
-  const lab = new Lab(workers);
-  return work(lab).finally(() => lab.close());
 }
 
 export async function compare({ scenarios, timed, services, locks }: Comparison, options: Options): Promise<Result[]> {

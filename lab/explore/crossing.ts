@@ -1,5 +1,6 @@
 import type { Fault } from "../model/faults.js";
 import { type Declaration, majorityOf } from "../model/lock.js";
+import { range } from "../model/numbers.js";
 import type { ClientPlan } from "../model/plan.js";
 import type { ScenarioPlan } from "../model/scenario.js";
 import type { CommandTrigger, Phase, Trigger } from "../model/trigger.js";
@@ -13,8 +14,6 @@ const { afterCommand, beforeCommand } = verbs;
 const SIZES = [0.5, 1.5, 2.5];
 /** Past these, a phase's commands are a loop that repeats itself. */
 export const MAX_COMMANDS: Record<Phase, number> = { call: 6, enter: 3, exit: 6 };
-
-export const range = (length: number): number[] => Array.from({ length }, (_, index) => index);
 
 /** Before and after each command of one phase of a client's first call. */
 export function boundaries(name: string, since: Phase, commands: number): CommandTrigger[] {

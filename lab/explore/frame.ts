@@ -1,10 +1,8 @@
 import type { Scenario } from "../model/scenario.js";
-import type { Findings, Options } from "./commands.js";
 import type { Lock } from "./lab.js";
+import { DEFAULT_SEED, type Findings, type Options } from "./options.js";
 import type { Budget } from "./results.js";
 import { shardRecord } from "./shard-record.js";
-
-export const DEFAULT_SEED = 42;
 
 const STAGES = { run: "running", test: "searching", replay: "replaying", margins: "measuring" };
 type Name = keyof typeof STAGES;

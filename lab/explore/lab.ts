@@ -50,7 +50,7 @@ export function refuseBrokenLock(name: string, problem: Problem | undefined): vo
   if (problem?.kind === "lock-file") throw new UsageError(`${name}: ${problem.message}`);
 }
 
-export function harnessProblem(error: unknown): Problem {
+function harnessProblem(error: unknown): Problem {
   if (error instanceof WorkerLost) return { kind: "harness", message: error.message };
   throw error;
 }
@@ -126,4 +126,10 @@ export class Lab {
       cannotRun: (plan) => unsupportedFault(name, plan),
     };
   }
+}
+
+/** Does the work in a lab of its own, which is closed however the work ends. */
+export async function inLab<Value>(workers: number | undefined, work: (lab: Lab) => Promise<Value>): Promise<Value> {
+  const lab = new Lab(workers);
+  return work(lab).finally(() => lab.close());
 }

@@ -3,15 +3,15 @@ import { whyNeverHeld } from "../checks/doubts.js";
 import { Trial } from "../checks/trial.js";
 import type { Deployment } from "../model/deployment.js";
 import { UsageError } from "../model/errors.js";
-import type { CommandEvent, History } from "../model/history.js";
 import { majorityOf } from "../model/lock.js";
-import { isAliveAt } from "../model/marks.js";
+import { range } from "../model/numbers.js";
 import { type ClientPlan, clientName, type Plan } from "../model/plan.js";
 import type { Traits } from "../model/scenario.js";
 import { hasFault, SERVICES, SHORTEST_SESSION_MS } from "../model/service.js";
 import { after, client } from "../model/verbs.js";
 import { count, duration, shortened } from "../model/words.js";
 import { isSimulable, type Lab, type Lock, type Runner, refuseBrokenLock } from "./lab.js";
+import { commandsOf, trafficOf } from "./traffic.js";
 
 /** What all of a command's plans have in common. */
 export interface Setup {
@@ -49,8 +49,6 @@ export const ttlOf =
   (times: number): number =>
     Math.sign(times) * Math.max(1, Math.round(Math.abs(times) * ttlMs));
 
-const commandsOf = ({ events }: History): CommandEvent[] => events.filter((event) => event.type === "command");
-
 /** The simulator does it in no time. A lock that it cannot run is profiled on the engine that was asked for. */
 export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: Setup): Promise<Profile> {
   const { program } = lock;
@@ -83,9 +81,7 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
 
   const ownTtlMs = hopeless ? undefined : await fixedTtl(first, (ttlMs) => trialOf(alone({ ...asked, ttlMs })));
   const ttlMs = ownTtlMs ?? asked.ttlMs;
-  const holders = Array.from({ length: lock.declaration.permits }, (_, index) =>
-    client(clientName(index), { holdMs: LONG_HOLD_TTLS * ttlMs }),
-  );
+  const holders = range(permits).map((index) => client(clientName(index), { holdMs: LONG_HOLD_TTLS * ttlMs }));
   const waiter = client(clientName(holders.length), { start: after("A", "read"), holdMs: 1 });
   const long = hopeless ? first : await trialOf(calmPlan({ ...asked, ttlMs }, [...holders, waiter]));
 
@@ -109,13 +105,6 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
       !hopeless &&
       `It leaves ${count(inspection.leakedTimers, "timer")} running after close(), which would keep a process alive.`,
   ].filter((note) => note !== false);
-  // What it sends as it connects is no part of a call.
-  const askedAt = first.calls[0]?.began.time ?? 0;
-  // Nor is what is gone by its entry, such as a parent node that was empty, any part of its grant.
-  const granting = first.marks.find(
-    (mark) => (mark.writes[0] ?? 0) >= askedAt && isAliveAt(mark, first.stays[0]?.start ?? 0),
-  );
-  const names = commandsOf(first.history).map(({ args }) => args[0]?.toLowerCase() ?? "");
   return {
     ...asked,
     isTtlFixed: ownTtlMs !== undefined,
@@ -124,17 +113,11 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
     nodes,
     permits,
     multi,
-    minority: Array.from({ length: nodes - majorityOf(nodes) }, (_, index) => majorityOf(nodes) + index),
-    acquireCommands: commandsBetween(first, askedAt, first.stays[0]?.start),
-    grantingCommand: Math.max(1, commandsBetween(first, askedAt, granting?.writes[0])),
-    workCommands: commandsBetween(long, (long.stays[0]?.start ?? 0) + long.history.roundTripMs, long.stays[0]?.end),
-    releaseCommands: commandsBetween(first, first.stays[0]?.end, Infinity),
-    usesScripts: names.includes("evalsha"),
-    needsReplicas: names.includes("wait"),
+    minority: range(nodes).slice(majorityOf(nodes)),
+    ...trafficOf(first, long),
     ttlMs,
     claims: claimsOf(first),
     notes,
-    contendedCommands: commandsOf(long.history).length,
     hopeless: hopeless ?? lost,
   };
 }
@@ -143,15 +126,6 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
 function whyOutOfReach({ exec }: Lock, { history }: Trial): string | undefined {
   if (exec === undefined || commandsOf(history).length > 0) return undefined;
   return 'It took the lock without a command to any server of the lab. It must use those in the "connect" line.';
-}
-
-/** The most commands that A sent on one link in a stretch of time. */
-function commandsBetween({ history }: Trial, from = 0, to = 0): number {
-  const perNode: number[] = [];
-  for (const { client, node, time } of commandsOf(history)) {
-    if (client === "A" && time >= from && time <= to) perNode[node] = (perNode[node] ?? 0) + 1;
-  }
-  return Math.max(0, ...Object.values(perNode));
 }
 
 function leaseMs(trial: Trial): number {

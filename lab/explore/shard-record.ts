@@ -3,8 +3,8 @@ import { UsageError } from "../model/errors.js";
 import type { Scenario } from "../model/scenario.js";
 import { withoutPasswords } from "../model/secrets.js";
 import { MAX_SHARDS, type Shard, type ShardRecord } from "../model/shard.js";
-import type { Options } from "./commands.js";
 import type { Lock } from "./lab.js";
+import { confirmingEngine, type Options } from "./options.js";
 
 const DIGEST_BYTES = 6;
 
@@ -29,7 +29,7 @@ export function shardRecord(shard: Shard, locks: Lock[], scenarios: Scenario[], 
     throw new UsageError(
       `There is no shard ${index}/${count}. Give I/N, with I from 1 to N, and N up to ${MAX_SHARDS}.`,
     );
-  const { engine, trials, timeMs, ttlMs, deployment, guard, confirm, confirmOn, failOn, env = {} } = options;
+  const { engine, trials, timeMs, ttlMs, deployment, guard, failOn, env = {} } = options;
   const flags = {
     engine,
     trials,
@@ -37,7 +37,7 @@ export function shardRecord(shard: Shard, locks: Lock[], scenarios: Scenario[], 
     ttl: ttlMs && `${ttlMs}ms`,
     deployment,
     guard,
-    "confirm-on": confirmOn ?? (confirm && "real"),
+    "confirm-on": confirmingEngine(options),
   };
   const code = digestOf(locks.map(codeOf));
   return {

@@ -3,7 +3,7 @@ import { messageOf, UsageError } from "../model/errors.js";
 import type { ClientPlan, Plan } from "../model/plan.js";
 import { isFor, type Scenario } from "../model/scenario.js";
 import { parseOrExplain } from "../model/schemas/parse.js";
-import { planSchema } from "../model/schemas/plan.js";
+import { pastPlanSchema, planSchema } from "../model/schemas/plan.js";
 import { SERVICES } from "../model/service.js";
 import { listed } from "../model/words.js";
 import { type Profile, planBase, ttlOf } from "./profile.js";
@@ -69,4 +69,18 @@ function withRivalsFor(permits: number, clients: ClientPlan[]): ClientPlan[] {
   const names = Array.from({ length: permits + clients.length }, (_, index) => `${rival.name}${index + 2}`);
   const free = names.filter((name) => clients.every((client) => client.name !== name));
   return [...clients, ...free.slice(0, permits - 1).map((name) => ({ ...rival, name }))];
+}
+
+/** A saved plan for this lock, which may have a TTL of its own or need a replica. Every duration keeps its share of the TTL. */
+export function fitted(plan: Plan, { profile }: Bench, seed: number): Plan {
+  const scale = profile.ttlMs / plan.ttlMs;
+  const scaled: Plan = JSON.parse(JSON.stringify(plan), (key, value) => (/^ms$|Ms$/.test(key) ? value * scale : value));
+  const { deployment: _, ...rest } = scaled;
+  const whole = { ...rest, ...planBase(profile, seed), waitMs: scaled.waitMs };
+  return parseOrExplain(
+    pastPlanSchema,
+    whole,
+    `At a TTL of ${profile.ttlMs} ms the plan is not valid`,
+    "Give a shorter --ttl.",
+  );
 }

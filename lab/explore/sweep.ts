@@ -1,5 +1,6 @@
 import type { Fault } from "../model/faults.js";
 import type { Declaration } from "../model/lock.js";
+import { range } from "../model/numbers.js";
 import {
   type ClientPlan,
   clientName,
@@ -13,7 +14,7 @@ import type { ScenarioPlan } from "../model/scenario.js";
 import { unsupportedOnService } from "../model/service.js";
 import type { Trigger } from "../model/trigger.js";
 import * as verbs from "../model/verbs.js";
-import { boundaries, Crossing, MAX_COMMANDS, range } from "./crossing.js";
+import { boundaries, Crossing, MAX_COMMANDS } from "./crossing.js";
 import { designPlans } from "./design-sweep.js";
 import { LONG_HOLD_TTLS, type Profile, planBase, ttlOf } from "./profile.js";
 

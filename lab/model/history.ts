@@ -53,7 +53,7 @@ export interface CommandEvent {
 }
 
 /** All the keys of a server, after a fault changed them. */
-export interface KeysEvent {
+interface KeysEvent {
   type: "keys";
   time: number;
   node: number;
@@ -79,7 +79,7 @@ export interface FaultEvent {
   nodes: number[];
 }
 
-export interface HealEvent {
+interface HealEvent {
   type: "heal";
   time: number;
   index: number;

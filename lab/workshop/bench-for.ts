@@ -1,4 +1,5 @@
-import { type Options, SUITE_TTL_MS, setupFor } from "../explore/commands.js";
+import { setupFor } from "../explore/benches.js";
+import { type Options, SUITE_TTL_MS } from "../explore/commands.js";
 import type { Lab, Lock } from "../explore/lab.js";
 import { profileLock } from "../explore/profile.js";
 import type { Bench } from "../explore/results.js";

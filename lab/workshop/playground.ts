@@ -1,8 +1,9 @@
 import { loadReferenceLocks, loadReferenceScenarios } from "../explore/catalogue.js";
-import { DEFAULT_SEED, fitted, SUITE_TTL_MS } from "../explore/commands.js";
+import { SUITE_TTL_MS } from "../explore/commands.js";
 import type { Lab, Lock } from "../explore/lab.js";
+import { DEFAULT_SEED } from "../explore/options.js";
 import type { Bench } from "../explore/results.js";
-import { type Staged, stage, whyNotOn } from "../explore/staging.js";
+import { fitted, type Staged, stage, whyNotOn } from "../explore/staging.js";
 import { deploymentOf } from "../model/deployment.js";
 import { UsageError } from "../model/errors.js";
 import { isFor, type Scenario } from "../model/scenario.js";

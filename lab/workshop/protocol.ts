@@ -57,7 +57,7 @@ export interface Limits {
   workTtls: number;
 }
 
-export interface RunOptions {
+interface RunOptions {
   /** With a scenario, default 1000. With a plan, every duration keeps its share of the TTL. */
   ttlMs?: number | undefined;
   seed?: number | undefined;
@@ -137,7 +137,7 @@ export interface Condition {
   grants?: number;
 }
 
-export interface Choice {
+interface Choice {
   text: string;
   /** What the run must show for this choice to be right. */
   when: Condition;

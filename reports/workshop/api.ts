@@ -6,7 +6,7 @@ export const UNREACHABLE = "The workshop does not answer. Is `locklab workshop` 
 const FROM_DISK = "A browser will not read the lessons from a file: address. Put this folder on a web server.";
 
 /** A GET, or with a body a POST. */
-export async function ask<Answer>(path: string, body?: object): Promise<Answer> {
+async function ask<Answer>(path: string, body?: object): Promise<Answer> {
   if (location.protocol === "file:") throw new Error(FROM_DISK);
   const post = body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(`api/${path}`, post).catch(() => Promise.reject(new Error(UNREACHABLE)));

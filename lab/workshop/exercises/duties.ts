@@ -1,6 +1,6 @@
 import { holdsOf } from "../../checks/claims.js";
 import { type Stay, Trial } from "../../checks/trial.js";
-import { DEFAULT_SEED } from "../../explore/commands.js";
+import { DEFAULT_SEED } from "../../explore/options.js";
 import { LONG_HOLD_TTLS, planBase, ttlOf } from "../../explore/profile.js";
 import type { Bench } from "../../explore/results.js";
 import type { History } from "../../model/history.js";

@@ -1,6 +1,7 @@
 import { loadLock } from "../../explore/catalogue.js";
-import { DEFAULT_SEED, TEST_TTL_MS } from "../../explore/commands.js";
+import { TEST_TTL_MS } from "../../explore/commands.js";
 import type { Lab, Lock } from "../../explore/lab.js";
+import { DEFAULT_SEED } from "../../explore/options.js";
 import { search } from "../../explore/search.js";
 import { UsageError } from "../../model/errors.js";
 import type { Finding } from "../../model/finding.js";

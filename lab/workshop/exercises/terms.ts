@@ -1,5 +1,6 @@
-import { DEFAULT_SEED, SUITE_TTL_MS } from "../../explore/commands.js";
+import { SUITE_TTL_MS } from "../../explore/commands.js";
 import type { Lab, Lock } from "../../explore/lab.js";
+import { DEFAULT_SEED } from "../../explore/options.js";
 import { planBase } from "../../explore/profile.js";
 import type { Declaration } from "../../model/lock.js";
 import { client } from "../../model/verbs.js";

@@ -1,6 +1,6 @@
 import { loadLock } from "../../explore/catalogue.js";
-import { DEFAULT_SEED } from "../../explore/commands.js";
 import type { Lab } from "../../explore/lab.js";
+import { DEFAULT_SEED } from "../../explore/options.js";
 import { search } from "../../explore/search.js";
 import { benchFor } from "../bench-for.js";
 import type { BreakAnswer, BreakRequest } from "../protocol.js";

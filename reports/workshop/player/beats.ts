@@ -6,7 +6,7 @@ import { crashMoments, waitBars, workMoments } from "../../timeline/clients.js";
 import { markItems } from "../../timeline/servers.js";
 import { leftAt, type Recording } from "./recording.js";
 
-export interface Line {
+interface Line {
   time: number;
   text: string;
   kind?: "fault" | "violation";

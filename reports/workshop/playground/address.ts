@@ -7,7 +7,7 @@ import type { Catalogue } from "../../../lab/workshop/protocol.js";
 /** All that the playground shows follows from this. A scenario gives way to its plan at the first edit. */
 export type Setup = { lock: string; versus?: string | undefined } & ({ scenario: string } | { plan: Plan });
 
-export const FIRST_SETUP = { lock: "set-nx-lua", scenario: "gc-pause" } satisfies Setup;
+const FIRST_SETUP = { lock: "set-nx-lua", scenario: "gc-pause" } satisfies Setup;
 
 export function addressOf(setup: Setup): string {
   const query = new URLSearchParams({ lock: setup.lock, ...(setup.versus && { versus: setup.versus }) });

@@ -1,4 +1,5 @@
 import type { FaultKind, FaultOf, Nodes } from "../../../lab/model/faults.js";
+import { range } from "../../../lab/model/numbers.js";
 import type { Phase, Step, Trigger } from "../../../lab/model/trigger.js";
 import { after, afterCommand, at, beforeCommand, grantedTo } from "../../../lab/model/verbs.js";
 import { duration, listed } from "../../../lab/model/words.js";
@@ -75,6 +76,6 @@ export function nodesWords(nodes: Nodes | undefined): string {
 
 /** Every server, one that granted a client's lock, and the last one, two, three and so on. */
 export function nodeChoices(client: string, all: number): (Nodes | undefined)[] {
-  const servers = Array.from({ length: all }, (_, node) => node);
+  const servers = range(all);
   return [undefined, grantedTo(client), ...servers.slice(1).map((size) => servers.slice(-size))];
 }

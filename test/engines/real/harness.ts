@@ -22,7 +22,7 @@ export function describeReal(title: string, suite: () => void): void {
   else describeWithPrograms(paths, title, suite);
 }
 
-export async function programOf(file: string, env: LockProgram["env"] = {}): Promise<LockProgram> {
+async function programOf(file: string, env: LockProgram["env"] = {}): Promise<LockProgram> {
   return {
     bundle: await buildBundle(packagePath(file)),
     service: "redis",

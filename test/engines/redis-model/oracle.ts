@@ -17,7 +17,7 @@ const version = spawnSync("redis-server", ["--version"], { encoding: "utf8" }).s
 /** Other versions of Redis word their errors differently, so they count as a missing program. */
 export const ORACLE_PROGRAMS = [version.includes(" v=7.0.") ? "redis-server" : "redis-server 7.0", LIBFAKETIME];
 
-export class Connection {
+class Connection {
   private readonly socket: Socket;
   private readonly frames: { reply: Reply; bytes: string }[] = [];
 

@@ -12,7 +12,7 @@ export interface NodeOptions {
 }
 
 /** A failover that goes on after the master has been lost. */
-export interface Election {
+interface Election {
   /** Resolves when the replica has been promoted, and every voter says so. */
   win(): Promise<void>;
   /** Lets the new master run clients' commands, and gives the keys that it begins with. */
