@@ -60,6 +60,7 @@ export class Lab {
   readonly pool: SimPool;
   private readonly real = new Map<string, Promise<Engine<ClientProgram>>>();
   private readonly realTrials: LimitFunction;
+  private isClosed = false;
 
   constructor(workers?: number) {
     this.realTrials = pLimit(workers ?? REAL_TRIALS_AT_ONCE);
@@ -86,6 +87,7 @@ export class Lab {
   }
 
   async close(): Promise<void> {
+    this.isClosed = true;
     this.pool.close();
     for (const starting of this.real.values()) await (await starting.catch(() => undefined))?.close();
   }
@@ -112,6 +114,8 @@ export class Lab {
   private async realRunner(name: RealEngineName, service: ServiceName): Promise<Runner> {
     const { startRealEngine } = await import("../engines/real/real-engine.js");
     const { unsupportedFault } = await import("../engines/real/programs.js");
+    // Nobody would close this engine, and its processes would keep an interrupted command from ending.
+    if (this.isClosed) throw new Error("The lab is closed.");
     const starting = this.real.get(`${name} ${service}`) ?? startRealEngine(name, service);
     this.real.set(`${name} ${service}`, starting);
     const engine = await starting;
