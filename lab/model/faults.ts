@@ -86,3 +86,10 @@ export function durationOf(fault: Fault): number {
   if (fault.kind === "delay" || fault.kind === "replication-lag") return fault.forMs ?? fault.ms;
   return ("forMs" in fault ? fault.forMs : undefined) ?? 0;
 }
+
+/** What a fault does to the offset of its servers' clocks from the lab's, if anything. */
+export function clockChangeOf(fault: Fault): ((offsetMs: number) => number) | undefined {
+  if (fault.kind === "server-clock-jump") return (offsetMs) => offsetMs + fault.byMs;
+  // The replica is another machine, with a clock of its own.
+  return fault.kind === "failover" ? () => 0 : undefined;
+}

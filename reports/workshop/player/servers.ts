@@ -1,3 +1,4 @@
+import { clockChangeOf } from "../../../lab/model/faults.js";
 import type { KeyState } from "../../../lab/model/keys.js";
 import { isAliveAt } from "../../../lab/model/marks.js";
 import { INITIAL_STOCK } from "../../../lab/model/plan.js";
@@ -34,9 +35,7 @@ function keysAt(node: number, { trial }: Recording, time: number): { state: KeyS
     if (event.type === "keys" && event.node === node) keys = event.keys;
     if (event.type === "command" && event.node === node)
       keys = [...keys.filter(({ key }) => !event.changes.some((change) => change.key === key)), ...event.changes];
-    if (event.type !== "fault" || !event.nodes.includes(node)) continue;
-    if (event.fault.kind === "server-clock-jump") offset += event.fault.byMs;
-    if (event.fault.kind === "failover") offset = 0;
+    if (event.type === "fault" && event.nodes.includes(node)) offset = clockChangeOf(event.fault)?.(offset) ?? offset;
   }
   return keys
     .filter((key) => key.type !== "none" && until(key) > time)
