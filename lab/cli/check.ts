@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
 import { DATE_ORDERS, FIELDS, FORMATS, type LogOptions, MAX_PERMITS, TIME_UNITS } from "../logs/options.js";
-import { conclude } from "./judging.js";
+import { conclude, loadReportingEarly } from "./conclude.js";
 import { durationBetween, type Flags, HOUR_MS, wholeNumber, withJudgingFlags } from "./options.js";
 
 const MAX_DURATION_MS = 720 * HOUR_MS;
@@ -33,5 +33,6 @@ for (const option of withJudgingFlags(new Command()).options) {
 
 export const checkCommand = command.action(async (paths: string[], flags: Flags & LogOptions & { skew?: number }) => {
   const { check } = await import("../logs/check.js");
+  loadReportingEarly(flags);
   await conclude(await check(paths, { ...flags, ttlMs: flags.ttl, skewMs: flags.skew }), flags);
 });

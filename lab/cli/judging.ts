@@ -1,9 +1,7 @@
-import pc from "picocolors";
-import { refuseUnwritable, UnsavedError } from "../../reports/files.js";
-import { plain } from "../../reports/text.js";
+import { refuseUnwritable } from "../../reports/files.js";
 import type { Findings, Options } from "../explore/commands.js";
 import { Lab } from "../explore/lab.js";
-import { messageOf } from "../model/errors.js";
+import { conclude, loadReportingEarly } from "./conclude.js";
 import type { Flags } from "./options.js";
 import { ProgressBar } from "./progress.js";
 import { watching } from "./watching.js";
@@ -23,6 +21,7 @@ export async function judging(
   let closing: Promise<void> | undefined;
   try {
     const commands = await import("../explore/commands.js");
+    loadReportingEarly(flags);
     const { findings, failure } = await watching(flags, (watch) => work(commands, lab, { ...options, watch }));
     bar.stop();
     // The report does not wait for this: whoever sent SIGTERM may soon send SIGKILL.
@@ -33,20 +32,4 @@ export async function judging(
     bar.stop();
     await (closing ?? lab.close());
   }
-}
-
-/** Saves and prints the report of what was found, and sets the exit code. It prints the verdict even if it cannot save. */
-export async function conclude(findings: Findings, flags: Flags, earlierFailure?: unknown): Promise<void> {
-  const [{ publish }, { asJson }, { terminalReport, unsavedTerminalReport }] = await Promise.all([
-    import("../report.js"),
-    import("../../reports/save.js"),
-    import("../../reports/terminal/report.js"),
-  ]);
-  const report = await publish(findings, flags).catch((error) => {
-    if (error instanceof UnsavedError && !flags.json) process.stdout.write(unsavedTerminalReport(error.report, pc));
-    throw error;
-  });
-  if (earlierFailure) console.error(`locklab: The soak was stopped. ${plain(messageOf(earlierFailure))}`);
-  process.stdout.write(flags.json ? asJson(report) : terminalReport(report, pc));
-  process.exitCode = report.exitCode;
 }

@@ -4,19 +4,22 @@ import { UnsavedError } from "../../reports/files.js";
 import { plain } from "../../reports/text.js";
 import { messageOf, UsageError } from "../model/errors.js";
 import { VERSION } from "../version.js";
-import { checkCommand } from "./check.js";
-import { compareCommand } from "./compare.js";
-import { doctorCommand } from "./doctor.js";
-import { experimentCommand } from "./experiment.js";
-import { initCommand } from "./init.js";
 import { Interruption } from "./interrupts.js";
-import { listCommand } from "./list.js";
-import { marginsCommand } from "./margins.js";
-import { mergeCommand } from "./merge.js";
-import { replayCommand } from "./replay.js";
-import { runCommand } from "./run.js";
-import { testCommand } from "./test.js";
-import { workshopCommand } from "./workshop.js";
+
+const COMMANDS = new Map<string, () => Promise<Command>>([
+  ["run", async () => (await import("./run.js")).runCommand],
+  ["test", async () => (await import("./test.js")).testCommand],
+  ["replay", async () => (await import("./replay.js")).replayCommand],
+  ["margins", async () => (await import("./margins.js")).marginsCommand],
+  ["check", async () => (await import("./check.js")).checkCommand],
+  ["compare", async () => (await import("./compare.js")).compareCommand],
+  ["merge", async () => (await import("./merge.js")).mergeCommand],
+  ["experiment", async () => (await import("./experiment.js")).experimentCommand],
+  ["workshop", async () => (await import("./workshop.js")).workshopCommand],
+  ["list", async () => (await import("./list.js")).listCommand],
+  ["init", async () => (await import("./init.js")).initCommand],
+  ["doctor", async () => (await import("./doctor.js")).doctorCommand],
+]);
 
 const program = new Command("locklab")
   .description("A chaos and correctness test lab for distributed locks")
@@ -24,20 +27,9 @@ const program = new Command("locklab")
   .exitOverride()
   // Errors are told below, in one line.
   .configureOutput({ outputError: () => {} });
-for (const command of [
-  runCommand,
-  testCommand,
-  replayCommand,
-  marginsCommand,
-  checkCommand,
-  compareCommand,
-  mergeCommand,
-  experimentCommand,
-  workshopCommand,
-  listCommand,
-  initCommand,
-  doctorCommand,
-]) {
+// Loading is most of a short command's time. The others are needed only for help, or to suggest one.
+const named = COMMANDS.get(process.argv[2] ?? "");
+for (const command of await Promise.all((named ? [named] : [...COMMANDS.values()]).map((load) => load()))) {
   program.addCommand(command.copyInheritedSettings(program));
   for (const subcommand of command.commands) subcommand.copyInheritedSettings(program);
 }

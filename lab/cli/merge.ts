@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { conclude } from "./judging.js";
+import { conclude } from "./conclude.js";
 import { type Flags, withReportFlags } from "./options.js";
 
 export const mergeCommand = withReportFlags(

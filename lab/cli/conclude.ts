@@ -1,0 +1,29 @@
+import pc from "picocolors";
+import { UnsavedError } from "../../reports/files.js";
+import { plain } from "../../reports/text.js";
+import type { Findings } from "../explore/commands.js";
+import { messageOf } from "../model/errors.js";
+import type { Flags } from "./options.js";
+
+const loadReporting = ({ json }: Flags) =>
+  Promise.all([
+    import("../report.js"),
+    import("../../reports/save.js"),
+    json ? undefined : import("../../reports/terminal/report.js"),
+  ]);
+
+/** For a command that is about to wait for another process or thread. A failure shows when the report is made. */
+export const loadReportingEarly = (flags: Flags): void => void loadReporting(flags).catch(() => {});
+
+/** Saves and prints the report of what was found, and sets the exit code. It prints the verdict even if it cannot save. */
+export async function conclude(findings: Findings, flags: Flags, earlierFailure?: unknown): Promise<void> {
+  const [{ publish }, { asJson }, terminal] = await loadReporting(flags);
+  const report = await publish(findings, flags).catch((error) => {
+    if (error instanceof UnsavedError && terminal)
+      process.stdout.write(terminal.unsavedTerminalReport(error.report, pc));
+    throw error;
+  });
+  if (earlierFailure) console.error(`locklab: The soak was stopped. ${plain(messageOf(earlierFailure))}`);
+  process.stdout.write(terminal ? terminal.terminalReport(report, pc) : asJson(report));
+  process.exitCode = report.exitCode;
+}
