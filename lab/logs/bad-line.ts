@@ -12,3 +12,6 @@ export const placed = (error: unknown, path: string, line: number): unknown =>
   error instanceof BadValue ? badLine(path, line, error.message) : error;
 
 export const quoted = (value: string): string => `"${shortened(value, 60)}"`;
+
+export const tooMany = (limit: number, what: string): BadValue =>
+  new BadValue(`the log has more than ${limit.toLocaleString("en-US")} ${what}. Split it by key or by day.`);

@@ -8,11 +8,15 @@ import { refuseIfFarTooLarge } from "./read/estimate.js";
 import { formatOf } from "./read/format.js";
 import { Intake } from "./read/intake.js";
 import { READERS } from "./read/readers.js";
-import { openText, type Text } from "./read/text.js";
+import { openText, sizeOf, type Text } from "./read/text.js";
+import { firstShareOf, readInTwoThreads } from "./read/two-threads.js";
 
 async function readInto(intake: Intake, text: Text, format: keyof typeof READERS): Promise<Intake> {
-  const read = await READERS[format]();
-  await intake.take(text.path, () => read(text, intake));
+  const share = firstShareOf(await sizeOf(text.path));
+  await intake.take(text.path, async () => {
+    if (share && format !== "edn") await readInTwoThreads(text, format, intake, share);
+    else await (await READERS[format]())(text, intake);
+  });
   return intake;
 }
 

@@ -1,40 +1,9 @@
-import { BadValue } from "./bad-line.js";
-import { doubled, gathered, orderByKeyAndTime } from "./columns.js";
+import { tooMany } from "./bad-line.js";
+import { type Columns, columnsOf, copyRows, gathered } from "./columns.js";
+import { Names } from "./names.js";
+import { orderByKeyAndTime } from "./sort.js";
 
 export const MAX_EVENTS = 20_000_000;
-const MAX_NAMES = 5_000_000;
-
-/** Numbers each distinct name, so that a row holds four bytes and not a string. */
-export class Names {
-  private readonly ids = new Map<string, number>();
-  private readonly names: string[] = [];
-  private latest = 0;
-
-  get size(): number {
-    return this.names.length;
-  }
-
-  idOf(name: string): number {
-    // Rows often repeat the name above them, and comparing is quicker than hashing.
-    if (name !== this.names[this.latest]) this.latest = this.ids.get(name) ?? this.add(name);
-    return this.latest;
-  }
-
-  nameOf(id: number): string {
-    return this.names[id] ?? "";
-  }
-
-  private add(name: string): number {
-    if (this.size >= MAX_NAMES) throw tooMany(MAX_NAMES, "clients or keys");
-    // A copy, since a piece of a block would keep all of that block in memory.
-    const kept = ` ${name}`.slice(1);
-    this.ids.set(kept, this.size);
-    return this.names.push(kept) - 1;
-  }
-}
-
-const tooMany = (limit: number, what: string): BadValue =>
-  new BadValue(`the log has more than ${limit.toLocaleString("en-US")} ${what}. Split it by key or by day.`);
 
 export interface Source {
   path: string;
@@ -55,6 +24,17 @@ export interface LogEvent {
   trace: number;
 }
 
+/** Events as plain data, which can pass between threads. */
+export interface EventsPart {
+  columns: Columns;
+  size: number;
+  withToken: number;
+  hasTraces: boolean;
+  clients: string[];
+  keys: string[];
+  largeTokens: Map<number, bigint>;
+}
+
 /** Every acquire and release of a log, in columns. A row is an index into them. */
 export class Events {
   readonly clients = new Names();
@@ -62,13 +42,8 @@ export class Events {
   readonly sources: Source[] = [];
   size = 0;
   withToken = 0;
-  private times = new Float64Array(1024);
-  private tokens = new Float64Array(1024);
-  private lines = new Uint32Array(1024);
-  private clientIds = new Uint32Array(1024);
-  private keyIds = new Uint32Array(1024);
-  private traces = new Uint32Array(1024);
-  private acquires = new Uint8Array(1024);
+  private hasTraces = false;
+  private columns = columnsOf(1024);
   /** Each row's place in the order of reading, once they are arranged. */
   private origins: Uint32Array | undefined;
   private readonly largeTokens = new Map<number, bigint>();
@@ -82,17 +57,46 @@ export class Events {
 
   add({ line, time, isAcquire, client, key, token, trace }: LogEvent): void {
     if (this.size >= MAX_EVENTS) throw tooMany(MAX_EVENTS, "events");
-    if (this.size === this.times.length) this.grow();
+    this.makeRoomFor(this.size + 1);
+    const { columns } = this;
     const row = this.size++;
-    this.times[row] = time;
-    this.lines[row] = line;
-    this.clientIds[row] = this.clients.idOf(client);
-    this.keyIds[row] = this.keys.idOf(key);
-    this.traces[row] = trace;
-    this.acquires[row] = isAcquire ? 1 : 0;
-    this.tokens[row] = token === undefined ? Number.NaN : Number(token);
+    columns.times[row] = time;
+    columns.lines[row] = line;
+    columns.clientIds[row] = this.clients.idOf(client);
+    columns.keyIds[row] = this.keys.idOf(key);
+    columns.traces[row] = trace;
+    columns.acquires[row] = isAcquire ? 1 : 0;
+    columns.tokens[row] = token === undefined ? Number.NaN : Number(token);
+    this.hasTraces ||= trace !== 0;
     if (token !== undefined) this.withToken++;
     if (typeof token === "bigint" && isAcquire) this.largeTokens.set(row, token);
+  }
+
+  asPart(): EventsPart {
+    const { columns, size, withToken, hasTraces, largeTokens } = this;
+    return { columns, size, withToken, hasTraces, largeTokens, clients: this.clients.names, keys: this.keys.names };
+  }
+
+  /** Adds rows whose times count from `later` ns on. Says false, and adds none, if that may pass a limit or round a time. */
+  append({ columns, size, withToken, hasTraces, clients, keys, largeTokens }: EventsPart, later: number): boolean {
+    const first = this.size;
+    if (first + size > MAX_EVENTS || !this.clients.hasRoomFor(clients) || !this.keys.hasRoomFor(keys)) return false;
+    if (!Number.isSafeInteger(later)) return false;
+    for (let row = 0; row < size; row++) if (!Number.isSafeInteger(columns.times[row])) return false;
+    const clientIds = clients.map((name) => this.clients.idOf(name));
+    const keyIds = keys.map((name) => this.keys.idOf(name));
+    for (let row = 0; row < size; row++) {
+      columns.times[row] = (columns.times[row] ?? 0) + later;
+      columns.clientIds[row] = clientIds[columns.clientIds[row] ?? 0] ?? 0;
+      columns.keyIds[row] = keyIds[columns.keyIds[row] ?? 0] ?? 0;
+    }
+    this.makeRoomFor(first + size);
+    copyRows(columns, size, this.columns, first);
+    for (const [row, token] of largeTokens) this.largeTokens.set(first + row, token);
+    this.size += size;
+    this.withToken += withToken;
+    this.hasTraces ||= hasTraces;
+    return true;
   }
 
   /**
@@ -100,41 +104,39 @@ export class Events {
    * Gives the row at which each key ends.
    */
   arrange(): Uint32Array {
-    const { order, ends } = orderByKeyAndTime(this.keyIds.subarray(0, this.size), this.keys.size, this.times);
+    const { columns, size } = this;
+    const keyIds = columns.keyIds.subarray(0, size);
+    const { rows: order, times, ends } = orderByKeyAndTime(keyIds, this.keys.size, columns.times);
     if (order.every((origin, row) => origin === row)) return ends;
     this.origins = order;
-    this.times = gathered(this.times, order);
-    this.tokens = gathered(this.tokens, order);
-    this.clientIds = gathered(this.clientIds, order);
-    this.keyIds = gathered(this.keyIds, order);
-    this.traces = gathered(this.traces, order);
-    this.acquires = gathered(this.acquires, order);
+    // Lines and keys are seldom asked for, so they stay in the order of reading.
+    columns.times = times;
+    columns.clientIds = gathered(columns.clientIds, order);
+    columns.acquires = gathered(columns.acquires, order);
+    if (this.withToken > 0) columns.tokens = gathered(columns.tokens, order);
+    if (this.hasTraces) columns.traces = gathered(columns.traces, order);
     return ends;
   }
 
   time(row: number): number {
-    return this.times[row] ?? 0;
+    return this.columns.times[row] ?? 0;
   }
 
   isAcquire(row: number): boolean {
-    return this.acquires[row] === 1;
+    return this.columns.acquires[row] === 1;
   }
 
   clientId(row: number): number {
-    return this.clientIds[row] ?? 0;
-  }
-
-  keyId(row: number): number {
-    return this.keyIds[row] ?? 0;
+    return this.columns.clientIds[row] ?? 0;
   }
 
   trace(row: number): number {
-    return this.traces[row] ?? 0;
+    return this.columns.traces[row] ?? 0;
   }
 
   /** Exact for an acquire. A release's may be rounded. */
   token(row: number): number | bigint | undefined {
-    const token = this.tokens[row] ?? Number.NaN;
+    const token = this.columns.tokens[row] ?? Number.NaN;
     if (Number.isNaN(token)) return undefined;
     return Number.isSafeInteger(token) ? token : (this.largeTokens.get(this.originOf(row)) ?? token);
   }
@@ -144,7 +146,7 @@ export class Events {
   }
 
   key(row: number): string {
-    return this.keys.nameOf(this.keyId(row)) || "the lock";
+    return this.keys.nameOf(this.columns.keyIds[this.originOf(row)] ?? 0) || "the lock";
   }
 
   sourceOf(row: number): Source | undefined {
@@ -153,20 +155,18 @@ export class Events {
 
   /** `file:line`. */
   place(row: number): string {
-    return `${this.sourceOf(row)?.path}:${this.lines[this.originOf(row)]}`;
+    return `${this.sourceOf(row)?.path}:${this.columns.lines[this.originOf(row)]}`;
   }
 
   private originOf(row: number): number {
     return this.origins?.[row] ?? row;
   }
 
-  private grow(): void {
-    this.times = doubled(this.times);
-    this.tokens = doubled(this.tokens);
-    this.lines = doubled(this.lines);
-    this.clientIds = doubled(this.clientIds);
-    this.keyIds = doubled(this.keyIds);
-    this.traces = doubled(this.traces);
-    this.acquires = doubled(this.acquires);
+  private makeRoomFor(rows: number): void {
+    if (rows <= this.columns.times.length) return;
+    // Room that is never written takes no memory, and copying takes time.
+    const larger = columnsOf(Math.min(4 * rows, MAX_EVENTS));
+    copyRows(this.columns, this.size, larger, 0);
+    this.columns = larger;
   }
 }

@@ -16,14 +16,23 @@ const KINDS = {
 };
 type Kind = keyof typeof KINDS;
 
+export type RemarksPart = Map<Kind, { total: number; told: string[] }>;
+
 /** What is odd in a log without being a finding. All are counted, and the first few of each kind are told. */
 export class Remarks {
-  private readonly kinds = new Map<Kind, { total: number; told: string[] }>();
+  readonly kinds: RemarksPart = new Map();
 
   add(kind: Kind, words: () => string): void {
     const entry = this.kinds.get(kind) ?? { total: 0, told: [] };
     if (entry.total++ === 0) this.kinds.set(kind, entry);
     if (entry.told.length < TOLD_OF_A_KIND) entry.told.push(words());
+  }
+
+  append(later: RemarksPart): void {
+    for (const [kind, more] of later) {
+      const { total = 0, told = [] } = this.kinds.get(kind) ?? {};
+      this.kinds.set(kind, { total: total + more.total, told: [...told, ...more.told].slice(0, TOLD_OF_A_KIND) });
+    }
   }
 
   sentences(): string[] {

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { logResult } from "../../lab/logs/log-result.js";
 import type { LogOptions } from "../../lab/logs/options.js";
-import { emptyRow, Intake, type Row } from "../../lab/logs/read/intake.js";
+import { Intake, type Row } from "../../lab/logs/read/intake.js";
 
 const SETTINGS = { seed: 7, numRuns: 2000 };
 const upTo = (max: number) => fc.integer({ min: 0, max });
@@ -16,10 +16,12 @@ interface Hold {
   trace?: number;
 }
 
+const EMPTY = { key: "", token: "", trace: "" };
+
 const rowsOf = (holds: Hold[]): Row[] =>
   holds.flatMap(({ start, end, ...rest }) => [
-    { ...emptyRow(), ...rest, time: start, event: "acquired" },
-    { ...emptyRow(), ...rest, time: end, event: "released" },
+    { ...EMPTY, ...rest, time: start, event: "acquired" },
+    { ...EMPTY, ...rest, time: end, event: "released" },
   ]);
 
 function judged(rows: Row[], options: LogOptions = {}) {

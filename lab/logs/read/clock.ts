@@ -42,12 +42,18 @@ const GUESSES: Record<Kind, string[]> = {
   counter: ["The times are no epoch numbers, and are taken to be in ms. --time-unit says otherwise."],
 };
 
+/** The first time that a clock read. */
+export interface Origin {
+  kind: Kind;
+  text: string;
+  seconds: number;
+}
+
 /** Reads times as whole ns from the first one's second. That is exact for 104 days each way, and keeps order beyond. */
 export class Clock {
   /** The step, in ns, in which the last time was written. */
   tick = 1;
-  private origin = 0;
-  private first: { kind: Kind; text: string } | undefined;
+  first: Origin | undefined;
   private readonly calendar: Calendar;
   private readonly hours = new Map<string, Hour>();
   private readonly days = new Map<string, Day>();
@@ -60,6 +66,11 @@ export class Clock {
   /** What had to be assumed. */
   get notes(): string[] {
     return GUESSES[this.first?.kind ?? "absolute"];
+  }
+
+  /** The ns from this clock's zero to another's, if their times can be set against each other. */
+  until(other: Origin | undefined): number | undefined {
+    return this.first && other?.kind === this.first.kind ? (other.seconds - this.first.seconds) * 1e9 : undefined;
   }
 
   read(value: string | number): number {
@@ -136,10 +147,7 @@ export class Clock {
   }
 
   private sinceOrigin(seconds: number, below: number, digits: number, kind: Kind, written: string | number): number {
-    if (!this.first) {
-      this.first = { kind, text: String(written) };
-      this.origin = seconds;
-    }
+    this.first ??= { kind, text: String(written), seconds };
     if (kind !== this.first.kind) {
       const both = `${quoted(String(written))} cannot be set against the earlier ${quoted(this.first.text)}`;
       throw new BadValue(
@@ -149,6 +157,6 @@ export class Clock {
       );
     }
     this.tick = power(9 - digits);
-    return (seconds - this.origin) * 1e9 + below * this.tick;
+    return (seconds - this.first.seconds) * 1e9 + below * this.tick;
   }
 }

@@ -38,8 +38,8 @@ function headerOf({ path, head }: Text, intake: Intake): Header {
   return header;
 }
 
-async function* below({ line }: Header, { head, blocks }: Text): AsyncGenerator<string> {
-  let start = head.split("\n", line).join("\n").length + 1;
+async function* below({ line }: Header, { head, blocks, linesBefore }: Text): AsyncGenerator<string> {
+  let start = linesBefore > 0 ? 0 : head.split("\n", line).join("\n").length + 1;
   for await (const block of blocks) {
     yield block.slice(start);
     start = 0;
@@ -54,7 +54,7 @@ export async function readCsv(text: Text, intake: Intake): Promise<void> {
   );
   const cell = (cells: string[], column = -1): string => (column < 0 ? "" : (cells[column]?.trim() ?? ""));
   const isFilled = (value: string): boolean => value.trim() !== "";
-  let line = header.line + 1;
+  let line = (text.linesBefore || header.line) + 1;
   let blocksInRow = 0;
   // Only a quoted cell can span lines.
   let hasQuotes = false;

@@ -1,4 +1,4 @@
-import { open, stat } from "node:fs/promises";
+import { open } from "node:fs/promises";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import { UsageError } from "../../model/errors.js";
 import { sum } from "../../model/numbers.js";
@@ -7,7 +7,7 @@ import type { LogOptions } from "../options.js";
 import { formatOf } from "./format.js";
 import { Intake } from "./intake.js";
 import { READERS } from "./readers.js";
-import { openText, withNewlines } from "./text.js";
+import { openText, sizeOf, withNewlines } from "./text.js";
 
 /** As in `1,A,+` and its newline. */
 const SHORTEST_ROW_BYTES = 6;
@@ -57,15 +57,7 @@ async function linesAcross(path: string, size: number, samples: number): Promise
 
 /** Spares the wait for an error that the files' size already shows. A pipe has no size, and is left to the count. */
 export async function refuseIfFarTooLarge(paths: string[], options: LogOptions, limit = MAX_EVENTS): Promise<void> {
-  // What is wrong with a file is for its reading to say, with the right line.
-  const sizes = await Promise.all(
-    paths.map((path) =>
-      stat(path).then(
-        (file) => (file.isFile() ? file.size : 0),
-        () => 0,
-      ),
-    ),
-  );
+  const sizes = await Promise.all(paths.map(sizeOf));
   const total = sum(sizes);
   if (total < limit * SHORTEST_ROW_BYTES) return;
   let events = 0;

@@ -1,5 +1,5 @@
 import { FIELDS, type Field } from "../options.js";
-import { emptyRow, folded, type Row } from "./intake.js";
+import { folded, type Row } from "./intake.js";
 import { plainValue, spelt } from "./nested.js";
 
 const MAX_REMEMBERED_NAMES = 10_000;
@@ -10,16 +10,20 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 /** Gives a number that a double may have rounded as it was written. */
 type Spelling = (name: string, value: number) => string;
 
+type Cell = Row[Field];
+type Cells = [time: Cell, client: Cell, event: Cell, key: Cell, token: Cell, trace: Cell];
+
 /** What a record's member is wanted for. */
 interface Use {
   path: string;
-  fields: Field[];
+  /** Places in `FIELDS`. */
+  fields: number[];
   isParent: boolean;
 }
 
 /** Picks the fields out of records, nested or not. */
 export class FieldPicker {
-  private readonly paths: [Field, string][];
+  private readonly paths: string[];
   private readonly uses = new Map<string, Use>();
   private readonly latestUses: Use[] = [];
 
@@ -27,18 +31,24 @@ export class FieldPicker {
     nameOf: (field: Field) => string,
     private readonly spelling: Spelling = (_, value) => String(value),
   ) {
-    this.paths = FIELDS.map((field) => [field, folded(nameOf(field))]);
+    this.paths = FIELDS.map((field) => folded(nameOf(field)));
   }
 
-  pick(record: Record<string, unknown>, prefix = "", row = emptyRow()): Row {
+  pick(record: Record<string, unknown>): Row {
+    // Storing by number is much quicker than by a name that varies.
+    const cells: Cells = ["", "", "", "", "", ""];
+    this.fill(cells, record, "");
+    return { time: cells[0], client: cells[1], event: cells[2], key: cells[3], token: cells[4], trace: cells[5] };
+  }
+
+  private fill(cells: Cells, record: Record<string, unknown>, prefix: string): void {
     let position = 0;
     for (const name in record) {
       const { path, fields, isParent } = prefix === "" ? this.useAt(position++, name) : this.useOf(prefix + name);
       const value = record[name];
-      for (const field of fields) row[field] = this.cellOf(name, value);
-      if (isParent && isRecord(value)) this.pick(value, `${path}.`, row);
+      for (const field of fields) cells[field] = this.cellOf(name, value);
+      if (isParent && isRecord(value)) this.fill(cells, value, `${path}.`);
     }
-    return row;
   }
 
   private cellOf(name: string, value: unknown): string | number {
@@ -61,8 +71,8 @@ export class FieldPicker {
     const name = folded(path);
     const use = {
       path,
-      fields: this.paths.filter(([, wanted]) => wanted === name).map(([field]) => field),
-      isParent: this.paths.some(([, wanted]) => wanted.startsWith(`${name}.`)),
+      fields: this.paths.flatMap((wanted, field) => (wanted === name ? [field] : [])),
+      isParent: this.paths.some((wanted) => wanted.startsWith(`${name}.`)),
     };
     if (this.uses.size < MAX_REMEMBERED_NAMES) this.uses.set(path, use);
     return use;

@@ -1,21 +1,28 @@
 import { crc32 } from "node:zlib";
 import { UsageError } from "../../model/errors.js";
 import { BadValue, badLine, placed, quoted } from "../bad-line.js";
-import { Events, type Source } from "../events.js";
+import { Events, type EventsPart, type Source } from "../events.js";
 import { FIELDS, type Field, type LogOptions } from "../options.js";
-import { Remarks } from "../remarks.js";
-import { Clock } from "./clock.js";
+import { Remarks, type RemarksPart } from "../remarks.js";
+import { Clock, type Origin } from "./clock.js";
 import { digitsBetween } from "./digits.js";
 
 /** One row's values. A number is whole and exact; an absent value is `""`. */
 export type Row = Record<Field, string | number>;
 
-export const emptyRow = (): Row => ({ time: "", client: "", event: "", key: "", token: "", trace: "" });
-
 const textOf = (cell: string | number): string => (typeof cell === "string" ? cell : String(cell));
 
 /** Field names and event words match whatever their letter case and the space around them. */
 export const folded = (name: string): string => name.trim().toLowerCase();
+
+/** What was taken from a part of one file, as plain data. */
+export interface IntakePart {
+  events: EventsPart;
+  remarks: RemarksPart;
+  origin: Origin | undefined;
+  tick: number;
+  unseen: Set<Field>;
+}
 
 /** Takes the rows of one log, from however many files and in whichever format, into one table. */
 export class Intake {
@@ -26,6 +33,9 @@ export class Intake {
   readonly notes: string[] = [];
   private readonly meanings = new Map<string, boolean>();
   private readonly unseen: Set<Field>;
+  /** As they were written. Comparing is quicker than hashing. */
+  private latestAcquire: string | undefined;
+  private latestRelease: string | undefined;
   private source: Source = { path: "", firstRow: 0, tick: 1 };
   private firstSkipped: { line: number; problem: string } | undefined;
 
@@ -51,7 +61,12 @@ export class Intake {
 
   /** True for an acquire, false for a release, and undefined for any other word. */
   meaningOf(word: string): boolean | undefined {
-    return this.meanings.get(word) ?? this.meanings.get(folded(word));
+    if (word === this.latestAcquire) return true;
+    if (word === this.latestRelease) return false;
+    const meaning = this.meanings.get(folded(word));
+    if (meaning === true) this.latestAcquire = word;
+    if (meaning === false) this.latestRelease = word;
+    return meaning;
   }
 
   /** Takes the rows that `read` adds as those of one file. */
@@ -86,6 +101,21 @@ export class Intake {
     } catch (error) {
       throw placed(error, this.source.path, line);
     }
+  }
+
+  asPart(): IntakePart {
+    const { events, remarks, clock, source, unseen } = this;
+    return { events: events.asPart(), remarks: remarks.kinds, origin: clock.first, tick: source.tick, unseen };
+  }
+
+  /** Takes the rest of the present file. Says false, and takes nothing, if its rows must be added one by one. */
+  append({ events, remarks, origin, tick, unseen }: IntakePart): boolean {
+    const later = this.clock.until(origin);
+    if (later === undefined || !this.events.append(events, later)) return false;
+    this.remarks.append(remarks);
+    this.source.tick = Math.min(this.source.tick, tick);
+    for (const field of this.unseen) if (!unseen.has(field)) this.unseen.delete(field);
+    return true;
   }
 
   /** A misspelt `--key-field` would make one lock of many, and so raise false alarms. */

@@ -22,9 +22,9 @@ function parsed(line: string): unknown {
   }
 }
 
-export async function readJsonLines({ path, blocks }: Text, intake: Intake): Promise<void> {
+export async function readJsonLines({ path, blocks, linesBefore }: Text, intake: Intake): Promise<void> {
   let line = "";
-  let lineNumber = 0;
+  let lineNumber = linesBefore;
   const picker = new FieldPicker(
     (field) => intake.nameOf(field),
     (name, value) => asWritten(line, name, value),

@@ -1,12 +1,13 @@
 import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import { messageOf, UsageError } from "../../model/errors.js";
 
-const MEGABYTE = 2 ** 20;
+export const MEGABYTE = 2 ** 20;
 export const MAX_LINE_LENGTH = 16 * MEGABYTE;
 /** Few large reads are quicker, but a block must be small for its rows to be collected as young garbage. */
 const READ_BYTES = MEGABYTE;
-const BLOCK_BYTES = 64 * 1024;
+export const BLOCK_BYTES = 64 * 1024;
 
 /** A file that is being read. It is read once, so it may be a pipe. */
 export interface Text {
@@ -15,6 +16,8 @@ export interface Text {
   head: string;
   /** All of it, in blocks of whole lines that each end in `\n`. */
   blocks: AsyncIterable<string>;
+  /** Above 0 where `blocks` are only the rest of it, below the head. */
+  linesBefore: number;
   close(): void;
 }
 
@@ -52,8 +55,15 @@ async function* wholeLines(path: string, pieces: AsyncIterable<string>): AsyncGe
   if (rest) yield withNewlines(`${rest}\n`);
 }
 
-export async function openText(path: string): Promise<Text> {
-  const stream = createReadStream(path, { highWaterMark: READ_BYTES });
+/** 0 for a pipe. What is wrong with a file is for its reading to say. */
+export const sizeOf = (path: string): Promise<number> =>
+  stat(path).then(
+    (file) => (file.isFile() ? file.size : 0),
+    () => 0,
+  );
+
+export async function openText(path: string, start?: number): Promise<Text> {
+  const stream = createReadStream(path, { highWaterMark: READ_BYTES, start });
   const rest = wholeLines(path, decoded(path, stream));
   let head = "";
   while (head.length < BLOCK_BYTES / 2) {
@@ -65,7 +75,7 @@ export async function openText(path: string): Promise<Text> {
     yield head;
     yield* rest;
   }
-  return { path, head, blocks: blocks(), close: () => stream.destroy() };
+  return { path, head, blocks: blocks(), linesBefore: 0, close: () => stream.destroy() };
 }
 
 /** For the formats that are not read as a stream. */
