@@ -1,4 +1,4 @@
-import { SERVICE_NAMES } from "../lab/model/service.js";
+import { OTHER_SERVICES } from "../lab/model/service.js";
 import { measureRow } from "./measure.js";
 import type { Row } from "./row.js";
 
@@ -14,8 +14,7 @@ export async function* measureReal(): AsyncGenerator<Row> {
 }
 
 export async function* measureServices(): AsyncGenerator<Row> {
-  for (const service of SERVICE_NAMES.filter((name) => name !== "redis"))
-    yield await measureRow(["run", "--service", service]);
+  for (const service of OTHER_SERVICES) yield await measureRow(["run", "--service", service]);
 }
 
 export async function* measureExec(): AsyncGenerator<Row> {

@@ -2,6 +2,7 @@ import { join, parse, relative, sep } from "node:path";
 import type { History } from "../lab/model/history.js";
 import type { Gated, Report, Result, SavedHistory, SavedPlan, SavedResult } from "../lab/model/report.js";
 import { withoutPasswords } from "../lab/model/secrets.js";
+import { namesServer } from "../lab/model/service.js";
 import { isOursToWrite, UnsavedError, writeTogether } from "./files.js";
 import { htmlReport } from "./html/page.js";
 import { junitReport } from "./junit.js";
@@ -20,7 +21,7 @@ const portable = (path: string): string => path.replaceAll(sep, "/");
 
 /** Only what points at the lab's servers is kept, and without its password: the rest may be a secret. */
 function shareableEnv(env: Record<string, string>): Record<string, string> {
-  const pointing = Object.entries(env).filter(([, value]) => /\{(url|host|port)\}/.test(value));
+  const pointing = Object.entries(env).filter(([, value]) => namesServer(value));
   return Object.fromEntries(
     pointing.map(([name, value]) => [name, withoutPasswords(value.replace(/\/\/.*@/, "//:any@"))]),
   );

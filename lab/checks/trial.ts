@@ -137,13 +137,28 @@ export class Trial {
       if (span.start > time || !isDesignFault(kind)) return false;
       // An everyday fault that takes a session with it excuses the loss of the lock, and not what a client does next.
       const isImplied = kind === "session-loss" && this.history.plan.faults[span.index]?.kind !== kind;
-      if (isImplied && (check === "crash" || check === "hang" || check === "stuck")) return false;
+      if (isImplied && (check === "crash" || check === "hang" || check === "stuck" || !this.tookLock(span)))
+        return false;
       if (!this.lock.survives.includes(kind)) return true;
       // A second failover can promote a replica that has not yet synchronised, and nothing survives that.
       const isRepeat = (other: FaultSpan): boolean =>
         other.fault.kind === kind && other.nodes.some((node) => span.nodes.includes(node));
       return kind === "failover" && this.faults.slice(0, position).some(isRepeat);
     });
+  }
+
+  /** Whether its client worked on what it had then. One that asked again and got a new lease lost only an attempt. */
+  private tookLock({ fault, start: time }: FaultSpan): boolean {
+    return this.stays.some(
+      ({ client, call, start, end }) =>
+        client === clientOf(fault) &&
+        call.began.time <= time &&
+        time <= end &&
+        !this.marks.some(
+          ({ writer, lease, writes: [written = 0] }) =>
+            writer === client && lease && written > time && written <= start,
+        ),
+    );
   }
 
   /** A holder's name: its client's, numbered where that client has several calls at once. */

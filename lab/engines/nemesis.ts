@@ -1,5 +1,6 @@
 import { clientOf, durationOf, type Fault, type Nodes } from "../model/faults.js";
 import { isBoundToConnection, type Mark } from "../model/marks.js";
+import { range } from "../model/numbers.js";
 import type { Direction, Effect } from "./world.js";
 
 /** A fault as it landed: the servers that it hit, what to do now, and what to do when it heals. */
@@ -156,7 +157,7 @@ export class Nemesis {
   }
 
   private select(nodes: Nodes | undefined): number[] {
-    const all = Array.from({ length: this.targets.nodes }, (_, node) => node);
+    const all = range(this.targets.nodes);
     if (nodes === undefined) return all;
     if (Array.isArray(nodes)) return all.filter((node) => nodes.includes(node));
     const marks = this.leasesOf(nodes.grantedTo);

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { DESIGN_FAULTS, type Fault, type FaultKind, isDesignFault } from "../model/faults.js";
 import type { Declaration } from "../model/lock.js";
+import { range } from "../model/numbers.js";
 import { clientName, DEFAULT_KEY, OTHER_KEY, type Plan, type Task } from "../model/plan.js";
 import { hasFault } from "../model/service.js";
 import { PHASES, STEPS, type Trigger } from "../model/trigger.js";
@@ -58,7 +59,7 @@ export function arbitraryPlan(profile: Profile, lock: Declaration, design: boole
   const tasks = lock.concurrent ? fc.oneof({ arbitrary: one, weight: 5 }, fc.tuple(task, task)) : one;
   const clients = fc.array(tasks, { minLength: lock.permits + 1, maxLength: lock.permits + 2 });
 
-  const all = Array.from({ length: lock.nodes }, (_, node) => node);
+  const all = range(lock.nodes);
   const draw = (kinds: readonly FaultKind[]): fc.Arbitrary<Draw> =>
     fc.record({
       kind: fc.constantFrom(...kinds.filter((kind) => hasFault(lock.service, kind))),

@@ -89,7 +89,9 @@ export class Lab {
   async close(): Promise<void> {
     this.isClosed = true;
     this.pool.close();
-    for (const starting of this.real.values()) await (await starting.catch(() => undefined))?.close();
+    await Promise.all(
+      [...this.real.values()].map(async (starting) => (await starting.catch(() => undefined))?.close()),
+    );
   }
 
   private simRunner(): Runner {

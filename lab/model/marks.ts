@@ -1,3 +1,4 @@
+import { clockChangeOf } from "./faults.js";
 import type { CommandEvent, HistoryEvent } from "./history.js";
 import type { KeyState } from "./keys.js";
 
@@ -176,12 +177,8 @@ export class Ledger {
     } else if (type === "lapse") {
       this.server(event.node).lapse(event.time, event.keys);
     } else if (type === "fault") {
-      const { fault, time } = event;
-      for (const node of event.nodes) {
-        if (fault.kind === "server-clock-jump") this.server(node).setClock(time, (offset) => offset + fault.byMs);
-        // The replica is another machine, with a clock of its own.
-        if (fault.kind === "failover") this.server(node).setClock(time, () => 0);
-      }
+      const change = clockChangeOf(event.fault);
+      if (change) for (const node of event.nodes) this.server(node).setClock(event.time, change);
     }
   }
 

@@ -1,5 +1,6 @@
 const BEFORE_A_PASSWORD = [
   /password=|--password[ \t]+|password["']:\s*/,
+  /(?:secret|passwd|_pass|api_key|(?:api|auth|access)_token)=/,
   // The services' own names for a login. Any other token may be a fencing token.
   /REDISCLI_AUTH=|CONSUL_HTTP_(?:TOKEN|AUTH)=|ETCDCTL_USER=\w+:|[?&]token=/,
 ];

@@ -105,6 +105,9 @@ export const SERVICES: Record<ServiceName, Service> = {
 /** A server rounds a shorter session up, or is slow to end it, and the checks would take that for the lock's doing. */
 export const SHORTEST_SESSION_MS = 1000;
 
+/** Whether a variable's value has a place for a server's address. */
+export const namesServer = (value: string): boolean => /\{(url|host|port)\}/.test(value);
+
 export const hasFault = (service: ServiceName, kind: FaultKind): boolean => !SERVICES[service].lacks[kind];
 
 /** Why one of the plan's faults cannot be made on this service. */

@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { withoutPasswords } from "../../lab/model/secrets.js";
 
 it.each([
+  "MY_SECRET=hunter2 ./lock",
   "CONSUL_HTTP_TOKEN=hunter2 python3 lock.py",
   "CONSUL_HTTP_AUTH='hunter2' ./lock",
   "REDISCLI_AUTH=hunter2 sh lock.sh",

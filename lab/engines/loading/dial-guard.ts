@@ -26,7 +26,7 @@ export function serverIndexOf({ host, port, path }: Dial, servers: readonly Serv
   return servers.findIndex((server) => server.port === Number(port) && (isLocal || server.host === host));
 }
 
-export function refusalOf({ host, port, path }: Dial): string {
+function refusalOf({ host, port, path }: Dial): string {
   return (
     `The lock dialled ${path || `${host || "localhost"}:${port}`}, which the lab did not give it, and was stopped ` +
     "before any byte left. Connect to `servers` or REDIS_URL, or map your own variable with --env NAME={url}."

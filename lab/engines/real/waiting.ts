@@ -1,4 +1,6 @@
+import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit, { type LimitFunction } from "p-limit";
 import pTimeout from "p-timeout";
 
 /** Far more than anything takes on a busy machine: only what is broken gets this far. */
@@ -18,3 +20,6 @@ export async function until(what: string, isSo: () => boolean | Promise<boolean>
     await sleep(everyMs);
   }
 }
+
+/** For what takes a whole core as it starts. Half the cores are left to the trials that are running. */
+export const startLimiter = (): LimitFunction => pLimit(Math.max(1, Math.floor(availableParallelism() / 2)));

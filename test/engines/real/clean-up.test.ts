@@ -6,6 +6,7 @@ import { expect, it, onTestFinished, vi } from "vitest";
 import { packagePath } from "../../../lab/engines/paths.js";
 import { startRealEngine } from "../../../lab/engines/real/real-engine.js";
 import { DEPLOYMENTS, type Deployment } from "../../../lab/model/deployment.js";
+import { locklab, scratchFolder } from "../../support/cli.js";
 import { describeReal } from "./harness.js";
 
 const PATIENCE = { timeout: 30_000, interval: 20 };
@@ -93,4 +94,15 @@ it("names a missing program and the way out", async () => {
   vi.stubEnv("LOCKLAB_REDIS_SERVER", packagePath("no-such-program"));
   onTestFinished(() => void vi.unstubAllEnvs());
   await expect(startRealEngine()).rejects.toThrow(/needs redis-server.*LOCKLAB_REDIS_SERVER|Windows/);
+});
+
+describeReal("two labs on one machine", () => {
+  it("run the same trials at once, into one folder, and neither sees the other's clients", async () => {
+    const cwd = scratchFolder();
+    const args = ["run", "calm", "wrong-release", "--lock", "naive-del", "--engine", "real", "--json"];
+    for (const { exitCode, report } of await Promise.all([locklab(args, { cwd }), locklab(args, { cwd })])) {
+      expect(report.results).toMatchObject([{ verdict: "held", grants: 8 }, { asExpected: true }]);
+      expect(exitCode).toBe(0);
+    }
+  });
 });

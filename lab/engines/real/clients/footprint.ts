@@ -56,7 +56,7 @@ export class Footprint {
     for (let sweep = 0; sweep < SWEEPS && !quiet; sweep++) quiet = await this.sweep();
     this.hook.disable();
     for (const name of Object.keys(process.env)) if (!(name in this.env)) delete process.env[name];
-    Object.assign(process.env, this.env);
+    for (const [name, value] of Object.entries(this.env)) if (process.env[name] !== value) process.env[name] = value;
     return quiet && !this.lasting && sharedState() === this.stateBefore;
   }
 

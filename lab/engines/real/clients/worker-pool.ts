@@ -1,9 +1,8 @@
-import { availableParallelism } from "node:os";
-import pLimit from "p-limit";
 import type { Bundle } from "../../loading/bundle.js";
 import { ProgramPool } from "../exec/program-pool.js";
 import { withFakeClock } from "../fake-clock.js";
 import type { Processes } from "../processes.js";
+import { startLimiter } from "../waiting.js";
 import { Worker } from "./worker.js";
 
 /** Client processes, kept from one trial to the next because each takes a core for some 100 ms to start. */
@@ -11,8 +10,7 @@ export class WorkerPool {
   /** Those of clients in other languages, which wait for the same cores. */
   readonly programs: ProgramPool;
   private idle: Worker[] = [];
-  /** Half the cores are left to the trials that are running. */
-  private readonly starting = pLimit(Math.max(1, Math.floor(availableParallelism() / 2)));
+  private readonly starting = startLimiter();
 
   constructor(
     private readonly processes: Processes,

@@ -7,6 +7,9 @@ import type { FromWorker, Question, Questions, Report, ToWorker } from "./messag
 
 const MAIN = packagePath("dist", "lab", "engines", "real", "clients", "worker-main.js");
 
+/** Dozens of these share the cores and mostly wait, so optimising their code or shrinking their heaps never pays. */
+const MOSTLY_IDLE = ["--no-opt", "--single-threaded", "--no-memory-reducer", "--initial-old-space-size=32"];
+
 /** The lab's end of one client process. */
 export class Worker {
   readonly child: Child;
@@ -25,7 +28,7 @@ export class Worker {
     processes: Processes,
     readonly clock?: FakeClock,
   ) {
-    const args = ["--unhandled-rejections=throw", MAIN];
+    const args = ["--unhandled-rejections=throw", ...MOSTLY_IDLE, MAIN];
     this.child = processes.start(process.execPath, args, { ipc: true, stdout: "ignore", env: { ...clock?.env } });
     this.child.subprocess.on("message", (message: FromWorker) => this.receive(message));
     void this.child.ended.then((how) => {

@@ -3,11 +3,11 @@ import pTimeout from "p-timeout";
 import type { Declaration } from "../../../model/lock.js";
 import { plain } from "../../../model/plain.js";
 import { withoutPasswords } from "../../../model/secrets.js";
-import { SERVICES } from "../../../model/service.js";
+import { namesServer, SERVICES } from "../../../model/service.js";
 import { duration } from "../../../model/words.js";
 import type { ExecProgram } from "../../loading/connect-lock.js";
 import type { FakeClock } from "../fake-clock.js";
-import type { Child, Processes } from "../processes.js";
+import { type Child, LOOPBACK, type Processes } from "../processes.js";
 import { BadLine, type Order, ProgramError, quoted, readDeclaration } from "./protocol.js";
 
 /** Enough for a JVM to start, or to connect, on a busy machine. */
@@ -22,6 +22,9 @@ export type Command = Pick<ExecProgram, "command" | "env">;
 /** Its process is gone, and all that it printed has been read. */
 export class ProgramEnded extends ProgramError {}
 
+/** Runtimes read these only as they start, and they name no server. */
+const READ_AT_START: Record<string, string> = { TZ: "UTC", no_proxy: LOOPBACK, no_grpc_proxy: LOOPBACK };
+
 /** A process starts before its servers do. What would name a server is unset, so that it cannot name the user's own. */
 function startingEnvironment({ env }: Command): Record<string, string | undefined> {
   const all: Record<string, string> = Object.assign(
@@ -29,8 +32,9 @@ function startingEnvironment({ env }: Command): Record<string, string | undefine
     ...Object.values(SERVICES).map(({ variables }) => variables),
     env,
   );
-  const isSet = (name: string, value: string): boolean => name in env && !/\{(url|host|port)\}/.test(value);
-  return Object.fromEntries(Object.entries(all).map(([name, value]) => [name, isSet(name, value) ? value : undefined]));
+  const isSet = (name: string, value: string): boolean => name in env && !namesServer(value);
+  const own = Object.entries(all).map(([name, value]) => [name, isSet(name, value) ? value : READ_AT_START[name]]);
+  return Object.fromEntries(own);
 }
 
 /** The lab's end of one process that a user's shell command started. */

@@ -1,4 +1,3 @@
-import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { messageOf } from "../../../model/errors.js";
 import { hasFault, SERVICES } from "../../../model/service.js";
@@ -6,7 +5,7 @@ import { Endpoint } from "../nodes/endpoint.js";
 import type { NodeOptions, Outcome, ServerEffect, ServiceNode } from "../nodes/node.js";
 import type { ServerProcess } from "../servers/server.js";
 import { ownServer, type TrialContext } from "../trial-context.js";
-import { inTime, until } from "../waiting.js";
+import { inTime, startLimiter, until } from "../waiting.js";
 import type { Driver, Observer } from "./contract.js";
 import { reservePorts } from "./ports.js";
 import { SessionWitness } from "./session-witness.js";
@@ -16,8 +15,7 @@ const CLUSTER_SIZE = 3;
 const LOOK_EVERY_MS = 100;
 const RETRY_MS = 20;
 
-/** A server takes a core for up to seconds as it starts. Half the cores are left to the trials that are running. */
-const starting = pLimit(Math.max(1, Math.floor(availableParallelism() / 2)));
+const starting = startLimiter();
 
 /** One server of a service other than Redis, or three that agree by consensus. A plan sees them as one node. */
 export class Ensemble implements ServiceNode {
