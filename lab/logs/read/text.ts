@@ -1,5 +1,4 @@
-import { createReadStream } from "node:fs";
-import { stat } from "node:fs/promises";
+import { open, stat } from "node:fs/promises";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import { messageOf, UsageError } from "../../model/errors.js";
 
@@ -28,6 +27,22 @@ export function newlinesIn(text: string): number {
 }
 
 export const withNewlines = (text: string): string => (text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text);
+
+/** Each is overwritten by the next, as fresh memory costs more than the reading. `start` is for a file that can seek. */
+async function* chunksOf(path: string, start: number | undefined): AsyncGenerator<Buffer> {
+  const file = await open(path);
+  try {
+    const buffer = Buffer.alloc(READ_BYTES);
+    for (let total = 0; ; ) {
+      const { bytesRead } = await file.read({ buffer, position: start === undefined ? null : start + total });
+      if (bytesRead === 0) return;
+      total += bytesRead;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
+}
 
 async function* decoded(path: string, chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
@@ -63,8 +78,8 @@ export const sizeOf = (path: string): Promise<number> =>
   );
 
 export async function openText(path: string, start?: number): Promise<Text> {
-  const stream = createReadStream(path, { highWaterMark: READ_BYTES, start });
-  const rest = wholeLines(path, decoded(path, stream));
+  const chunks = chunksOf(path, start);
+  const rest = wholeLines(path, decoded(path, chunks));
   let head = "";
   while (head.length < BLOCK_BYTES / 2) {
     const next = await rest.next();
@@ -75,7 +90,7 @@ export async function openText(path: string, start?: number): Promise<Text> {
     yield head;
     yield* rest;
   }
-  return { path, head, blocks: blocks(), linesBefore: 0, close: () => stream.destroy() };
+  return { path, head, blocks: blocks(), linesBefore: 0, close: () => void chunks.return(undefined).catch(() => {}) };
 }
 
 /** For the formats that are not read as a stream. */
