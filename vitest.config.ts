@@ -3,12 +3,30 @@ import { defineConfig } from "vitest/config";
 /** Between them they cover every deployment and fault, so they run on both kinds of real engine. */
 const ON_DOCKER_TOO = ["client-faults", "server-faults", "deployments", "tap"];
 
+/** Their trials run in real time, and mostly wait. `npm test` runs the rest beside them, at a lower priority. */
+const IN_REAL_TIME = [
+  "test/engines/real/*.test.ts",
+  "test/services/{etcd,zookeeper,consul,postgres}.test.ts",
+  "test/cli/{lock-files,soak,full-disk}.test.ts",
+  "test/libraries/confirmed.test.ts",
+  "test/exec/{trials,commands,examples}.test.ts",
+];
+
 export default defineConfig({
   test: {
     testTimeout: 180_000,
     hookTimeout: 60_000,
     projects: [
-      { extends: true, test: { name: "lab", include: ["test/**/*.test.ts"], exclude: ["test/docker/**"] } },
+      {
+        extends: true,
+        test: {
+          name: "lab",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/docker/**", ...IN_REAL_TIME],
+          setupFiles: ["test/support/give-way.ts"],
+        },
+      },
+      { extends: true, test: { name: "real", include: IN_REAL_TIME } },
       {
         extends: true,
         test: {

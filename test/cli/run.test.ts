@@ -1,19 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { locklab } from "../support/cli.js";
-import { describeWithPrograms, REAL_ENGINE } from "../support/real-servers.js";
-
-const surprises = (report) =>
-  report.results
-    .filter((result) => result.asExpected !== true)
-    .map(({ lock, scenario, expected, reason, findings }) => ({
-      lock,
-      scenario,
-      expected,
-      reason,
-      found: findings.map((f) => f.summary),
-    }));
+import { locklab, surprises } from "../support/cli.js";
 
 test("every cell has an expected outcome, and the simulator gives it on twenty seeds", async () => {
   const { exitCode, report } = await locklab(["run", "--trials", "20", "--json"]);
@@ -58,12 +46,4 @@ test("--fail-on moves the gate", async () => {
   const exitCode = async (...flags) => (await locklab(["run", "gc-pause", "--lock", "watchdog", ...flags])).exitCode;
   expect(await exitCode("--fail-on", "bug")).toBe(0);
   expect(await exitCode("--fail-on", "limit")).toBe(1);
-});
-
-describeWithPrograms(REAL_ENGINE, "on real servers", () => {
-  test("every cell has its expected outcome", { timeout: 480_000 }, async () => {
-    const { exitCode, report } = await locklab(["run", "--engine", "real", "--json"]);
-    expect(surprises(report)).toEqual([]);
-    expect(exitCode).toBe(0);
-  });
 });

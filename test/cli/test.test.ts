@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folderWithEditedLock, locklab } from "../support/cli.js";
-import { describeWithPrograms, REAL_ENGINE } from "../support/real-servers.js";
 
 const bugsOf = (report) => report.results[0].findings.filter(({ blame }) => blame === "bug");
 
@@ -24,7 +23,9 @@ test("naive-del's bug is found and shrunk, replays, and is gone with the fix", a
 const { report: listing } = await locklab(["list", "--json"], { cwd: "." });
 const FLAWED = ["no-lock", "setnx-expire", "naive-del", "get-del", "redlock-unchecked"];
 
-test.each(listing.locks.map(({ name }) => name).filter((name) => !FLAWED.includes(name)))(
+const onRedis = listing.locks.filter(({ service }) => service === "redis").map(({ name }) => name);
+
+test.each(onRedis.filter((name) => !FLAWED.includes(name)))(
   "%s shows no bug, and its limits are listed",
   async (lock) => {
     const { exitCode, report } = await locklab(["test", lock, "--trials", "1200", "--json"]);
@@ -77,11 +78,4 @@ test("margins finds that a pause breaks a lease once it and the work outlast the
 test("margins strikes a renewing lock just before its renewal", async () => {
   const { report } = await locklab(["margins", "watchdog", "--hold", "1500ms", "--json"]);
   expect(report.results[0].margins.find(({ fault }) => fault === "pause").overlapMs / 2000).toBeCloseTo(1, 1);
-});
-
-describeWithPrograms(REAL_ENGINE, "on real servers", () => {
-  test("--confirm replays simulated findings", async () => {
-    const { report } = await locklab(["run", "wrong-release", "--lock", "naive-del", "--confirm", "--json"]);
-    expect(bugsOf(report).map(({ check, confirmed }) => [check, confirmed])).toContainEqual(["foreign-release", true]);
-  });
 });

@@ -1,19 +1,5 @@
 import { describe, expect, it } from "vitest";
-import type { Report } from "../../lab/model/report.js";
-import { describeReal } from "../engines/real/harness.js";
-import { locklab, scratchFolder } from "../support/cli.js";
-
-type Finding = Report["results"][number]["findings"][number];
-
-const kindOf = ({ check, cause }: Finding): string => `${check} ${cause}`;
-
-/** Runs from the repository, and saves elsewhere. */
-async function bugsOf(...args: string[]): Promise<Finding[]> {
-  const run = await locklab([...args, "--json", "--out", scratchFolder()], { cwd: "." });
-  const report: Report = run.report;
-  expect(report.exitCode).toBe(1);
-  return report.results.flatMap(({ findings }) => findings).filter(({ blame }) => blame === "bug");
-}
+import { bugsOf, kindOf } from "./support.js";
 
 const USING = ["overlap stale-grant", "overlap silent-loss"];
 
@@ -29,19 +15,5 @@ describe("a search with default settings", () => {
   ])("finds the known defects of examples/%s.ts", async (example, kinds) => {
     const bugs = await bugsOf("test", `examples/${example}.ts`);
     expect(bugs.map(kindOf)).toEqual(expect.arrayContaining(kinds));
-  });
-});
-
-describeReal("real servers", () => {
-  it.each([
-    ["redlock-5", "overlap stale-grant"],
-    ["redis-semaphore-mutex", "crash unhandled-rejection"],
-    ["redis-semaphore-mutex", "overlap silent-loss"],
-  ])("confirm that examples/%s.ts has the bug %s", async (example, kind) => {
-    const bugs = await bugsOf("test", `examples/${example}.ts`);
-    const plan = bugs.find((bug) => kindOf(bug) === kind)?.replay ?? "";
-    const replayed = await bugsOf("replay", plan, "--confirm");
-    const { confirmed, reason } = replayed.find((bug) => kindOf(bug) === kind) ?? {};
-    expect(confirmed, reason).toBe(true);
   });
 });

@@ -44,3 +44,15 @@ export function expectOneLine({ exitCode, stdout, stderr }, cause) {
 
 /** The environment of a machine whose Docker is down. */
 export const noDocker = () => ({ DOCKER_HOST: `unix://${join(scratchFolder(), "docker.sock")}` });
+
+/** The cells of a suite that are not as expected, with what explains them. */
+export const surprises = (report) =>
+  report.results
+    .filter((result) => result.asExpected !== true)
+    .map(({ lock, scenario, expected, reason, findings }) => ({
+      lock,
+      scenario,
+      expected,
+      reason,
+      found: findings.map((f) => f.summary),
+    }));
