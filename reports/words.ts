@@ -28,8 +28,8 @@ const ENGINE_WORDS: Record<SavedResult["engine"], string> = {
 
 /** "Seed 42, simulated." A log has no seed. */
 export function settingWords({ seed, results, command }: Report): string {
-  const engine = ENGINE_WORDS[results[0]?.engine ?? "sim"];
-  return command === "check" ? "Judged from a recorded history." : `Seed ${seed}, ${engine}.`;
+  const engines = [...new Set(results.map(({ engine }) => ENGINE_WORDS[engine]))];
+  return command === "check" ? "Judged from a recorded history." : `${[`Seed ${seed}`, ...engines].join(", ")}.`;
 }
 
 export const versionWords = ({ versions }: Report): string =>
@@ -77,8 +77,11 @@ export function aboutWords(result: SavedResult): string[] {
       ({ check, cause }) =>
         `The accept entry for ${check}${cause ? `, ${cause}` : ""} matched no finding. Remove it if it is fixed.`,
     ),
-    ...(coverage ? [coverageWords(coverage)] : []),
-    ...(verdict === "violated" && reason ? [`Not all could be tried. ${reason}`] : []),
+    ...(coverage && result.trials > 0 ? [coverageWords(coverage)] : []),
+    // With no bug, the headline gives the reason.
+    ...(verdict === "violated" && reason && result.findings.some(({ blame }) => blame === "bug" || !coverage)
+      ? [`Not all could be tried. ${reason}`]
+      : []),
   ];
 }
 
@@ -88,7 +91,7 @@ function coverageWords({ sweep, sweepSize, random, faults }: Coverage): string {
   const fired = kinds.filter(([, counts]) => counts.fired > 0).map(([kind]) => kind);
   return (
     `Covered ${sweep} of the sweep's ${count(sweepSize, "plan")} and ${count(random, "random plan")}. ` +
-    `${sum("fired").toLocaleString("en-US")} of ${count(sum("planned"), "fault")} fired: ${fired.sort().join(", ")}.`
+    `${sum("fired").toLocaleString("en-US")} of ${count(sum("planned"), "fault")} fired${fired.length > 0 ? ": " : ""}${fired.sort().join(", ")}.`
   );
 }
 

@@ -72,6 +72,12 @@ function withShardFlag(command: Command): Command {
 
 export const HOUR_MS = 3_600_000;
 
+/** A bare number would be ms, and a soak that was meant to take minutes would pass at once. */
+function soakTime(text: string): number {
+  if (/^[\d.]+$/.test(text)) throw new InvalidArgumentError(`Give it a unit, such as ${text}s or ${text}m.`);
+  return durationBetween(1, 720 * HOUR_MS)(text);
+}
+
 export const jsonFlag = (): Option => new Option("--json", "print one JSON document and nothing else");
 
 export function withJudgingFlags(command: Command): Command {
@@ -84,7 +90,7 @@ export function withJudgingFlags(command: Command): Command {
     )
     .option("--seed <n>", 'a whole number, or "random" (default: 42)', seed)
     .option("--trials <n>", "how many trials to run", wholeNumber(1, 1_000_000_000))
-    .option("--time <duration>", "go on for this long, such as 30s or 8h", durationBetween(1, 720 * HOUR_MS))
+    .option("--time <duration>", "go on for this long, such as 30s or 8h", soakTime)
     .option(
       "--ttl <duration>",
       "the TTL that the lock is given (default: 3s; for run, 1s, or 2s on real servers)",

@@ -1,4 +1,4 @@
-import { Command, Option } from "commander";
+import { Command, InvalidArgumentError } from "commander";
 import { SERVICE_NAMES, type ServiceName } from "../model/service.js";
 import { judging } from "./judging.js";
 import { execFlag } from "./lock-source.js";
@@ -6,19 +6,22 @@ import { type Flags, withJudgingFlags } from "./options.js";
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+const SERVICE_CHOICES = `${SERVICE_NAMES.join(", ")} or all`;
+
+function moreServices(text: string, earlier: ServiceName[] = []): ServiceName[] {
+  const named = SERVICE_NAMES.filter((name) => text === name || text === "all");
+  if (named.length > 0) return [...earlier, ...named];
+  throw new InvalidArgumentError(`Give ${SERVICE_CHOICES}.`);
+}
+
 export const runCommand = withJudgingFlags(
   new Command("run")
     .description("run the scenario suite: locks × scenarios, against their expected outcomes")
     .argument("[scenario...]", "names or files (default: all)")
     .option("--lock <name|file>", "a lock to run; may be repeated (default: every reference lock on Redis)", repeated)
     .addOption(execFlag("; may be repeated").argParser(repeated))
-    .addOption(
-      new Option("--service <name...>", "run the reference locks of these services").choices([...SERVICE_NAMES, "all"]),
-    ),
-).action(
-  (scenarios: string[], flags: Flags & { lock?: string[]; exec?: string[]; service?: (ServiceName | "all")[] }) => {
-    const services = flags.service?.flatMap((name) => (name === "all" ? SERVICE_NAMES : name));
-    const locks = [...(flags.lock ?? []), ...[...new Set(flags.exec)].map((exec) => ({ exec }))];
-    return judging(flags, ({ run }, lab, options) => run(lab, scenarios, locks, { ...options, services }));
-  },
-);
+    .option("--service <name>", `run the reference locks of ${SERVICE_CHOICES}; may be repeated`, moreServices),
+).action((scenarios: string[], flags: Flags & { lock?: string[]; exec?: string[]; service?: ServiceName[] }) => {
+  const locks = [...(flags.lock ?? []), ...[...new Set(flags.exec)].map((exec) => ({ exec }))];
+  return judging(flags, ({ run }, lab, options) => run(lab, scenarios, locks, { ...options, services: flags.service }));
+});

@@ -40,7 +40,9 @@ function locate(kind: Kind, nameOrFile: string): { file: string; isReference: bo
   }
   const isFile = existsSync(nameOrFile) && statSync(nameOrFile).isFile();
   if (isFile && SOURCE_FILE.test(nameOrFile)) return { file: nameOrFile, isReference: false };
-  if (isFile) throw new UsageError(`${nameOrFile} is not a ${kind} file. Give a .ts, .mts, .js, .mjs or .cjs file.`);
+  const other = kind === "lock" ? ', or run a program in any language with --exec "COMMAND"' : "";
+  if (isFile)
+    throw new UsageError(`${nameOrFile} is not a ${kind} file. Give a .ts, .mts, .js, .mjs or .cjs file${other}.`);
   if (/[./\\]/.test(nameOrFile)) {
     throw new UsageError(
       `There is no ${kind} file at ${nameOrFile}. Check the path, which counts from the working directory.`,

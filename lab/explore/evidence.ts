@@ -62,7 +62,6 @@ export function evidenceFor(groups: Group[], bench: Bench): Promise<(Evidence | 
     shown ? real.smallest(kind, shown) : runner.run(lock, await minimalPlan(plans, new Witness(kind, bench)));
   const evidenceOf = async (group: Group): Promise<Evidence | undefined> => {
     const history = await smallest(group);
-    if (history.problem?.kind === "harness") throw new Error(history.problem.message);
     const finding = judge(history, lock.declaration).findings().find(isOf(group.kind));
     return finding && { ...finding, history, occurrences: group.occurrences };
   };

@@ -7,7 +7,7 @@ import { majorityOf } from "../model/lock.js";
 import { range } from "../model/numbers.js";
 import { type ClientPlan, clientName, type Plan } from "../model/plan.js";
 import type { Traits } from "../model/scenario.js";
-import { hasFault, SERVICES, SHORTEST_SESSION_MS } from "../model/service.js";
+import { hasFault, OTHER_SERVICES, SERVICES, SHORTEST_SESSION_MS } from "../model/service.js";
 import { after, client } from "../model/verbs.js";
 import { count, duration, shortened } from "../model/words.js";
 import { isSimulable, type Lab, type Lock, type Runner, refuseBrokenLock } from "./lab.js";
@@ -118,7 +118,7 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
     ttlMs,
     claims: claimsOf(first),
     notes,
-    hopeless: hopeless ?? lost,
+    hopeless: hopeless === undefined ? lost : hopeless + serviceHint(lock),
   };
 }
 
@@ -126,6 +126,13 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
 function whyOutOfReach({ exec }: Lock, { history }: Trial): string | undefined {
   if (exec === undefined || commandsOf(history).length > 0) return undefined;
   return 'It took the lock without a command to any server of the lab. It must use those in the "connect" line.';
+}
+
+/** Redis is the default, so a lock on another service may have forgotten to say so. */
+function serviceHint({ declaration, packages }: Lock): string {
+  const meant = OTHER_SERVICES.find((service) => SERVICES[service].client in packages);
+  if (!meant || declaration.service !== "redis") return "";
+  return ` If it is a lock on ${SERVICES[meant].title}, declare \`service: "${meant}"\` instead.`;
 }
 
 function leaseMs(trial: Trial): number {

@@ -5,6 +5,7 @@ import { isDealtTo, type Shard, shareOf, WHOLE } from "../model/shard.js";
 import { count } from "../model/words.js";
 import { arbitraryPlan } from "./arbitraries.js";
 import { Casebook } from "./casebook.js";
+import type { Runner } from "./lab.js";
 import { inOrder, Meter } from "./pacing.js";
 import type { Profile } from "./profile.js";
 import { type Bench, type Budget, resultOf } from "./results.js";
@@ -48,6 +49,19 @@ function* dealtTo(shard: Shard, plans: Iterable<Plan>): Generator<Placed> {
   }
 }
 
+/** To a shrinker, a trial whose worker or server died is one more that showed nothing. The search must hear of it. */
+function tellingOfFailures(runner: Runner, tally: Tally): Runner {
+  const told = <Outcome extends Pick<TrialSummary, "problem">>(outcome: Outcome): Outcome => {
+    if (outcome.problem?.kind === "harness") tally.problem ??= outcome.problem.message;
+    return outcome;
+  };
+  return {
+    ...runner,
+    run: async (lock, plan) => told(await runner.run(lock, plan)),
+    survey: async (lock, plans) => (await runner.survey(lock, plans)).map(told),
+  };
+}
+
 /** Hunts for bugs and maps limits: the sweep, then random plans. It goes on past the first finding, and shrinks one of each kind. */
 export async function search(bench: Bench, budget: Budget): Promise<Result> {
   const { runner, lock, profile } = bench;
@@ -70,8 +84,9 @@ export async function search(bench: Bench, budget: Budget): Promise<Result> {
   }
   const plans = dealtTo(shard, everyPlan());
   const tally = new Tally(sweep.length, profile.nodes);
-  const casebook = new Casebook(bench);
-  const state = { bench, budget, tally, casebook };
+  const aside = { ...bench, runner: tellingOfFailures(runner, tally) };
+  const casebook = new Casebook(aside);
+  const state = { bench: aside, budget, tally, casebook };
   watch?.follow(async () => [await resultSoFar(state, total)]);
   // An earlier run's report must not stand for this one.
   watch?.found?.();

@@ -110,3 +110,7 @@ test("a report that cannot be written is told, and what was in its way is kept",
   );
   expect(readFileSync(join(cwd, "p.json"), "utf8")).toBe("mine");
 });
+
+test("a --time with no unit is refused, and not taken for ms", async () => {
+  expectOneLine(await locklab(["test", "watchdog", "--time", "10"]), /Give it a unit, such as 10s/);
+});

@@ -24,7 +24,7 @@ function trialOf(plan, shows: boolean) {
 
 function searchWith(run) {
   const tally = new Tally(1, 1);
-  tally.add(plan, summarise(trialOf(plan, true), declaration));
+  tally.add(plan, 0, summarise(trialOf(plan, true), declaration));
   const groups = [...tally.groups.values()];
   expect(groups.map(({ kind }) => kind.check)).toEqual(["overlap", "lost-update"]);
   return { groups, bench: { runner: { engine: "real", parallelism: 3, run }, lock: { declaration } } };

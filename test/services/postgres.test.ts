@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import postgres from "../../lab/engines/real/services/postgres/index.js";
-import { folderWithEditedLock, locklab } from "../support/cli.js";
+import { expectOneLine, folderWithEditedLock, locklab } from "../support/cli.js";
 import { describeWithPrograms, REAL_ENGINE } from "../support/real-servers.js";
 import { ENGINE } from "./support.js";
 
@@ -21,6 +21,14 @@ describeWithPrograms([...REAL_ENGINE, ...programs], "locks on PostgreSQL", () =>
     expect(exitCode, stdout).toBe(0);
     expect(stdout).toMatch(/^session-expiry +ol +o$/m);
     expect(stdout).toContain("A lost its session, A's lock was lost, and B entered");
+  });
+
+  it("a lock that does not declare its service is told so", async () => {
+    const cwd = folderWithEditedLock("postgres-advisory", 'service: "postgres",', "");
+    expect((await locklab(["test", "lock.ts", "--json"], { cwd })).report.results[0].reason).toContain(
+      'service: "postgres"',
+    );
+    expectOneLine(await locklab(["test", "lock.ts", ...ENGINE], { cwd }), /Does it declare the right service/);
   });
 
   it("catches one slip in each, and tells what it did", async () => {

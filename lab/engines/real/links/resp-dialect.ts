@@ -9,6 +9,7 @@ export const respDialect: Dialect = (wire) => {
   const lane = wire.openLane();
   const reader = new CommandReader();
   let session: Session | undefined;
+  let isOpening = true;
 
   function requestOf(args: string[]): Request {
     const isTransactional = (): boolean => session?.inTransaction || nameOf(args) === "multi";
@@ -35,6 +36,10 @@ export const respDialect: Dialect = (wire) => {
 
   socket.setEncoding("latin1").on("data", (bytes: string) => {
     try {
+      // Redis would read these as an inline command, and wait for its end or answer with errors.
+      if (isOpening && /^\0|^[A-Z]+ \S+ HTTP\//.test(bytes))
+        throw new Error("it opened as another service's client does");
+      isOpening = false;
       for (const args of reader.feed(bytes)) lane.request(requestOf(args));
     } catch (error) {
       wire.garbled(error);
