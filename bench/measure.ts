@@ -5,7 +5,6 @@ import { execa } from "execa";
 import { onExit } from "signal-exit";
 import { packagePath } from "../lab/engines/paths.js";
 import type { Plan } from "../lab/model/plan.js";
-import { shellWord } from "../lab/model/replay-command.js";
 import type { Report, SavedPlan } from "../lab/model/report.js";
 import { count } from "../lab/model/words.js";
 import { type Row, timeOf } from "./row.js";
@@ -64,7 +63,7 @@ export async function measure(
 export async function measureRow(args: string[]): Promise<Row> {
   const measured = await measure(args);
   return {
-    what: `\`${args.map(shellWord).join(" ")}\``,
+    what: `\`${args.map((arg) => (arg.includes(" ") ? `"${arg}"` : arg)).join(" ")}\``,
     measured: `${timeOf(measured)}, ${count(measured.trials, "trial")}`,
   };
 }

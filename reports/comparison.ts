@@ -14,7 +14,8 @@ const SAFETY: Record<string, string[]> = {
   "hung holder": ["hung-holder"],
 };
 
-const figure = (value: number | null | undefined): string => (value == null ? "-" : value.toFixed(value < 10 ? 1 : 0));
+const figure = (value: number | null | undefined): string =>
+  value == null ? "n/a" : value.toFixed(value < 10 ? 1 : 0);
 
 const COST: Record<string, [scenario: string, read: (cost: Cost) => number | null | undefined]> = {
   "commands a lock": ["calm", (cost) => cost.commandsPerAcquisition],
@@ -29,7 +30,7 @@ export const COMPARED = {
 };
 
 function outcomeWords(result: Result | undefined): string {
-  if (!result) return "-";
+  if (!result) return "n/a";
   if (result.reason !== undefined) return "?";
   const checks = result.findings.map(({ check }) => check);
   if (checks.includes("lost-update")) return "OVERSOLD";

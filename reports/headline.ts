@@ -75,7 +75,8 @@ function suiteHeadline(results: readonly SavedResult[], noun: string): string {
   const expectation =
     unexpected > 0
       ? ` ${unexpected} not as expected.`
-      : results.every(({ asExpected }) => asExpected)
+      : results.some(({ asExpected }) => asExpected) &&
+          results.every(({ asExpected, verdict }) => asExpected || verdict === "not-applicable")
         ? " All as expected."
         : "";
   return `${count(results.length, noun)}: ${parts.join(", ")}.${expectation}`;
