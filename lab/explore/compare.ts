@@ -8,7 +8,7 @@ import { inLab, type Lab } from "./lab.js";
 const hasBug = (expected: Expectation | undefined): boolean => Object.values(expected ?? {}).includes("bug");
 
 /** The reference locks of which no scenario expects a bug. */
-async function carefulLocks(lab: Lab, services: readonly ServiceName[]): Promise<string[]> {
+export async function carefulLocks(lab: Lab, services: readonly ServiceName[]): Promise<string[]> {
   const [locks, scenarios] = await Promise.all([readReferenceLocks(lab), loadReferenceScenarios()]);
   return locks
     .map(({ declaration }) => declaration)
