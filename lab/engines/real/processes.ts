@@ -142,7 +142,7 @@ export class Processes {
     await Promise.all([...this.children].map((child) => child.kill()));
     this.reaper.stdin.end();
     await this.reaper;
-    rmSync(this.root, { recursive: true, force: true });
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
     this.stopWatchingExit();
   }
 

@@ -4,7 +4,11 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { packagePath } from "../../../lab/engines/paths.js";
+import { Processes } from "../../../lab/engines/real/processes.js";
+import { findRedis } from "../../../lab/engines/real/programs.js";
 import { startRealEngine } from "../../../lab/engines/real/real-engine.js";
+import { localServers } from "../../../lab/engines/real/servers/local-server.js";
+import { redisLauncher } from "../../../lab/engines/real/servers/redis-launcher.js";
 import { DEPLOYMENTS, type Deployment } from "../../../lab/model/deployment.js";
 import { locklab, scratchFolder } from "../../support/cli.js";
 import { describeReal } from "./harness.js";
@@ -104,5 +108,23 @@ describeReal("two labs on one machine", () => {
       expect(report.results).toMatchObject([{ verdict: "held", grants: 8 }, { asExpected: true }]);
       expect(exitCode).toBe(0);
     }
+  });
+});
+
+describeReal("a server that is still starting when the engine closes", () => {
+  it("does not bring the lab's folder back", async () => {
+    const temporary = scratchFolder();
+    vi.stubEnv("TMPDIR", temporary);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const processes = new Processes();
+    const start = localServers({
+      processes,
+      launcher: redisLauncher((await findRedis()).path),
+      libfaketime: undefined,
+    });
+    const server = await start({ mode: "plain", jumpsClock: false, onDeath: () => {} });
+    await processes.close();
+    await expect(server.restart(false)).rejects.toThrow();
+    expect(readdirSync(temporary)).toEqual([]);
   });
 });

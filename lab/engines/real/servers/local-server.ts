@@ -77,8 +77,11 @@ class LocalServer implements ServerProcess {
   async restart(keepData: boolean): Promise<void> {
     const { name, ready } = this.machine.launcher;
     const data = join(this.folder, "data");
-    if (!keepData) await rm(data, { recursive: true, force: true });
-    await mkdir(data, { recursive: true });
+    if (!keepData) {
+      await rm(data, { recursive: true, force: true });
+      // Never recursive, which would bring back the folder of an engine that has closed meanwhile.
+      await mkdir(data);
+    }
     for (let attempt = 1; ; attempt++) {
       const child = await this.spawn(data);
       const obituary = child.ended.then((how) => new Error(`${name} ended (${how}): ${child.lastLine}`));

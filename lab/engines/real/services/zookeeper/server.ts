@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LOOPBACK } from "../../processes.js";
@@ -69,7 +70,7 @@ export const launcher = ([java = "", serverJar = ""]: string[]): Launcher<Seat> 
   name: "zookeeper",
   ready: /Using checkIntervalMs|New election/,
   async prepare(folder, seat) {
-    await mkdir(join(folder, "state"), { recursive: true });
+    if (!existsSync(join(folder, "state"))) await mkdir(join(folder, "state"));
     await Promise.all(Object.entries(filesOf(seat)).map(([name, text]) => writeFile(join(folder, name), text)));
     const main = "org.apache.zookeeper.server.quorum.QuorumPeerMain";
     return {
