@@ -1,6 +1,7 @@
 import type { Cost } from "../lab/model/cost.js";
 import type { Result } from "../lab/model/report.js";
 import { SERVICES } from "../lab/model/service.js";
+import { figure } from "./cost.js";
 import { table } from "./markdown.js";
 
 /** Each column is the first of its scenarios that applies to the lock. */
@@ -13,9 +14,6 @@ const SAFETY: Record<string, string[]> = {
   "clock jump": ["clock-jump"],
   "hung holder": ["hung-holder"],
 };
-
-const figure = (value: number | null | undefined): string =>
-  value == null ? "n/a" : value.toFixed(value < 10 ? 1 : 0);
 
 const COST: Record<string, [scenario: string, read: (cost: Cost) => number | null | undefined]> = {
   "commands a lock": ["calm", (cost) => cost.commandsPerAcquisition],
@@ -54,7 +52,8 @@ export function comparisonTables(results: readonly Result[]): string {
     lock,
     ...Object.values(COST).map(([scenario, read]) => {
       const cost = cell(id, [scenario])?.cost;
-      return figure(cost && read(cost));
+      const value = cost && read(cost);
+      return value == null ? "n/a" : figure(value);
     }),
     claims,
   ]);

@@ -1,6 +1,6 @@
 import type { Cost, Percentiles } from "../lab/model/cost.js";
 
-const figure = (value: number): string => value.toFixed(value < 10 ? 1 : 0);
+export const figure = (value: number): string => value.toFixed(value < 10 ? 1 : 0);
 
 export const costCaption = ({ simulated }: Cost): string =>
   `Cost, ${simulated ? "simulated" : "on real servers"} (times in ms, p50/p99)`;

@@ -28,7 +28,7 @@ export const experimentCommand = new Command("experiment")
   .option("--workers <n>", "trials at once (default: 8)", wholeNumber(1, 256))
   .addOption(jsonFlag())
   .action(async (name: string, { engine, seed, trials, time: timeMs, workers, json }: Flags) => {
-    const [{ Lab }, { runExperiment }, { experimentReport }] = await Promise.all([
+    const [{ inLab }, { runExperiment }, { experimentReport }] = await Promise.all([
       import("../explore/lab.js"),
       import("../experiments/run.js"),
       import("../../reports/terminal/experiment.js"),
@@ -36,8 +36,7 @@ export const experimentCommand = new Command("experiment")
     const experiment = EXPERIMENTS[name] as typeof jepsenEtcd;
     const terms = { engine, seed, trials, timeMs };
     if (process.stderr.isTTY) console.error("Running on real servers, which takes about two minutes by default.");
-    const lab = new Lab(workers);
-    const rows = await runExperiment(lab, experiment, terms).finally(() => lab.close());
+    const rows = await inLab(workers, (lab) => runExperiment(lab, experiment, terms));
     const failsFenced = rows.some(({ fencing, lost }) => fencing && lost > 0);
     const exitCode = failsFenced ? 1 : rows.some(({ problem }) => problem) ? 3 : 0;
     const document = { format: 1, experiment: name, published: experiment.published, ...terms, exitCode, rows };

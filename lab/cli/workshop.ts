@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { Command } from "commander";
-import { Lab } from "../explore/lab.js";
+import { inLab, type Lab } from "../explore/lab.js";
 import { UsageError } from "../model/errors.js";
 import { count } from "../model/words.js";
 import { EXERCISES, hasExercises } from "../workshop/exercises/list.js";
@@ -12,10 +12,7 @@ const DEFAULT_PORT = 7379;
 const asArgument = (path: string): string => (/^[\w./-]+$/.test(path) ? path : `"${path}"`);
 
 /** The simulator's process starts while the rest of the workshop loads. */
-async function withLab<Value>(work: (lab: Lab) => Promise<Value>): Promise<Value> {
-  const lab = new Lab(1);
-  return work(lab).finally(() => lab.close());
-}
+const withLab = <Value>(work: (lab: Lab) => Promise<Value>): Promise<Value> => inLab(1, work);
 
 function exerciseFolder(dir: string | undefined): string | undefined {
   if (hasExercises(dir ?? ".")) return resolve(dir ?? ".");
