@@ -21,7 +21,20 @@ export const UNFINISHED_WORDS = {
 export function headline(report: Report): string {
   const { shard, unfinished } = report;
   const part = shard && `Shard ${shard.index} of ${shard.count} only: "locklab merge" gives the run's verdict.`;
-  return [part, unfinished && UNFINISHED_WORDS[unfinished], verdictWords(report)].filter(Boolean).join(" ");
+  const [only] = report.results;
+  const silence = report.command === "test" && only?.renewsSilently && only.trials > 0 && silenceWords(only);
+  return [part, unfinished && UNFINISHED_WORDS[unfinished], verdictWords(report), silence].filter(Boolean).join(" ");
+}
+
+/** The causes of the limits that a holder escapes when it is told in time that its lease is over. */
+const FOR_WANT_OF_A_SIGNAL = ["network", "stale-grant", "slow-work"];
+
+function silenceWords({ findings }: SavedResult): string {
+  const limits = FOR_WANT_OF_A_SIGNAL.filter((cause) =>
+    findings.some((finding) => finding.blame === "limit" && finding.cause === cause),
+  );
+  const follow = `${count(limits.length, "limit")} follow${limits.length === 1 ? "s" : ""} from that`;
+  return `It renews its lease, but its holder is never told of a loss: ${follow}${limits.length > 0 ? ` (${listed(limits)})` : ""}.`;
 }
 
 function verdictWords({ command, results, unfinished }: Report): string {

@@ -30,6 +30,8 @@ export const LETTERS: Record<CheckName, string> = {
   hang: "h",
   crash: "c",
   unfair: "q",
+  unreleased: "r",
+  "needless-loss": "n",
 };
 const SIGNS = { held: "·", inconclusive: "?", "not-applicable": "-" };
 

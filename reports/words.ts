@@ -15,6 +15,8 @@ const RULES: Record<CheckName, string> = {
   hang: "A call to the lock stayed pending far beyond its time limit, though its servers could be reached.",
   crash: "The lock's code killed its own process.",
   unfair: "A lock that declares itself fair let a later waiter go first.",
+  unreleased: "A call had settled, and what it wrote still kept a fresh client out.",
+  "needless-loss": "With no fault, a lock that renews lost its lease, or told its holder that it had.",
 };
 
 export const BLAMES = "A bug is what a careful lock of the same design avoids. A limit is what none does.";
@@ -67,12 +69,16 @@ export function factsOf(finding: ReportedFinding): [heading: string, text: strin
   return facts.flatMap(([heading, text]) => (text ? [[heading, text]] : []));
 }
 
+export const errorWords = ({ errors = [] }: SavedResult): string[] =>
+  errors.map((error) => `With no fault, a call threw: "${error}"`);
+
 /** What a lock claims, and what was tried on it. */
 export function aboutWords(result: SavedResult): string[] {
   const { lock, claims, notes, unusedAccepts = [], coverage, ttlMs, verdict, reason } = result;
   return [
     ...(result.trials > 0 && result.engine !== "log" ? [`${lock} ${claims}. TTL ${duration(ttlMs)}.`] : []),
     ...notes,
+    ...errorWords(result),
     ...unusedAccepts.map(
       ({ check, cause }) =>
         `The accept entry for ${check}${cause ? `, ${cause}` : ""} matched no finding. Remove it if it is fixed.`,
@@ -85,13 +91,19 @@ export function aboutWords(result: SavedResult): string[] {
   ];
 }
 
-function coverageWords({ sweep, sweepSize, random, faults }: Coverage): string {
+function coverageWords({ sweep, sweepSize, random, longTtl, stalls, faults }: Coverage): string {
   const kinds = Object.entries(faults);
   const sum = (field: "planned" | "fired"): number => kinds.reduce((total, [, counts]) => total + counts[field], 0);
   const fired = kinds.filter(([, counts]) => counts.fired > 0).map(([kind]) => kind);
+  const long = longTtl
+    ? `, ${longTtl.trials.toLocaleString("en-US")} of them at a TTL of ${duration(longTtl.ttlMs)}`
+    : "";
+  const stalled = stalls
+    ? ` The machine stalled in ${count(stalls.trials, "trial")}, for ${duration(stalls.worstMs)} at worst.`
+    : "";
   return (
-    `Covered ${sweep} of the sweep's ${count(sweepSize, "plan")} and ${count(random, "random plan")}. ` +
-    `${sum("fired").toLocaleString("en-US")} of ${count(sum("planned"), "fault")} fired${fired.length > 0 ? ": " : ""}${fired.sort().join(", ")}.`
+    `Covered ${sweep} of the sweep's ${count(sweepSize, "plan")} and ${count(random, "random plan")}${long}. ` +
+    `${sum("fired").toLocaleString("en-US")} of ${count(sum("planned"), "fault")} fired${fired.length > 0 ? ": " : ""}${fired.sort().join(", ")}.${stalled}`
   );
 }
 

@@ -1,22 +1,25 @@
-import { type Grant, grantFinder } from "./grants.js";
+import { TRUSTED_SHARE } from "../model/marks.js";
+import { type Grant, grantFinder, lossOf } from "./grants.js";
+import { firstFatalStall, stalledMs } from "./stalls.js";
 import type { Stay, Trial } from "./trial.js";
-
-/** The share of its TTL for which a lock that gives no sign is taken at its word. */
-export const TRUSTED_SHARE = 0.9;
 
 /** A stay, with what the servers gave it and what its lock told it. */
 export interface Hold extends Stay {
   grant: Grant;
   /** Until when the lock let it believe that it held the lock. Before `start` if it never did. */
   claimEnd: number;
+  /** It was let in on a lease that its lock had had every chance to know was over. */
+  isKnownStale: boolean;
 }
 
 export function holdsOf(trial: Trial): Hold[] {
   const grantOf = grantFinder(trial);
   return trial.stays.map((stay) => {
     const grant = grantOf(stay);
-    const claimEnd = stay.enter.signs ? lastGoodLook(stay, trial) : impliedClaimEnd(stay, grant, trial);
-    return { grant, claimEnd: Math.min(claimEnd, stay.end), ...stay };
+    const { signs } = stay.enter;
+    const isKnownStale = !signs && couldKnowItWasOver(stay, grant, trial);
+    const claimEnd = signs ? lastGoodLook(stay, trial) : isKnownStale ? Infinity : impliedClaimEnd(stay, grant, trial);
+    return { grant, claimEnd: Math.min(claimEnd, stay.end), isKnownStale, ...stay };
   });
 }
 
@@ -37,19 +40,38 @@ function lastGoodLook({ looks, client, call }: Stay, trial: Trial): number {
 
 function impliedClaimEnd({ client }: Stay, grant: Grant, trial: Trial): number {
   const firstLeaseEnd = grant.time + TRUSTED_SHARE * trial.ttlMs;
-  if (!trial.lock.renews) return firstLeaseEnd;
+  if (!trial.lock.renews && !trial.lastsWhileConnected) return firstLeaseEnd;
   // With one server, a grant shows that earlier faults are over. With several, a link may still be reconnecting.
   const since = trial.lock.nodes === 1 ? grant.time : -Infinity;
   const touching = trial.faultsTouching(client).filter(({ end }) => end >= since);
   const forgiven = touching.find(({ fault }) => fault.kind === "error-reply");
-  const stalls = trial.stalls.filter((stall) => (stall.client ?? client) === client && stall.end >= since);
-  const disturbances = [...touching.filter((span) => span !== forgiven), ...stalls];
-  return Math.max(firstLeaseEnd, Math.min(...disturbances.map(({ start }) => start)));
+  const faults = touching.filter((span) => span !== forgiven).map(({ start }) => start);
+  return Math.max(firstLeaseEnd, Math.min(...faults, firstFatalStall(trial, client, grant.time, forgiven ? 1 : 0)));
+}
+
+/** Its lease ended, it then heard from its servers, and it ran undisturbed for a tenth of a TTL before it entered. */
+function couldKnowItWasOver({ client, call, start }: Stay, grant: Grant, trial: Trial): boolean {
+  const loss = grant.certain ? lossOf(grant, trial, start) : undefined;
+  if (loss?.by !== "expiry") return false;
+  const faults = trial.faultsTouching(client).filter((span) => span.start <= start && span.end >= call.began.time);
+  const commands = trial.commandsOf(client, {
+    start: Math.max(loss.time, ...faults.map(({ end }) => end)),
+    end: start,
+  });
+  // A client may still be waiting to reconnect to a server whose fault is over.
+  const servers = new Set([loss.mark.node, ...faults.flatMap(({ nodes }) => nodes)]);
+  const heardAt = Math.max(...[...servers].map((node) => commands.find((one) => one.node === node)?.time ?? Infinity));
+  return (
+    heardAt < start && start - heardAt - stalledMs(trial, { start: heardAt, end: start }, client) >= trial.ttlMs / 10
+  );
 }
 
 /** What a holder could rely on, as the sentence that a bug breaks. */
-export function promiseTo({ client, enter }: Stay, trial: Trial): string {
+export function promiseTo({ client, enter, isKnownStale }: Hold, trial: Trial): string {
   if (enter.signs) return `While ${client}'s signal is not aborted and isValid() is true, ${client} holds the lock.`;
-  if (trial.lock.renews) return `The lock says that it renews, so ${client} holds it until a fault gets in the way.`;
+  if (isKnownStale) return "A lock does not begin the work on a lease that it can know to be over.";
+  if (trial.lastsWhileConnected)
+    return `The lock lasts as long as its connection, so ${client} holds it until a fault gets in the way.`;
+  if (trial.lock.renews) return `The lock renews its lease, so ${client} holds it until a fault gets in the way.`;
   return `The lock gives no sign of loss, so ${client} may count on ${TRUSTED_SHARE * 100}% of its TTL from the grant.`;
 }

@@ -1,4 +1,5 @@
 import type { Cost, Damage, Percentiles } from "../model/cost.js";
+import { isLock } from "../model/marks.js";
 import { sum } from "../model/numbers.js";
 import { INITIAL_STOCK } from "../model/plan.js";
 import type { Call, Stay, Trial } from "./trial.js";
@@ -50,12 +51,14 @@ function roundTripOf({ call, client, start }: Stay, trial: Trial): number[] {
 }
 
 /** From the death of a client that had something on the servers, to the next entry. */
-function recoveryIn({ faults, crashes, marks, stays }: Trial): number | null {
+function recoveryIn({ faults, crashes, marks, stays, seesGrants }: Trial): number | null {
   const kills = faults.flatMap(({ fault, start }) =>
     fault.kind === "kill" ? [{ client: fault.client, time: start }] : [],
   );
   const waits = [...kills, ...crashes].flatMap(({ client, time }) => {
-    const held = marks.some((mark) => mark.writer === client && (mark.end?.time ?? Infinity) > time);
+    const held = marks.some(
+      (mark) => mark.writer === client && (isLock(mark) || !seesGrants) && (mark.end?.time ?? Infinity) > time,
+    );
     const next = stays.find(({ start }) => start > time);
     return held && next ? [next.start - time] : [];
   });

@@ -1,6 +1,10 @@
 import type { FindingKind } from "../model/finding.js";
+import type { CommandEvent } from "../model/history.js";
+import type { Mark } from "../model/marks.js";
+import { capitalised } from "../model/words.js";
+import type { Trial } from "./trial.js";
 
-const FENCE = "No lease can prevent this. Have the resource check a fencing token or a version.";
+const ON_PURPOSE = "If it keeps others out on purpose, declare `releases: false`.";
 const OWNER_CHECK = "Store a unique value, and compare and delete in one script.";
 
 const BUG_CURES: Record<string, string> = {
@@ -11,6 +15,15 @@ const BUG_CURES: Record<string, string> = {
   "silent-loss":
     "Keep a local deadline, counted from when the last request that the server granted was sent, and abort by it without waiting for a reply.",
   "closed-connection": "Give each call a connection of its own, and keep it open until the work has ended.",
+  "shared-session": "Give each call a connection of its own: a session is granted a lock that it holds already.",
+  "shared-owner": "Give each call a value of its own, and let only the work that holds a lock take it again.",
+  "failed-release": `Mend what makes the release throw. ${ON_PURPOSE}`,
+  "no-release": `Release the lock however the work ends, in a finally block. ${ON_PURPOSE}`,
+  "ineffective-release": `Have the release remove all that the call wrote, by the same key and value. ${ON_PURPOSE}`,
+  "abandoned-attempt": `Give back what a call has taken when it gives up. ${ON_PURPOSE}`,
+  "failed-renewal": "Check the renewal's arguments, and that it compares the value that the grant stored.",
+  "late-renewal": "Renew well before the lease ends, for as long as the work lasts.",
+  "false-alarm": "Work out the local deadline from the TTL that was given, and move it with each renewal.",
   "open-connection": "Close a connection whose lock or unlock may have failed, and never return it to a pool.",
   "no-renewal": "Renew well before the lease ends, and keep renewing after an error.",
   "short-lease": "Give every grant and renewal the whole TTL, in the unit that the command expects.",
@@ -45,20 +58,73 @@ const BUG_CURES: Record<string, string> = {
   failover: "Wait for the replica on the connection that wrote, and give the lock back unless it answered.",
 };
 
-const LIMIT_CURES: Record<string, string> = {
-  "slow-work": "Renew the lease while working, or fence the resource.",
-  "stale-grant": "Check what is left of the lease before entering, or fence the resource.",
-  network: "Stop the work by a local deadline, or fence the resource.",
-  "server-clock-jump": "Let servers slew their clocks and never step them, or fence the resource.",
-  "client-clock-jump": "Measure leases on a monotonic clock, or on the server's.",
-  failover: "Replication is asynchronous. WAIT for the replica, use independent servers, or use a consensus store.",
-  "restart-empty": "Persist every write, or keep a server that lost its data down for a whole TTL.",
-  eviction: "Keep locks on a server whose maxmemory-policy is noeviction.",
-  "hung-holder": "Put a deadline on the work, and a cap on renewals.",
-};
+/** What a lock does already, and so needs no advice to do. */
+export interface Habits {
+  renews?: boolean;
+  signs?: boolean;
+  fences?: boolean;
+  waitsForReplica?: boolean;
+  hasSeveralServers?: boolean;
+}
 
-export function cureFor({ check, blame, cause }: FindingKind): string {
+export function habitsOf({ lock, stays, history }: Trial): Habits {
+  return {
+    renews: lock.renews,
+    signs: stays.some(({ enter }) => enter.signs),
+    fences: stays.some(({ enter }) => enter.token !== undefined || enter.sequencer !== undefined),
+    waitsForReplica: history.events.some((event) => event.type === "command" && /^wait$/i.test(event.args[0] ?? "")),
+    hasSeveralServers: lock.nodes > 1,
+  };
+}
+
+/** Each of a limit's remedies, or false for one that the lock has. */
+function remediesFor({ check, cause }: FindingKind, habits: Habits): (string | false)[] {
+  const fence = !habits.fences && "fence the resource";
+  const heed = "stop the work as soon as the lock says that it is lost";
+  const remedies: Record<string, (string | false)[]> = {
+    "slow-work": [!habits.renews && "renew the lease while working", fence],
+    "stale-grant": [habits.signs ? heed : "check what is left of the lease before entering", fence],
+    network: [habits.signs ? heed : "stop the work by a local deadline", fence],
+    "server-clock-jump": ["let servers slew their clocks and never step them", check !== "stuck" && fence],
+    "client-clock-jump": ["measure leases on a monotonic clock, or on the server's"],
+    failover: [
+      !habits.waitsForReplica && "WAIT for the replica",
+      !habits.hasSeveralServers && "use independent servers",
+      "use a consensus store",
+    ],
+    "restart-empty": ["persist every write", "keep a server that lost its data down for a whole TTL"],
+    eviction: ["keep locks on a server whose maxmemory-policy is noeviction"],
+    "hung-holder": [`put a deadline on the work${habits.renews ? ", and a cap on renewals" : ""}`],
+  };
+  return remedies[cause] ?? [];
+}
+
+export function cureFor(kind: FindingKind, habits: Habits = {}): string {
+  const { check, blame, cause } = kind;
+  if (blame === "bug" && cause === "unknown")
+    return `The lab cannot tell the cause, so the story has the commands.${check === "unreleased" ? ` ${ON_PURPOSE}` : ""}`;
+  if (blame === "bug" && check === "needless-loss" && cause === "no-renewal")
+    return "Renew well before the lease ends. If the lock is not meant to renew, leave out `renews`.";
   if (blame === "bug") return BUG_CURES[cause] ?? "Make the lock survive this fault, or take it out of `survives`.";
-  if (check === "stuck" && cause === "server-clock-jump") return "Let servers slew their clocks and never step them.";
-  return LIMIT_CURES[cause] ?? FENCE;
+  const remedies = remediesFor(kind, habits).filter(Boolean);
+  const preamble = cause === "failover" ? "Replication is asynchronous. " : "";
+  const choice = [remedies.slice(0, -1).join(", "), remedies.at(-1)].filter(Boolean).join(", or ");
+  if (choice) return `${preamble}${capitalised(choice)}.`;
+  return habits.fences
+    ? "No lease can prevent this. It is what the lock's token or sequencer is for, so every resource must check that."
+    : "No lease can prevent this. Have the resource check a fencing token or a version.";
+}
+
+/** For a release that removed another's lock: the half of an owner check that it lacks. */
+export function cureForRemoval(mark: Mark, { client, args }: CommandEvent, trial: Trial): string | undefined {
+  const own = trial.marks.findLast((other) => other.writer === client && other.key === mark.key && other.part);
+  const isScript = /^(eval|fcall)/i.test(args[0] ?? "");
+  if (!own || mark.type === "set") return undefined;
+  if (own.value !== mark.value)
+    return isScript
+      ? "Have the script remove the lock only if it still holds this call's value."
+      : "Compare the owner and remove the lock in one step: in Redis, one script.";
+  return isScript
+    ? "Every holder stores the same value, so none can tell its own lock. Give each call a value of its own."
+    : undefined;
 }

@@ -6,6 +6,8 @@ import type { Trial } from "./trial.js";
 export interface Explanation {
   summary: string;
   promise: string;
+  /** Where the history shows that the usual cure for its cause does not fit this lock. */
+  fix?: string | undefined;
   /** The last line of the story, and whose it is. */
   climax: { client?: string | undefined; text: string };
   /** What the story would not tell by itself. */

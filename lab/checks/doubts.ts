@@ -1,5 +1,9 @@
-import { duration } from "../model/words.js";
-import type { Trial } from "./trial.js";
+import type { CommandEvent } from "../model/history.js";
+import { duration, shortened } from "../model/words.js";
+import { exchangeWords } from "./fault-words.js";
+import { isBrokenCommand } from "./replies.js";
+import { worstStallMs } from "./stalls.js";
+import { type Trial, thrownByLock } from "./trial.js";
 
 /** Why nobody got the lock, if nobody did. */
 export function whyNeverHeld({ stays, calls }: Trial): string | undefined {
@@ -10,18 +14,35 @@ export function whyNeverHeld({ stays, calls }: Trial): string | undefined {
   return `Nobody ever got the lock: withLock ${how}.`;
 }
 
-/** The most time that stalls took out of any half TTL, from the first call on. Many short ones do as a long one does. */
-function worstStallMs({ stalls, calls, ttlMs }: Trial): number {
-  const lostFrom = (from: number): number => {
-    let [lost, covered] = [0, Math.max(from, calls[0]?.began.time ?? 0)];
-    for (const { start, end } of stalls) {
-      if (start > from + ttlMs / 2 || end <= covered) continue;
-      lost += end - Math.max(start, covered);
-      covered = end;
-    }
-    return lost;
-  };
-  return stalls.reduce((worst, { start }) => Math.max(worst, lostFrom(start)), 0);
+/** Why no work ran to its end, if none did though some began. It is asked of calm trials with brief work. */
+export function whyNeverDone({ stays }: Trial): string | undefined {
+  const [first] = stays;
+  if (!first || stays.some(({ exit, looks }) => exit?.how === "done" && looks.every(({ good }) => good)))
+    return undefined;
+  const how = first.exit?.how;
+  const why =
+    how === "refused" ? "the stock refused its token or sequencer" : "the lock told it at once that it was lost";
+  return how && `No work ever ran to its end. With no fault, ${first.client} got the lock, and ${why}.`;
+}
+
+/** A command that the server could make no sense of, in a trial with no fault. */
+export function whyBroken({ history }: Trial): string | undefined {
+  if (history.plan.faults.length > 0) return undefined;
+  const broken = history.events.find((event) => event.type === "command" && isBrokenCommand(event));
+  return broken && `With no fault, one of its commands fails: ${exchangeWords(broken as CommandEvent)}`;
+}
+
+/** What calls threw before any fault had fired. */
+export function calmErrorsIn({ calls, faults }: Trial): string[] {
+  const calm = calls.filter(({ returned }) => returned?.error && returned.time < (faults[0]?.start ?? Infinity));
+  return calm.flatMap((call) => thrownByLock(call) ?? []).map((error) => shortened(error, 300));
+}
+
+/** A stall so large that the trial was not the one that its plan meant. */
+export function whyStalled(trial: Trial): string | undefined {
+  const stalledMs = worstStallMs(trial);
+  if (stalledMs <= trial.ttlMs / 4) return undefined;
+  return `The machine stalled for ${duration(stalledMs)}, so a fault may have missed its moment.`;
 }
 
 /** Why this trial did not put the lock to the test that its plan meant, so that finding nothing proves nothing. */
@@ -32,8 +53,5 @@ export function doubtAbout(trial: Trial): string | undefined {
   if (missed) return `The ${missed.kind} fault never fired.`;
   const untimely = trial.calls.find(({ began }) => began.untriggered);
   if (untimely) return `The moment for ${untimely.client} to ask for the lock never came.`;
-  const stalledMs = worstStallMs(trial);
-  if (stalledMs > trial.ttlMs / 4)
-    return `The machine stalled for ${duration(stalledMs)}, so a fault may have missed its moment.`;
-  return whyNeverHeld(trial);
+  return whyStalled(trial) ?? whyNeverHeld(trial);
 }

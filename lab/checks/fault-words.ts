@@ -69,3 +69,7 @@ export function commandWords({ args }: Pick<CommandEvent, "args">): string {
   if (/^exec$/i.test(name)) return "a transaction";
   return [name.toUpperCase(), ...rest.slice(0, 1).map((key) => shortened(key, 40))].join(" ");
 }
+
+/** A command with its reply. */
+export const exchangeWords = (command: Pick<CommandEvent, "args" | "reply">): string =>
+  `${commandWords(command)} → ${fromBytes(command.reply)}`;

@@ -1,9 +1,10 @@
 import type { CommandEvent } from "../model/history.js";
 import type { Mark } from "../model/marks.js";
 import { type Hold, promiseTo } from "./claims.js";
+import { cureForRemoval } from "./cures.js";
 import { bugUnlessExcused, type Check, type Detection } from "./detection.js";
 import { commandWords } from "./fault-words.js";
-import { isReplaced } from "./grants.js";
+import { isReplaced, lossOf } from "./grants.js";
 import type { Trial } from "./trial.js";
 
 /** Another client removed or replaced a holder's mark, or changed its expiry, while the holder could count on it. */
@@ -24,7 +25,18 @@ function isHarm({ time, doubtMs = 0 }: CommandEvent, mark: Mark, hold: Hold, tri
   const lastRenewal = mark.renewals.findLast((renewal) => renewal <= time) ?? -Infinity;
   // Clients that keep the lease as a timestamp take it before they send it, and in whole milliseconds.
   const leaseEnd = lastRenewal + trial.ttlMs - trial.history.roundTripMs;
-  return time >= hold.grant.time && latest <= hold.claimEnd && latest < leaseEnd;
+  // What went before the entry may have been an attempt of another call's.
+  const since = hold.grant.certain ? hold.grant.time : hold.start;
+  if (time < since || latest > hold.claimEnd || latest >= leaseEnd) return false;
+  // With one part of the lock run out, others may do with the rest as they please.
+  const parts = { ...hold.grant, marks: hold.grant.marks.filter(({ node }) => node === mark.node) };
+  return lossOf(parts, trial, latest)?.by !== "expiry";
+}
+
+/** Whether it came from a client that was clearing away old leases, and not from a release. */
+function isSweep({ client, time }: CommandEvent, mark: Mark, trial: Trial): boolean {
+  const isReleasing = trial.callsOf(client, { start: time, end: time }).some(({ stay }) => stay && stay.end <= time);
+  return !isReleasing && (mark.type === "zset" || trial.history.learned?.endedBy === "clients");
 }
 
 function detection(command: CommandEvent, mark: Mark, hold: Hold, trial: Trial): Detection {
@@ -33,12 +45,14 @@ function detection(command: CommandEvent, mark: Mark, hold: Hold, trial: Trial):
     ? ["unchecked-renewal", "changed the expiry of"]
     : isReplaced(mark)
       ? ["takeover", "replaced"]
-      : [mark.type === "zset" ? "early-sweep" : "unchecked-release", "removed"];
+      : [isSweep(command, mark, trial) ? "early-sweep" : "unchecked-release", "removed"];
+  const kind = bugUnlessExcused(trial, "foreign-release", cause, time);
   return {
-    ...bugUnlessExcused(trial, "foreign-release", cause, time),
+    ...kind,
     explain: () => ({
       summary: `${client} ${verb} ${hold.client}'s lock with ${commandWords(command)}, while ${hold.client} still held it.`,
       promise: promiseTo(hold, trial),
+      fix: kind.cause === "unchecked-release" ? cureForRemoval(mark, command, trial) : undefined,
       climax: { client, text: `${commandWords(command)}  ← ${hold.client}'s lock` },
       clients: [client, hold.client],
       since: Math.min(

@@ -1,48 +1,38 @@
 import { majorityOf } from "../model/lock.js";
 import { isAliveAt, type Mark, type MarkEnd } from "../model/marks.js";
-import type { Span } from "./spans.js";
-import type { Stay, Trial } from "./trial.js";
+import { DEFAULT_KEY } from "../model/plan.js";
+import { groupsOf, type Span } from "./spans.js";
+import { keysOf, type Stay, type Trial } from "./trial.js";
 
 /** What the servers gave a holder. */
 export interface Grant {
-  /** What it wrote while acquiring and still had on entering; or, if all that was gone by then, what it had last. */
+  /** What it wrote to the lock while acquiring and still had on entering; or, where that was gone, what it had last. */
   marks: Mark[];
   /** When the earliest of them was written. Where that is in doubt, the earliest that it can have been. */
   time: number;
   /** False when no mark was seen, or when they may be those of another call on the same client. */
   certain: boolean;
+  /** The lab does not know what this grant would look like, so that having no mark means nothing. */
+  isHidden?: true;
 }
+
+export type Loss = MarkEnd & { mark: Mark };
 
 export const nodesOf = (marks: readonly Mark[]): number[] => [...new Set(marks.map(({ node }) => node))].sort();
 
 export const isRemovedBy = ({ end }: Mark, client: string): boolean =>
   end?.by === "command" && end.command.client === client;
 
-/** Whether the command that ended a mark put another string under its key. */
-export const isReplaced = ({ end, key }: Mark): boolean =>
-  end?.by === "command" && end.command.changes.some((state) => state.key === key && state.type === "string");
+/** Whether the command that ended a mark put another in its place. */
+export const isReplaced = ({ end }: Mark): boolean => end?.by === "command" && end.replaced;
 
-/**
- * A key that others write over while its writer's other key stands is a record beside the lock, and not the lock.
- * A much longer-lived other key does not count: that one is the record.
- */
-function isSideRecord(mark: Mark, written: readonly Mark[]): boolean {
-  const touchedAt = firstOverwrite(mark);
-  if (touchedAt === Infinity) return false;
-  return written.some(
-    (other) =>
-      other.node === mark.node &&
-      other.key !== mark.key &&
-      (other.lease?.ms ?? 0) <= 2 * (mark.lease?.ms ?? 0) &&
-      isAliveAt(other, touchedAt) &&
-      firstOverwrite(other) > touchedAt,
-  );
-}
+const partOf = ({ part }: Mark): string => `${part?.index} ${part?.lock}`;
 
-function firstOverwrite(mark: Mark): number {
-  const replacedAt = isReplaced(mark) && !isRemovedBy(mark, mark.writer) ? mark.end?.time : undefined;
-  return mark.tampering[0]?.time ?? replacedAt ?? Infinity;
-}
+/** Of several marks in one place, one call has only one. The rest are earlier attempts, or other calls'. */
+const placeOf = (mark: Mark, { history }: Trial): string => `${mark.node} ${history.learned ? partOf(mark) : mark.key}`;
+
+const oneForEachPlace = (marks: Mark[], trial: Trial): Mark[] =>
+  groupsOf(marks, (mark) => placeOf(mark, trial)).map(([first]) => first);
 
 /** Gives each stay's grant. Stays must be asked for in order of entry. */
 export function grantFinder(trial: Trial): (stay: Stay) => Grant {
@@ -51,36 +41,59 @@ export function grantFinder(trial: Trial): (stay: Stay) => Grant {
 
   return (stay) => {
     const { client, call, start } = stay;
-    const firstWrite = (mark: Mark): number => mark.writes.find((time) => time >= call.began.time) ?? Infinity;
+    const acquiring = { start: call.began.time, end: start };
+    const firstWrite = (mark: Mark): number => mark.writes.find((time) => time >= acquiring.start) ?? Infinity;
     const earliest = (marks: Mark[]): number => Math.min(...marks.map(firstWrite));
     const isGivenBack = (mark: Mark): boolean => !isAliveAt(mark, start) && isRemovedBy(mark, client);
-    const acquiring = { start: call.began.time, end: start };
-    const own = trial.leasesOf(client, acquiring).filter((mark) => firstWrite(mark) <= start);
-    const all = own.filter((mark) => !isSideRecord(mark, own));
+    const had = trial.leasesOf(client, acquiring).filter(({ part }) => keysOf(call).includes(part?.lock ?? call.key));
+    const all = had.filter((mark) => firstWrite(mark) <= start);
     const written = all.filter((mark) => !isGivenBack(mark));
     const hasSiblings = trial.callsOf(client, acquiring).some((other) => other !== call && other.end > call.began.time);
     if (written.length === 0) {
-      const time = hasSiblings ? call.began.time : lastCommandTime(trial, client, acquiring);
-      return { marks: oneForEachKey(all.toReversed()), time, certain: false };
+      if (all.length === 0 && isHidden(stay, trial))
+        return { marks: [], time: acquiring.start, certain: false, isHidden: true };
+      const time = hasSiblings ? acquiring.start : lastCommandTime(trial, client, acquiring);
+      return { marks: oneForEachPlace(all.toReversed(), trial), time, certain: false };
     }
 
-    const unsettled = hasSiblings ? written.filter((mark) => !settled.has(mark)) : written;
-    const candidates = unsettled.length > 0 ? unsettled : written;
-    const alive = candidates.filter((mark) => isAliveAt(mark, start));
-    if (hasSiblings && alive.length < candidates.length) {
+    const grantIn = (ofPart: Mark[]): Grant => {
+      const unsettled = hasSiblings ? ofPart.filter((mark) => !settled.has(mark)) : ofPart;
+      const candidates = unsettled.length > 0 ? unsettled : ofPart;
+      const alive = candidates.filter((mark) => isAliveAt(mark, start));
+      const oldest = oneForEachPlace(candidates, trial);
       // The servers cannot tell two calls of one client apart. The oldest grant promises least.
-      const time = earliest(candidates);
-      return { marks: trial.lock.permits > 1 ? candidates : oneForEachKey(candidates), time, certain: false };
-    }
-    const isWhole = nodesOf(alive).length >= Math.min(majorityOf(trial.lock.nodes), nodesOf(candidates).length);
-    const marks = isWhole ? alive : [...new Set([...alive, ...oneForEachKey(candidates.toReversed())])];
-    for (const mark of marks) settled.add(mark);
-    return { marks, time: earliest(marks), certain: !hasSiblings || oneForEachKey(marks).length === marks.length };
+      if (hasSiblings && trial.lock.permits > 1) {
+        for (const mark of oldest) settled.add(mark);
+        return { marks: oldest, time: earliest(oldest), certain: false };
+      }
+      if (hasSiblings && alive.length < candidates.length)
+        return { marks: oldest, time: earliest(candidates), certain: false };
+      const isWhole = nodesOf(alive).length >= Math.min(majorityOf(trial.lock.nodes), nodesOf(candidates).length);
+      const marks = isWhole ? alive : [...new Set([...alive, ...oneForEachPlace(candidates.toReversed(), trial)])];
+      for (const mark of marks) settled.add(mark);
+      return { marks, time: earliest(marks), certain: !hasSiblings || oldest.length === marks.length };
+    };
+    const grants = groupsOf(written, partOf).map(grantIn);
+    // A client's heartbeat is part of each of its locks, and was there before the call.
+    const standing = had.filter((mark) => !all.includes(mark) && trial.partOf(mark)?.release === "none");
+    const renewedAt = ({ renewals }: Mark): number => renewals.findLast((time) => time <= start) ?? start;
+    const beats = standing.filter((mark) => !written.some((other) => partOf(other) === partOf(mark)));
+    return {
+      marks: [...grants.flatMap(({ marks }) => marks), ...beats],
+      time: Math.min(...grants.map(({ time }) => time), ...beats.map(renewedAt)),
+      certain: grants.every(({ certain }) => certain),
+    };
   };
 }
 
-function oneForEachKey(marks: Mark[]): Mark[] {
-  return marks.filter((mark) => marks.find(({ node, key }) => node === mark.node && key === mark.key) === mark);
+/** Whether a holder that left no mark may have been granted the lock all the same. */
+function isHidden({ client, call, start }: Stay, trial: Trial): boolean {
+  const commands = trial.commandsOf(client, { start: call.began.time, end: start });
+  if (commands.length === 0) return false;
+  // A key that is a hash of the lock's name was learned for one name only.
+  const isKnown =
+    trial.seesGrants && (call.key === DEFAULT_KEY || trial.marks.some(({ part }) => part?.lock === call.key));
+  return !isKnown || commands.some(({ changes }) => changes.some(({ key }) => trial.isLockKey(key)));
 }
 
 /** With no mark to go by, a lock was granted no sooner than its last word with a server. */
@@ -89,18 +102,26 @@ function lastCommandTime(trial: Trial, client: string, acquiring: Span): number 
   return last?.time ?? acquiring.start;
 }
 
+const byTime = (first: Loss, second: Loss): number => first.time - second.time;
+
 /** The end of the mark without which too few servers bore the lock, if that came by `time`. */
-export function lossOf({ marks }: Grant, trial: Trial, time: number): (MarkEnd & { mark: Mark }) | undefined {
+export function lossOf({ marks }: Grant, trial: Trial, time: number): Loss | undefined {
   if (marks.every((mark) => isAliveAt(mark, time))) return undefined;
-  const nodes = new Set(nodesOf(marks));
-  const needed = Math.min(majorityOf(trial.lock.nodes), nodes.size);
-  // Of several marks under one key, any may be this call's and the rest its siblings'.
-  const isLast = (mark: Mark, at: number): boolean =>
-    !marks.some((other) => other.node === mark.node && other.key === mark.key && isAliveAt(other, at));
-  const ends = marks.flatMap((mark) =>
-    mark.end && mark.end.time <= time && isLast(mark, mark.end.time) ? [{ mark, ...mark.end }] : [],
+  const lastOf = (some: Mark[]): Loss[] =>
+    some.some((mark) => isAliveAt(mark, time))
+      ? []
+      : some
+          .map((mark) => ({ mark, ...(mark.end as MarkEnd) }))
+          .sort(byTime)
+          .slice(-1);
+  const servers = groupsOf(marks, ({ node }) => node);
+  const losses = servers.flatMap((onServer) =>
+    trial.history.learned?.eachSuffices
+      ? lastOf(onServer)
+      : groupsOf(onServer, (mark) => placeOf(mark, trial))
+          .flatMap(lastOf)
+          .sort(byTime)
+          .slice(0, 1),
   );
-  return ends
-    .sort((first, second) => first.time - second.time)
-    .find(({ mark }) => nodes.delete(mark.node) && nodes.size < needed);
+  return losses.sort(byTime)[servers.length - Math.min(majorityOf(trial.lock.nodes), servers.length)];
 }

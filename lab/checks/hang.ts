@@ -1,10 +1,10 @@
 import { majorityOf } from "../model/lock.js";
-import { sum } from "../model/numbers.js";
 import { hangLimitMs } from "../model/plan.js";
 import { capitalised, duration } from "../model/words.js";
 import { bugUnlessExcused, type Check, type Detection } from "./detection.js";
 import { faultClause } from "./fault-words.js";
-import { addTo, intersects, type Span } from "./spans.js";
+import { addTo, type Span } from "./spans.js";
+import { stalledMs } from "./stalls.js";
 import type { Call, Trial } from "./trial.js";
 
 /** A call was pending outside `work` for longer than any timeout explains, with a majority of its servers in reach. */
@@ -12,7 +12,8 @@ export const hang: Check = (trial) => {
   let busy: Map<string, Span[]> | undefined;
   return trial.calls.flatMap((call) => {
     // A stall of the machine only adds to the limit. If it restarted the wait, no busy machine would ever see a hang.
-    const limitMs = hangLimitMs(trial.history.plan) + stalledMs(call, trial);
+    const limitMs =
+      hangLimitMs(trial.history.plan) + stalledMs(trial, { start: call.began.time, end: call.end }, call.client);
     if (call.end - call.began.time < limitMs) return [];
     const { stay } = call;
     const pauses = trial.faultsOn(call.client).filter(({ fault }) => fault.kind === "pause");
@@ -40,13 +41,6 @@ function busyTimes({ stays, history }: Trial): Map<string, Span[]> {
     else addTo(times, call.key, { start, end });
   }
   return times;
-}
-
-function stalledMs({ client, began, end }: Call, { stalls }: Trial): number {
-  const own = stalls.filter(
-    (stall) => (stall.client ?? client) === client && intersects(stall, { start: began.time, end }),
-  );
-  return sum(own.map((stall) => stall.end - stall.start));
 }
 
 /** The times when faults kept the client from a majority of the servers. */

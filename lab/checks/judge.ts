@@ -3,11 +3,13 @@ import type { History } from "../model/history.js";
 import { holdsOf } from "./claims.js";
 import { damageIn } from "./cost.js";
 import { crash } from "./crash.js";
-import { cureFor } from "./cures.js";
+import { cureFor, habitsOf } from "./cures.js";
 import type { Check, Detection } from "./detection.js";
+import { doubtAbout, whyBroken, whyStalled } from "./doubts.js";
 import { foreignRelease } from "./foreign-release.js";
 import { hang } from "./hang.js";
 import { lostUpdate } from "./lost-update.js";
+import { needlessLoss } from "./needless-loss.js";
 import { overlap } from "./overlap.js";
 import { storyOf } from "./story.js";
 import { stuck } from "./stuck.js";
@@ -15,8 +17,21 @@ import { tokenOrder } from "./token-order.js";
 import { type Promises, Trial } from "./trial.js";
 import { unavailable } from "./unavailable.js";
 import { unfair } from "./unfair.js";
+import { unreleased } from "./unreleased.js";
 
-const ALL_CHECKS: Check[] = [foreignRelease, overlap, lostUpdate, tokenOrder, stuck, unavailable, hang, crash, unfair];
+const ALL_CHECKS: Check[] = [
+  foreignRelease,
+  overlap,
+  lostUpdate,
+  tokenOrder,
+  stuck,
+  unavailable,
+  hang,
+  crash,
+  unfair,
+  unreleased,
+  needlessLoss,
+];
 
 export interface Judgement {
   trial: Trial;
@@ -24,6 +39,24 @@ export interface Judgement {
   kinds: FindingKind[];
   /** The same, put into words. */
   findings(): Finding[];
+  /** Why the machine's stalls leave the trial unsettled, so that it should be run again. */
+  unsettled(): string | undefined;
+  /** Why finding nothing more proves nothing. */
+  doubt(): string | undefined;
+}
+
+const isBug = ({ blame }: FindingKind): boolean => blame === "bug";
+
+/** What would be a bug, but for a stall that was large enough to have caused it. */
+function whyBlameIsOpen({ history, lock, stalls }: Trial, kinds: readonly FindingKind[]): string | undefined {
+  if (stalls.length === 0) return undefined;
+  const blamed = kinds.filter(isBug).map(({ check }) => check);
+  const unstalled = judge({ ...history, events: history.events.filter(({ type }) => type !== "stall") }, lock);
+  const open = unstalled.kinds.find((kind) => isBug(kind) && !blamed.includes(kind.check));
+  return (
+    open &&
+    `The machine stalled, so the lab cannot tell whether the lock is to blame for a finding of ${open.check} (${open.cause}).`
+  );
 }
 
 /** A pure function of a history and of what the lock declares. */
@@ -36,9 +69,13 @@ export function judge(history: History, lock: Promises): Judgement {
     if (!firsts.has(kindKey(detection))) firsts.set(kindKey(detection), detection);
   }
   const detections = [...firsts.values()];
+  const kinds = detections.map(({ check, blame, cause }) => ({ check, blame, cause }));
+  const unsettled = (): string | undefined => whyStalled(trial) ?? whyBlameIsOpen(trial, kinds);
   return {
     trial,
-    kinds: detections.map(({ check, blame, cause }) => ({ check, blame, cause })),
+    kinds,
+    unsettled,
+    doubt: () => doubtAbout(trial) ?? unsettled() ?? (kinds.some(isBug) ? undefined : whyBroken(trial)),
     findings: () =>
       detections.map((detection) => {
         const { check, blame, cause, time } = detection;
@@ -52,7 +89,7 @@ export function judge(history: History, lock: Promises): Judgement {
           cause,
           summary,
           promise,
-          fix: cureFor(detection),
+          fix: explanation.fix ?? cureFor(detection, habitsOf(trial)),
           time,
           story,
           ...(damage && { damage }),

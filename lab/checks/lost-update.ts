@@ -47,6 +47,7 @@ function judgeLoss(lost: Sale, sale: Sale, trial: Trial): Detection {
       const whose = trial.nameOf(lost) === seller ? "its own other" : `${trial.nameOf(lost)}'s`;
       return {
         summary: `${how} ${seller} then wrote over ${whose} sale, so the stock was oversold.`,
+        fix: told?.fix,
         promise: "Nobody writes to the stock between a holder's read and its write.",
         climax: {
           client: seller,

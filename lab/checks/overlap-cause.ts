@@ -1,10 +1,12 @@
 import { majorityOf } from "../model/lock.js";
-import { isAliveAt, isBoundToConnection } from "../model/marks.js";
+import { isAliveAt, isBoundToConnection, TRUSTED_SHARE } from "../model/marks.js";
 import { duration, listed } from "../model/words.js";
-import { type Hold, TRUSTED_SHARE } from "./claims.js";
+import type { Hold } from "./claims.js";
+import { cureForRemoval } from "./cures.js";
 import { commandWords, faultClause } from "./fault-words.js";
 import { isRemovedBy, isReplaced, lossOf, nodesOf } from "./grants.js";
 import { intersects } from "./spans.js";
+import { stalledMs } from "./stalls.js";
 import type { FaultSpan, Trial } from "./trial.js";
 
 /** Why there was room for one holder too many. */
@@ -16,13 +18,18 @@ export interface Cause {
   remover?: string;
   /** Clauses in the past tense, in order. */
   clauses(): string[];
+  /** A sentence to end the summary with. */
+  afterword?: string;
+  fix?(): string | undefined;
 }
 
 /** Whether, on a single server, a holder gave up all that it had there while it was still inside. */
 export function releasedWhileInside(hold: Hold, trial: Trial, time: number): boolean {
   const loss = lossOf(hold.grant, trial, time);
   if (trial.lock.nodes > 1 || !loss || loss.time <= hold.start || !isRemovedBy(loss.mark, hold.client)) return false;
-  return !trial.leasesOf(hold.client, { start: loss.time, end: loss.time }).some((mark) => isAliveAt(mark, loss.time));
+  // Where the mark may be another call's, this one's own may still stand, or have run out.
+  const others = trial.leasesOf(hold.client, { start: hold.grant.certain ? loss.time : hold.start, end: loss.time });
+  return !others.some((mark) => isAliveAt(mark, loss.time) || (trial.lock.permits > 1 && mark.end?.by === "expiry"));
 }
 
 /** Reads from the history why `entrant` could join those `inside`. */
@@ -33,8 +40,11 @@ export function causeOfOverlap(inside: readonly Hold[], entrant: Hold, isBug: bo
     const cause = causeOfLoss(victim, entrant.start, isBug, trial);
     if (cause) return cause;
   }
+  const holds = [entrant, ...inside];
+  const shared = holds.flatMap((hold) => sharedGrant(hold, holds, trial))[0];
+  if (shared) return shared;
   const { nodes } = trial.lock;
-  const short = [entrant, ...inside].find(({ grant }) => nodesOf(grant.marks).length < majorityOf(nodes));
+  const short = holds.find(({ grant }) => !grant.isHidden && nodesOf(grant.marks).length < majorityOf(nodes));
   if (short) {
     const granting = nodesOf(short.grant.marks).length;
     const servers = granting === 0 ? "no server" : `only ${granting} of ${nodes} servers`;
@@ -44,6 +54,7 @@ export function causeOfOverlap(inside: readonly Hold[], entrant: Hold, isBug: bo
       clauses: () => [`${servers} had granted ${trial.nameOf(short)} a lease`],
     };
   }
+  if (holds.some(({ grant }) => grant.isHidden)) return unknownCause(inside[0] ?? entrant, trial);
   const granted = (hold: Hold): string =>
     trial.nameOf(hold) +
     (trial.lock.nodes === 1 ? "" : ` (on ${nodesOf(hold.grant.marks).length} of ${trial.lock.nodes})`);
@@ -51,7 +62,54 @@ export function causeOfOverlap(inside: readonly Hold[], entrant: Hold, isBug: bo
     name: "double-grant",
     victim: inside[0] ?? entrant,
     clauses: () => [`the lock was granted to ${listed([...inside, entrant].map(granted))} at once`],
+    fix: () =>
+      nodes === 1 && isGrantedInOneStep(entrant, trial)
+        ? "The command that grants the lock let one holder too many in. Check its condition."
+        : undefined,
   };
+}
+
+/** Whether its granting command came with no read of the lock just before it. */
+function isGrantedInOneStep({ client, call, grant }: Hold, trial: Trial): boolean {
+  const keys = grant.marks.map(({ key }) => key);
+  const commands = trial.commandsOf(client, { start: call.began.time, end: grant.time });
+  const [before, last] = commands.filter(({ args }) => args.some((arg) => keys.includes(arg))).slice(-2);
+  return (
+    before !== undefined && (last === undefined || before.args.slice(0, 2).join() === last.args.slice(0, 2).join())
+  );
+}
+
+function unknownCause(victim: Hold, { history }: Trial): Cause {
+  const cause = { name: "unknown", victim, clauses: () => [] };
+  if (history.learned?.excludes !== false)
+    return { ...cause, afterword: "The lab cannot see how this lock is granted, so it cannot tell why." };
+  return {
+    ...cause,
+    afterword: "Nothing that the lock writes keeps a second client out.",
+    fix: () => "Take the lock only if nobody has it, in one step, and enter only if the server says that you did.",
+  };
+}
+
+/** A call that was let in on what its client held for another call, and got nothing of its own. */
+function sharedGrant(hold: Hold, holds: readonly Hold[], trial: Trial): Cause[] {
+  const { client, call, grant, start } = hold;
+  const first = holds.find((other) => other !== hold && other.client === client && other.start <= start);
+  const [mark] = first?.grant.marks ?? [];
+  if (!first || !mark || grant.isHidden || !grant.marks.every((own) => first.grant.marks.includes(own))) return [];
+  // One whose last try met a fault may have gone in for want of an answer.
+  const lastTry = {
+    start: trial.commandsOf(client, { start: call.began.time, end: start }).at(-1)?.time ?? start,
+    end: start,
+  };
+  const met = trial.faultsTouching(client).filter(({ fault }) => fault.kind !== "pause");
+  const hasFailed = met.some(
+    (span) => intersects(span, lastTry) || (span.fault.kind === "error-reply" && span.start <= start),
+  );
+  if (grant.marks.length === 0 && hasFailed) return [];
+  const [name, what] = isBoundToConnection(mark) ? ["shared-session", "session"] : ["shared-owner", "owner"];
+  const clause = (): string =>
+    `${trial.nameOf(first)} and ${trial.nameOf(hold)}, two calls on one client, shared one ${what}`;
+  return [{ name, victim: first, clauses: () => [clause()] }];
 }
 
 function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): Cause | undefined {
@@ -86,13 +144,13 @@ function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): 
           `${client} itself removed ${name() === client ? "its" : `${name()}'s`} lock with ${commandWords(command)}`,
       );
     }
-    // A lease that is kept as a timestamp runs out when another client sweeps it away.
-    const lastRenewal = loss.mark.renewals.at(-1) ?? 0;
-    if (loss.time - lastRenewal < TRUSTED_SHARE * trial.ttlMs) {
-      const [kind, verb] = isReplaced(loss.mark) ? ["takeover", "replaced"] : ["foreign-release", "removed"];
-      return cause(kind, undefined, () => `${command.client} ${verb} ${name()}'s lock with ${commandWords(command)}`);
-    }
+    const [kind, verb] = isReplaced(loss.mark) ? ["takeover", "replaced"] : ["foreign-release", "removed"];
+    return {
+      ...cause(kind, undefined, () => `${command.client} ${verb} ${name()}'s lock with ${commandWords(command)}`),
+      fix: () => (kind === "takeover" ? undefined : cureForRemoval(loss.mark, command, trial)),
+    };
   }
+  if (loss.by === "command") return undefined;
   const wipe = loss.by === "fault" ? trial.faults.find(({ index }) => index === loss.index) : undefined;
   if (wipe) return cause(wipe.fault.kind, wipe, () => `${client}'s lock was lost`);
 
@@ -123,13 +181,17 @@ function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): 
   if (isBug) return cause("no-renewal", hindrance, () => `${ranOut()} for want of renewal`);
   const hung = faults.find(({ fault }) => fault.kind === "hung-holder");
   if (hung) return cause("hung-holder", hung, ranOut);
-  const isRenewing = trial.lock.renews || (loss.mark.renewals.at(-1) ?? 0) > victim.start;
+  const isRenewing = trial.lock.renews || (loss.mark.renewals.at(-1) ?? 0) > victim.start + trial.ttlMs / 20;
   const pausedMs = trial
     .pausesOf(client)
     .filter((span) => intersects(span, victim))
     .reduce((sum, { start, end }) => sum + end - start, 0);
   const wouldOutlast = !isRenewing && victim.end - victim.start - pausedMs >= trial.ttlMs;
   if (hindrance && !wouldOutlast) return cause(pause ? "pause" : "network", hindrance, ranOut);
+  const lostMs = stalledMs(trial, during, client);
+  if (!wouldOutlast && lostMs > trial.ttlMs / 20)
+    return cause("pause", undefined, () => `the machine stalled for ${duration(lostMs)}, ${ranOut()}`);
+  if (isRenewing) return cause("unknown", undefined, ranOut);
   return cause(
     "slow-work",
     undefined,

@@ -1,9 +1,11 @@
+import { TRUSTED_SHARE } from "../model/marks.js";
 import { capitalised, listed } from "../model/words.js";
-import { type Hold, promiseTo, TRUSTED_SHARE } from "./claims.js";
+import { type Hold, promiseTo } from "./claims.js";
 import { type Check, type Detection, groupedByKey } from "./detection.js";
 import { faultClause } from "./fault-words.js";
 import { causeOfOverlap, releasedWhileInside } from "./overlap-cause.js";
 import { mutualExclusion } from "./promises.js";
+import { stalledMs } from "./stalls.js";
 import type { Trial } from "./trial.js";
 
 /** More than `permits` calls were inside `work` at once. */
@@ -22,7 +24,10 @@ function isMisled(earlier: Hold, entrant: Hold, trial: Trial): boolean {
   const time = entrant.start;
   if (earlier.claimEnd >= time && entrant.claimEnd >= time) return true;
   if (releasedWhileInside(earlier, trial, time)) return true;
-  return !trial.isDisturbedBy(time) && time - earlier.grant.time < TRUSTED_SHARE * trial.ttlMs;
+  if (trial.faults.some(({ start }) => start <= time)) return false;
+  // A stall ages a grant as a pause does: the entrant's, or one that a client dates by its own clock.
+  const lostMs = stalledMs(trial, { start: Math.min(earlier.call.began.time, entrant.call.began.time), end: time });
+  return time - earlier.grant.time + lostMs < TRUSTED_SHARE * trial.ttlMs;
 }
 
 export function judgeOverlap(inside: readonly Hold[], entrant: Hold, trial: Trial): Detection {
@@ -43,8 +48,12 @@ export function judgeOverlap(inside: readonly Hold[], entrant: Hold, trial: Tria
       const names = listed(others.map((hold) => trial.nameOf(hold)));
       const meanwhile = `while ${names} ${others.length > 1 ? "were" : "was"} still inside`;
       const clauses = [...(excuse && !isNamed ? [faultClause(excuse, trial.lock.nodes)] : []), ...cause.clauses()];
+      const entry = `${trial.nameOf(entrant)} entered ${meanwhile}.`;
       return {
-        summary: capitalised(`${clauses.join(", ")}, and ${trial.nameOf(entrant)} entered ${meanwhile}.`),
+        summary: [clauses.length > 0 ? capitalised(`${clauses.join(", ")}, and ${entry}`) : entry, cause.afterword]
+          .filter(Boolean)
+          .join(" "),
+        ...(isBroken && !excuse && { fix: cause.fix?.() }),
         promise: isBroken ? promiseTo(cause.victim, trial) : mutualExclusion(trial.lock.permits),
         climax: { client: trial.nameOf(entrant), text: `enters ${meanwhile}` },
         clients: [...[...others, entrant].map(({ client }) => client), ...(cause.remover ? [cause.remover] : [])],

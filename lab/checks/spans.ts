@@ -38,6 +38,13 @@ export function addTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item)
   if (!groups.get(key)?.push(item)) groups.set(key, [item]);
 }
 
+/** In the order in which each group is first met. */
+export function groupsOf<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
+  const groups = new Map<unknown, Item[]>();
+  for (const item of items) addTo(groups, keyOf(item), item);
+  return [...groups.values()] as [Item, ...Item[]][];
+}
+
 function setReach(entries: Entry<unknown>[], from: number, to: number): number {
   if (from >= to) return -Infinity;
   const middle = (from + to) >> 1;

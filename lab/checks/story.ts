@@ -2,10 +2,10 @@ import type { FaultKind } from "../model/faults.js";
 import type { CheckName, StoryLine } from "../model/finding.js";
 import type { ExitEvent } from "../model/history.js";
 import type { Mark } from "../model/marks.js";
-import { leaseWords, shortened } from "../model/words.js";
+import { fromBytes, leaseWords, shortened } from "../model/words.js";
 import type { Hold } from "./claims.js";
 import type { Detection, Explanation } from "./detection.js";
-import { commandWords, faultClause, serversIn } from "./fault-words.js";
+import { commandWords, exchangeWords, faultClause, serversIn } from "./fault-words.js";
 import { isReplaced, nodesOf } from "./grants.js";
 import type { Trial } from "./trial.js";
 
@@ -16,7 +16,7 @@ interface Line {
 }
 
 const MAX_LINES = 24;
-const LIVENESS: readonly CheckName[] = ["stuck", "hang", "unavailable", "unfair"];
+const LIVENESS: readonly CheckName[] = ["stuck", "hang", "unavailable", "unfair", "unreleased"];
 
 const LASTING_FAULTS: Partial<Record<FaultKind, string>> = {
   reset: "refusal of connections",
@@ -50,6 +50,7 @@ export function storyOf(
   const lines: Line[] = [
     ...healLines(trial),
     ...(LIVENESS.includes(detection.check) ? callLines(trial, cast, since) : []),
+    ...(["unknown", "refused"].includes(detection.cause) ? commandLines(trial, cast, since) : []),
     ...told.flatMap((hold) => holdLines(hold, hasQueued(hold, holds, trial), detection, trial)),
     ...(explanation.asides ?? []),
     ...trial.faults.map((span) => ({ time: span.start, text: `⚡ ${faultClause(span, trial.lock.nodes)}` })),
@@ -79,6 +80,16 @@ function healLines({ faults }: Trial): Line[] {
         ? { time, client: fault.client, text: "wakes" }
         : { time, text: `the ${LASTING_FAULTS[fault.kind] ?? fault.kind} ends` },
     );
+}
+
+/** Where the lab cannot explain, the reader gets the commands. One that only repeats its client's last is left out. */
+function commandLines(trial: Trial, cast: Set<string>, since: number): Line[] {
+  return [...cast].flatMap((client) =>
+    trial
+      .commandsOf(client, { start: since, end: Infinity })
+      .map((command) => ({ time: command.time, client, text: exchangeWords(command) }))
+      .filter(({ text }, index, all) => text !== all[index - 1]?.text),
+  );
 }
 
 function callLines(trial: Trial, cast: Set<string>, since: number): Line[] {
@@ -111,18 +122,19 @@ function holdLines(hold: Hold, isQueued: boolean, detection: Detection, trial: T
   const client = trial.nameOf(hold);
   const lease = grant.marks[0]?.lease;
   const details = [
-    lease && leaseWords(lease.ms),
+    lease ? leaseWords(lease.ms) : grant.marks.length > 0 && "no expiry",
     lease && trial.lock.nodes > 1 && `on ${serversIn(nodesOf(grant.marks), trial.lock.nodes)}`,
     enter.token !== undefined && `token ${enter.token}`,
   ].filter(Boolean);
   const what = `${hold.call.key}${details.length > 0 ? ` (${details.join(", ")})` : ""}`;
   const isSlowToEnter = lease !== undefined && hold.start - grant.time > trial.ttlMs / 20;
+  const ungranted = grant.isHidden || detection.cause.startsWith("shared-") ? "" : " with no lease";
   const lines: Line[] = isSlowToEnter
     ? [
         { time: grant.time, client, text: `${isQueued ? "queues for" : "is granted"} ${what}` },
         { time: hold.start, client, text: "enters" },
       ]
-    : [{ time: hold.start, client, text: lease ? `acquires ${what}` : `enters ${what} with no lease` }];
+    : [{ time: hold.start, client, text: grant.marks.length > 0 ? `acquires ${what}` : `enters ${what}${ungranted}` }];
   const badLook = hold.looks.find(({ good }) => !good);
   const isHeeded = badLook === hold.looks.at(-1) && (exit?.how === "aborted" || exit?.how === "invalid");
   if (badLook && !isHeeded && exit?.time !== badLook.time)
@@ -142,6 +154,8 @@ function lossLines(hold: Hold, trial: Trial): Line[] {
   const { grant, end } = hold;
   const client = trial.nameOf(hold);
   const losses: (Line & { nodes: number[] })[] = [];
+  const hasSeveralKeys = new Set(grant.marks.map(({ key }) => key)).size > 1;
+  const onKey = ({ key }: Mark): string => (hasSeveralKeys ? ` on ${shortened(fromBytes(key), 40)}` : "");
   for (const mark of grant.marks) {
     const { end: loss, node } = mark;
     if (!loss || loss.time >= end) continue;
@@ -151,7 +165,7 @@ function lossLines(hold: Hold, trial: Trial): Line[] {
             client: loss.command.client,
             text: `${isReplaced(mark) ? "replaces" : "removes"} ${loss.command.client === client ? "its own" : `${client}'s`} lock with ${commandWords(loss.command)}`,
           }
-        : { text: `${client}'s lease ${loss.by === "expiry" ? "expires" : "is lost"}` };
+        : { text: `${client}'s lease${onKey(mark)} ${loss.by === "expiry" ? "expires" : "is lost"}` };
     const same = losses.find(({ text, time }) => text === line.text && Math.abs(time - loss.time) < trial.ttlMs / 20);
     if (same) same.nodes.push(node);
     else losses.push({ ...line, time: loss.time, nodes: [node] });

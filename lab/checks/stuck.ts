@@ -1,7 +1,8 @@
-import { isAliveAt, isBoundToConnection, isLease, type Mark } from "../model/marks.js";
+import { isBoundToConnection, isLock, isOnServerAt, type Mark } from "../model/marks.js";
 import { capitalised, duration, fromBytes, leaseWords } from "../model/words.js";
 import { bugUnlessExcused, type Check } from "./detection.js";
 import { faultClause } from "./fault-words.js";
+import type { Trial } from "./trial.js";
 
 /** With every fault healed and every client done, two fresh clients, 3 TTLs apart, failed to get the lock. */
 export const stuck: Check = (trial) => {
@@ -10,12 +11,18 @@ export const stuck: Check = (trial) => {
   const since = first.began.time;
   const theirs = trial.marks.filter(({ writer }) => writer !== first.client && writer !== second.client);
   // A request that was held up can still take the lock, for one lease.
-  const wasTaken = theirs.some((mark) => isLease(mark) && (mark.writes[0] ?? 0) >= since && mark.end !== undefined);
+  const mayBeLease = (mark: Mark): boolean => (isLock(mark) || !trial.seesGrants) && mark.lease !== undefined;
+  const wasTaken = theirs.some((mark) => mayBeLease(mark) && (mark.writes[0] ?? 0) >= since && mark.end !== undefined);
   if (wasTaken || trial.stays.some(({ start }) => start >= since)) return [];
 
-  const left = theirs.filter((mark) => isAliveAt(mark, second.began.time) && !mark.counter);
-  const blocker = left.findLast(isLease) ?? left.at(-1);
-  const [cause, reason] = diagnose(blocker, since, trial.ttlMs);
+  const left = theirs.filter(
+    (mark) => isOnServerAt(mark, second.began.time) && (mark.part?.lock ?? first.key) === first.key,
+  );
+  // The oldest, since the others may only be waiting behind it.
+  const blocker =
+    left.find((mark) => isLock(mark) && trial.partOf(mark)?.release !== "none") ??
+    (trial.history.learned ? undefined : left.at(-1));
+  const [cause, reason] = diagnose(blocker, since, trial);
   const summary = (): string => {
     const fault = trial.excuseAt(second.end, "stuck") ?? (blocker && trial.faultsOn(blocker.writer).at(-1));
     const clauses = [...(fault ? [faultClause(fault, trial.lock.nodes)] : []), reason];
@@ -31,25 +38,27 @@ export const stuck: Check = (trial) => {
         promise: "Once its holder is gone, the lock comes free within its TTL.",
         climax: { client: second.client, text: "is a fresh client too, and still cannot get the lock" },
         asides: blocker && !trial.stays.some(({ client }) => client === blocker.writer) ? [writing(blocker)] : [],
-        clients: [...(blocker ? [blocker.writer] : []), first.client],
+        clients: [...(blocker ? [blocker.writer] : trial.history.plan.clients.map(({ name }) => name)), first.client],
         since: blocker?.writes[0] ?? 0,
       }),
     },
   ];
 };
 
-function diagnose(blocker: Mark | undefined, since: number, ttlMs: number): [cause: string, reason: string] {
-  if (!blocker) return ["refused", "no client's lease was left on the servers"];
+function diagnose(blocker: Mark | undefined, since: number, trial: Trial): [cause: string, reason: string] {
+  const unknown = "every client had finished or died";
+  if (!blocker) return trial.seesGrants ? ["refused", "no client held the lock any more"] : ["unknown", unknown];
   const key = `${blocker.writer}'s key ${fromBytes(blocker.key)}`;
   if (!blocker.lease) return ["no-expiry", `${key} was left with no expiry`];
   if (isBoundToConnection(blocker))
     return ["open-connection", `${blocker.writer}'s open connection kept ${fromBytes(blocker.key)}`];
   if ((blocker.renewals.at(-1) ?? 0) > since) return ["leaked-renewal", `${key} went on being renewed`];
   if (blocker.tampering.some(({ time }) => time > since)) return ["renewed-by-waiters", `each waiter renewed ${key}`];
-  return [
-    "long-lease",
-    blocker.lease.ms > 2 * ttlMs ? `${key} had a lease of ${duration(blocker.lease.ms)}` : `${key} outlived its TTL`,
-  ];
+  if (blocker.lease.ms > trial.ttlMs * 1.5)
+    return ["long-lease", `${key} had a lease of ${duration(blocker.lease.ms)}`];
+  // By what was learned its lease is over, so the lab cannot tell that it is what keeps others out.
+  if (blocker.end && blocker.end.time !== blocker.goneAt) return ["unknown", unknown];
+  return ["long-lease", `${key} outlived its TTL`];
 }
 
 function writing({ writes, writer, key, lease }: Mark): { time: number; client: string; text: string } {

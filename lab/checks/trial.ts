@@ -12,8 +12,11 @@ import type {
   ReturnEvent,
   StockEvent,
 } from "../model/history.js";
+import type { Part } from "../model/learned.js";
+import { traceMarks } from "../model/ledger.js";
 import type { Declaration } from "../model/lock.js";
-import { isLease, type Mark, traceMarks } from "../model/marks.js";
+import { isLock, type Mark } from "../model/marks.js";
+import { WORK_ERROR } from "../workload/call.js";
 import { addTo, type Span, SpanIndex } from "./spans.js";
 
 export type { Span };
@@ -46,7 +49,13 @@ export interface Stay extends Span {
 }
 
 /** The part of a declaration that the checks go by. */
-export type Promises = Pick<Declaration, "nodes" | "renews" | "permits" | "survives" | "fair">;
+export type Promises = Pick<Declaration, "nodes" | "renews" | "releases" | "permits" | "survives" | "fair">;
+
+export const keysOf = ({ began }: Call): string[] => [began.key, ...(began.alsoKeys ?? [])];
+
+/** What a call threw, unless that was only its work's own error. */
+export const thrownByLock = ({ returned }: Call): string | undefined =>
+  returned?.error === WORK_ERROR ? undefined : returned?.error;
 
 /** A history, sorted into what the checks ask about. */
 export class Trial {
@@ -58,6 +67,8 @@ export class Trial {
   readonly stalls: (Span & { client?: string | undefined })[] = [];
   readonly marks: Mark[];
   readonly ttlMs: number;
+  /** What it declares, and what it was seen to do. */
+  readonly lock: Promises;
   private callIndex: SpanIndex<Call> | undefined;
   private leaseIndex: SpanIndex<Mark> | undefined;
   private commandIndex: SpanIndex<CommandEvent> | undefined;
@@ -65,16 +76,34 @@ export class Trial {
 
   constructor(
     readonly history: History,
-    readonly lock: Promises,
+    declared: Promises,
   ) {
+    this.lock = history.learned?.renews ? { ...declared, renews: true } : declared;
     this.ttlMs = history.plan.ttlMs;
-    this.marks = traceMarks(history.events, history.endTime);
+    this.marks = traceMarks(history, declared.permits);
     this.sortEvents();
   }
 
   /** The first call or fault, from which stories and timelines count. */
   get origin(): number {
     return Math.min(this.calls[0]?.began.time ?? 0, this.faults[0]?.start ?? Infinity);
+  }
+
+  /** Whether the lab knows what a grant of this lock looks like. */
+  get seesGrants(): boolean {
+    return this.history.learned?.parts.length !== 0;
+  }
+
+  get lastsWhileConnected(): boolean {
+    return this.history.learned?.endedBy === "connection";
+  }
+
+  partOf({ part }: Mark): Part | undefined {
+    return part && this.history.learned?.parts[part.index];
+  }
+
+  isLockKey(key: string): boolean {
+    return this.marks.some((mark) => mark.key === key && isLock(mark));
   }
 
   callsByClient(): Map<string, Call[]> {
@@ -92,9 +121,9 @@ export class Trial {
     return this.callIndex.touching(client, during);
   }
 
-  /** Those that it wrote, or that stood, at some time in the span. */
+  /** Its marks in the lock: those that it wrote, or that stood, at some time in the span. */
   leasesOf(client: string, during: Span): Mark[] {
-    this.leaseIndex ??= new SpanIndex(this.marks.filter(isLease), ({ writer, writes, end }) => ({
+    this.leaseIndex ??= new SpanIndex(this.marks.filter(isLock), ({ writer, writes, end }) => ({
       group: writer,
       start: writes[0] ?? 0,
       end: Math.max(end?.time ?? Infinity, writes.at(-1) ?? 0),
@@ -125,11 +154,6 @@ export class Trial {
     return this.faultsOn(client).filter(({ fault }) => fault.kind !== "work-throws");
   }
 
-  /** Whether a fault had fired, or the machine had stalled, by then. */
-  isDisturbedBy(time: number): boolean {
-    return this.faults.some(({ start }) => start <= time) || this.stalls.some(({ start }) => start <= time);
-  }
-
   /** The latest design fault by then that the lock does not claim to survive. */
   excuseAt(time: number, check?: CheckName): FaultSpan | undefined {
     return this.faults.findLast((span, position) => {
@@ -155,8 +179,7 @@ export class Trial {
         call.began.time <= time &&
         time <= end &&
         !this.marks.some(
-          ({ writer, lease, writes: [written = 0] }) =>
-            writer === client && lease && written > time && written <= start,
+          ({ writer, part, writes: [written = 0] }) => writer === client && part && written > time && written <= start,
         ),
     );
   }

@@ -1,5 +1,5 @@
 import { majorityOf } from "../model/lock.js";
-import { isAliveAt } from "../model/marks.js";
+import { isAliveAt, isLock } from "../model/marks.js";
 import { patienceMs } from "../model/plan.js";
 import { duration } from "../model/words.js";
 import { bugUnlessExcused, type Check } from "./detection.js";
@@ -26,7 +26,11 @@ export const unavailable: Check = (trial) => {
         (call) => call.client !== client && intersects({ start: call.began.time, end: call.end }, window),
       ) &&
       !trial.marks.some(
-        (mark) => mark.writer !== client && mark.lease && (mark.writes[0] ?? 0) < window.end && isAliveAt(mark, start),
+        (mark) =>
+          mark.writer !== client &&
+          (isLock(mark) || !trial.seesGrants) &&
+          (mark.writes[0] ?? 0) < window.end &&
+          isAliveAt(mark, start),
       );
     const isRefused =
       asked.every((call, index) => call.began.time >= (asked[index - 1]?.end ?? 0)) &&

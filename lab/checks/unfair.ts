@@ -2,6 +2,7 @@ import { duration } from "../model/words.js";
 import type { Hold } from "./claims.js";
 import { bugUnlessExcused, type Check, type Detection } from "./detection.js";
 import { intersects, SpanIndex } from "./spans.js";
+import { stalledMs } from "./stalls.js";
 import type { Call, Trial } from "./trial.js";
 
 /** A lock that declares `fair` let a later waiter go first. */
@@ -28,7 +29,9 @@ function wasPassed(waiter: Call, { call, start }: Hold, trial: Trial): boolean {
   if (waiter.began.time >= call.began.time || waitEndOf(waiter) <= start + roundTripMs) return false;
   // A waiter that was hindered may have come late to the queue, or have been taken for dead.
   const wait = { start: waiter.began.time, end: start + roundTripMs };
-  if ([...trial.faultsTouching(waiter.client), ...trial.stalls].some((span) => intersects(span, wait))) return false;
+  if (trial.faultsTouching(waiter.client).some((span) => intersects(span, wait))) return false;
+  const isLate = stalledMs(trial, { start: wait.start, end: call.began.time }) > 0;
+  if (isLate || stalledMs(trial, wait) > trial.ttlMs / 10) return false;
   const [asked] = trial.commandsOf(waiter.client, { start: wait.start, end: call.began.time });
   // Its place in the queue may come only after commands that prepare the way, such as one that makes a parent node.
   const places = trial.leasesOf(waiter.client, wait).map(({ writes: [time = 0] }) => time);

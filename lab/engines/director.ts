@@ -10,16 +10,19 @@ import type {
   Problem,
   StallEvent,
 } from "../model/history.js";
+import type { Learned } from "../model/learned.js";
+import { Ledger } from "../model/ledger.js";
 import { MAX_TRIAL_EVENTS } from "../model/limits.js";
 import { majorityOf, type Sequencer } from "../model/lock.js";
-import { isAliveAt, isLease, Ledger, type Mark } from "../model/marks.js";
-import { DEFAULT_KEY, hangLimitMs, type Plan, patienceMs } from "../model/plan.js";
+import { isAliveAt, isLock, type Mark } from "../model/marks.js";
+import { DEFAULT_KEY, graceMs, hangLimitMs, type Plan, patienceMs } from "../model/plan.js";
 import { SERVICES, type ServiceName } from "../model/service.js";
 import { fromBytes } from "../model/words.js";
 import type { Directive, Note, StepReport } from "../workload/call.js";
 import { Callers } from "./callers.js";
 import { Nemesis } from "./nemesis.js";
-import { Triggers } from "./triggers.js";
+import { takingAway } from "./take-away.js";
+import { type Cue, Triggers } from "./triggers.js";
 import type { World } from "./world.js";
 
 export interface Setting {
@@ -28,6 +31,7 @@ export interface Setting {
   service?: ServiceName;
   nodes: number;
   roundTripMs: number;
+  learned?: Learned | undefined;
 }
 
 /**
@@ -36,7 +40,7 @@ export interface Setting {
  */
 export class Director {
   private readonly events: HistoryEvent[] = [];
-  private readonly ledger = new Ledger();
+  private readonly ledger: Ledger;
   /** The marks that were alive when the ledger was last read, and how many it had then. */
   private live = { marks: [] as Mark[], of: 0 };
   /** Lists bear no marks, and some locks are nothing but a list. */
@@ -49,6 +53,7 @@ export class Director {
   private pending = 0;
   private stage: "connecting" | "running" | "probing" | "over" = "connecting";
   private probes = 0;
+  private hasFaultFired = false;
   private lastActivity = 0;
   private lastEventTime = 0;
   private isInOrder = true;
@@ -59,6 +64,8 @@ export class Director {
     private readonly world: World,
     private readonly onEnd: (history: History) => void,
   ) {
+    // Only the checks ask when a member of a semaphore runs out, so the permits do not matter here.
+    this.ledger = new Ledger({ ...setting, plan, permits: 1 });
     const schedule = (ms: number, run: () => void): void => this.schedule(ms, run);
     this.triggers = new Triggers({
       schedule,
@@ -71,7 +78,8 @@ export class Director {
       replicas: plan.replicas === true || elects,
       elects,
       isAlive: (client) => this.callers.isAlive(client),
-      leases: () => this.liveMarks().filter(isLease),
+      // Of a lock that is not recognised, anything may be a part.
+      leases: () => this.liveMarks().filter((mark) => isLock(mark) || setting.learned?.parts.length === 0),
       endsSessionsByDisconnection: SERVICES[setting.service ?? "redis"].sessionsEndBy === "disconnection",
     });
     this.callers = new Callers(plan, world, {
@@ -141,7 +149,15 @@ export class Director {
       trigger: fault.when,
       fire: () => this.inject(fault, index),
     }));
-    this.asOne(() => this.triggers.arm([...faults, ...this.callers.starts()]));
+    this.asOne(() => this.triggers.arm([...faults, ...this.experimentCues(), ...this.callers.starts()]));
+  }
+
+  private experimentCues(): Cue[] {
+    const { until = [], takeAway } = this.plan.experiment ?? {};
+    const ends = until.map((trigger) => ({ trigger, fire: () => this.end() }));
+    if (!takeAway) return ends;
+    const fire = (): void => this.world.apply(takingAway(takeAway, this.events), () => {});
+    return [...ends, { trigger: takeAway.when, fire }];
   }
 
   private asOne(run: () => void): void {
@@ -155,6 +171,7 @@ export class Director {
     const strike = this.nemesis.strike(fault);
     if (!strike) return;
     const { world } = this;
+    this.hasFaultFired = true;
     const time = world.now();
     for (const client of strike.losingSessions ?? [])
       this.record({
@@ -195,16 +212,21 @@ export class Director {
       if (this.callers.startStragglers()) return;
       this.stage = "probing";
       this.triggers.disarm();
-      this.schedule(this.setting.roundTripMs, () => {
-        // With nothing of any client's left on the servers, a fresh client meets what the first one met.
-        if (this.liveMarks().length > 0 || this.hasWrittenList || this.callers.hasPendingCalls) this.probe();
-        else this.end();
-      });
+      this.schedule(this.setting.roundTripMs, () => this.probeIfNeeded());
     } else if (this.probes === 1 && !this.callers.probeEntered) {
       this.schedule(patienceMs(this.plan), () => this.probe());
     } else {
       this.end();
     }
+  }
+
+  private probeIfNeeded(): void {
+    // With nothing of any client's left on the servers, a fresh client meets what the first one met.
+    const hasLeftovers = this.liveMarks().length > 0 || this.hasWrittenList || this.callers.hasPendingCalls;
+    if (this.plan.experiment || !hasLeftovers) this.end();
+    else if (this.hasFaultFired) this.probe();
+    // With no fault it must get in at once, and so it comes after any release that was not waited for.
+    else this.schedule(graceMs(this.plan, this.setting.roundTripMs), () => this.probe());
   }
 
   private probe(): void {
@@ -213,7 +235,12 @@ export class Director {
 
   /** The stock's view of the servers is the lab's, which no client's knowledge is ever ahead of. */
   private isCurrent({ key, value }: Sequencer): boolean {
-    const bearers = this.liveMarks().filter((mark) => fromBytes(mark.key) === key && fromBytes(mark.value) === value);
+    const bearers = this.liveMarks().filter(
+      (mark) =>
+        fromBytes(mark.key) === key &&
+        fromBytes(mark.value).split("\0").includes(value) &&
+        this.ledger.runsOutAt(mark) > this.world.now(),
+    );
     return bearers.length >= majorityOf(this.setting.nodes);
   }
 
@@ -270,10 +297,11 @@ export class Director {
     this.stage = "over";
     this.triggers.disarm();
     for (const cancel of this.timers) cancel();
-    const { engine, roundTripMs } = this.setting;
+    const { engine, roundTripMs, learned } = this.setting;
     // Clients stamp their own events, which can reach the lab out of order.
     const events = this.isInOrder ? this.events : this.events.sort((first, second) => first.time - second.time);
     const endTime = this.world.now();
-    this.onEnd({ format: 1, engine, plan: this.plan, roundTripMs, events, endTime, ...(problem && { problem }) });
+    const head = { format: 1, engine, plan: this.plan, roundTripMs, ...(learned && { learned }) } as const;
+    this.onEnd({ ...head, events, endTime, ...(problem && { problem }) });
   }
 }

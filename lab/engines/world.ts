@@ -32,7 +32,8 @@ export type Effect =
   | { type: "stop"; node: number; keepData: boolean }
   | { type: "start"; node: number }
   | { type: "server-clock"; node: number; byMs: number }
-  | { type: "delete"; node: number; keys: string[]; withSessions?: true };
+  /** With `fields`, only those of a hash in Redis. */
+  | { type: "delete"; node: number; keys: string[]; fields?: string[] | undefined; withSessions?: true };
 
 /** The keys of a server after an effect that may have changed them: `evict`, `promote`, `delete`, `stop` with no data. */
 export interface Aftermath {

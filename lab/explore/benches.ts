@@ -4,7 +4,7 @@ import type { EngineName } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
 import type { Result } from "../model/report.js";
 import { confirmFindings } from "./confirm.js";
-import { isSimulable, type Lab, type Lock, unsupportedByClient } from "./lab.js";
+import { isSimulable, type Lab, type Lock, type Runner, unsupportedByClient } from "./lab.js";
 import { confirmingEngine, type Options } from "./options.js";
 import { profileLock, type Setup } from "./profile.js";
 import type { Bench, Budget } from "./results.js";
@@ -23,6 +23,16 @@ export function setupFor({ declaration: { name, deployments }, exec }: Lock, ttl
   throw new UsageError(
     `${name} does not say that it connects to ${DEPLOYMENT_NAMES[deployment]}. Add "${deployment}" to its deployments, or choose another lock.`,
   );
+}
+
+/** Learns a lock, and makes it ready to run on one engine. */
+export async function benchOf(lab: Lab, runner: Runner, lock: Lock, setup: Setup): Promise<Bench> {
+  const profile = await profileLock(lab, runner, lock, setup);
+  return {
+    runner: { ...runner, cannotRun: (plan: Plan) => runner.cannotRun(plan) ?? unsupportedByClient(lock, plan) },
+    lock: { ...lock, learned: profile.learned && [profile.learned] },
+    profile,
+  };
 }
 
 /** Profiles the locks, runs the work on them, and confirms what it found if that was asked. */
@@ -44,11 +54,7 @@ export async function onBenches(
   const real =
     confirmOn && manned.some(({ runner }) => runner.engine === "sim") ? await lab.runner(confirmOn) : undefined;
   const benches = await Promise.all(
-    manned.map(async ({ lock, runner }) => ({
-      runner: { ...runner, cannotRun: (plan: Plan) => runner.cannotRun(plan) ?? unsupportedByClient(lock, plan) },
-      lock,
-      profile: await profileLock(lab, runner, lock, setupFor(lock, ttlOn(runner.engine), options)),
-    })),
+    manned.map(({ lock, runner }) => benchOf(lab, runner, lock, setupFor(lock, ttlOn(runner.engine), options))),
   );
   options.watch?.signal.throwIfAborted();
   const results = await work(benches);

@@ -6,6 +6,7 @@ import { onBench, onBenches } from "./benches.js";
 import { type LockSource, loadLock, loadReferenceLocks, loadReferenceScenarios, loadScenarios } from "./catalogue.js";
 import { begin, budgetOf, frame } from "./frame.js";
 import type { Lab, Lock } from "./lab.js";
+import { withLongTtl } from "./long-ttl.js";
 import { measureMargins } from "./margins.js";
 import { confirmingEngine, type Findings, type Options } from "./options.js";
 import { Cell, runCells } from "./repeat.js";
@@ -61,7 +62,7 @@ export async function test(lab: Lab, source: LockSource, options: Options): Prom
   begin("test", options);
   const [lock, { search }] = await Promise.all([loadLock(lab, source, options.env), import("./search.js")]);
   const { head, budget } = frame("test", [lock], undefined, options);
-  const work = (bench: Bench): Promise<Result> => search(bench, budget);
+  const work = async (bench: Bench): Promise<Result> => search(await withLongTtl(lab, bench), budget);
   return { ...head, results: await onBench(lab, lock, options.ttlMs ?? TEST_TTL_MS, options, work, budget.watch) };
 }
 

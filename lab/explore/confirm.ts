@@ -1,4 +1,3 @@
-import { doubtAbout } from "../checks/doubts.js";
 import { judge } from "../checks/judge.js";
 import type { FindingKind } from "../model/finding.js";
 import type { History } from "../model/history.js";
@@ -20,11 +19,11 @@ export async function confirmFindings(
   await Promise.all(
     all.map(async ({ finding, result }) => {
       const lock = locks.find(({ declaration }) => declaration === result.subject.declaration) as Lock;
-      const { plan } = finding.history;
+      const { plan, learned } = finding.history;
       const reason = real.cannotRun(plan);
       if (reason === undefined) {
         const key = `${locks.indexOf(lock)} ${JSON.stringify(plan)}`;
-        const replay = replays.get(key) ?? real.run(lock, plan);
+        const replay = replays.get(key) ?? real.run({ ...lock, learned: learned && [learned] }, plan);
         replays.set(key, replay);
         Object.assign(finding, compare(finding, await replay, lock));
       } else Object.assign(finding, { confirmed: false, reason });
@@ -34,9 +33,9 @@ export async function confirmFindings(
 }
 
 function compare(finding: FindingKind, history: History, lock: Lock): Confirmation {
-  const { kinds, trial } = judge(history, lock.declaration);
+  const { kinds, doubt } = judge(history, lock.declaration);
   if (kinds.some(({ check, blame }) => check === finding.check && blame === finding.blame)) return { confirmed: true };
   const seen =
     kinds.length > 0 ? listed([...new Set(kinds.map(({ check, blame }) => `${check} (${blame})`))]) : "nothing";
-  return { confirmed: false, reason: doubtAbout(trial) ?? `Real servers showed ${seen}.` };
+  return { confirmed: false, reason: doubt() ?? `Real servers showed ${seen}.` };
 }

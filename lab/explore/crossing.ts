@@ -78,7 +78,7 @@ export class Crossing {
     ];
   }
 
-  private linkFaults(trigger: Trigger & { client: string }, nodes: number[] | undefined, sizes: number[]): Fault[] {
+  linkFaults(trigger: Trigger & { client: string }, nodes: number[] | undefined, sizes: number[]): Fault[] {
     // Aimed at some servers, it waits for the command on one of those.
     const when = trigger.on === "command" && nodes ? { ...trigger, node: nodes[0] } : trigger;
     const link = { client: trigger.client, when, ...(nodes && { nodes }) };

@@ -5,15 +5,19 @@ import type { ClientProgram, LockProgram } from "../engines/loading/connect-lock
 import { unsupportedOnDeployment } from "../model/deployment.js";
 import { UsageError } from "../model/errors.js";
 import type { EngineName, History, Problem, RealEngineName } from "../model/history.js";
+import { type Learned, learnedAt } from "../model/learned.js";
 import type { Plan } from "../model/plan.js";
 import type { Subject } from "../model/report.js";
 import { SERVICES, type ServiceName, unsupportedOnService } from "../model/service.js";
+import { untilSettled } from "./settle.js";
 import { SimPool, WorkerLost } from "./sim-pool.js";
 import { summarise, type TrialSummary } from "./summary.js";
 
 /** A lock, ready to run. */
 export interface Lock extends Subject {
   program: ClientProgram;
+  /** At each TTL at which it has been learned. Its histories get what fits their plan. */
+  learned?: Learned[] | undefined;
 }
 
 /** The simulator runs only JavaScript, and models only Redis. */
@@ -101,13 +105,13 @@ export class Lab {
       batchSize: 32,
       parallelism: pool.size,
       run: (lock, plan) =>
-        pool.ask("run", simulated(lock), plan).catch((error) => {
+        pool.ask("run", simulated(lock), plan, lock.learned).catch((error) => {
           const problem = harnessProblem(error);
           return { format: 1, engine: "sim", plan, roundTripMs: 0, events: [], endTime: 0, problem };
         }),
       survey: (lock, plans) =>
         pool
-          .ask("survey", simulated(lock), plans, lock.declaration)
+          .ask("survey", simulated(lock), plans, lock.declaration, lock.learned)
           .catch((error) => [{ kinds: [], fired: [], problem: harnessProblem(error) }]),
       cannotRun: () => undefined,
     };
@@ -121,7 +125,8 @@ export class Lab {
     const starting = this.real.get(`${name} ${service}`) ?? startRealEngine(name, service);
     this.real.set(`${name} ${service}`, starting);
     const engine = await starting;
-    const run = ({ program }: Lock, plan: Plan): Promise<History> => this.realTrials(() => engine.run(program, plan));
+    const run = ({ program, declaration, learned }: Lock, plan: Plan): Promise<History> =>
+      this.realTrials(() => untilSettled(() => engine.run(program, plan, learnedAt(learned, plan.ttlMs)), declaration));
     return {
       engine: name,
       batchSize: 1,

@@ -1,12 +1,12 @@
 import { costOf, grantsIn } from "../checks/cost.js";
-import { doubtAbout } from "../checks/doubts.js";
+import { calmErrorsIn, whyBroken } from "../checks/doubts.js";
 import { judge } from "../checks/judge.js";
 import { type FindingKind, kindKey, type Outcome, outcomeOf } from "../model/finding.js";
 import type { History } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
 import { NOT_REACHED, type Result } from "../model/report.js";
 import { inOrder, Meter } from "./pacing.js";
-import { type Bench, type Budget, type Evidence, resultOf } from "./results.js";
+import { type Bench, type Budget, type Evidence, fewErrors, resultOf } from "./results.js";
 
 /** One plan against one lock, perhaps many times. */
 export class Cell {
@@ -16,6 +16,8 @@ export class Cell {
   private readonly findings = new Map<string, Evidence>();
   private trials = 0;
   private doubt: string | undefined;
+  private broken: string | undefined;
+  private errors: string[] = [];
   private readonly notApplicable: string | undefined;
 
   constructor(
@@ -50,9 +52,12 @@ export class Cell {
   /** Says whether the trial showed anything that no earlier one did. */
   record(history: History): boolean {
     const known = this.outcomes.size + this.findings.size;
-    const { trial, kinds, findings } = judge(history, this.bench.lock.declaration);
+    const judgement = judge(history, this.bench.lock.declaration);
+    const { trial, kinds, findings } = judgement;
     this.trials++;
-    const doubt = doubtAbout(trial);
+    const doubt = judgement.doubt();
+    this.broken ??= whyBroken(trial);
+    this.errors = fewErrors([...this.errors, ...calmErrorsIn(trial)]);
     this.doubt ??= doubt;
     const seen = { outcome: { ...outcomeOf(kinds), grants: grantsIn(trial) }, isSure: doubt === undefined };
     this.outcomes.set(JSON.stringify(seen), seen);
@@ -64,9 +69,16 @@ export class Cell {
   }
 
   result(): Result {
-    const { scenario, trials, notApplicable } = this;
+    const { scenario, trials, notApplicable, errors, broken } = this;
     const doubt = this.isWaiting ? NOT_REACHED : this.doubt;
-    const result = resultOf(this.bench, { scenario, trials, doubt, findings: [...this.findings.values()] });
+    const result = resultOf(this.bench, {
+      scenario,
+      trials,
+      doubt,
+      errors,
+      broken,
+      findings: [...this.findings.values()],
+    });
     return notApplicable === undefined
       ? { ...result, ...this.first }
       : { ...result, verdict: "not-applicable", reason: notApplicable };

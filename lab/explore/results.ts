@@ -1,10 +1,12 @@
 import type { Finding, Verdict } from "../model/finding.js";
 import type { History } from "../model/history.js";
+import { factsOf, learnedAt, learnedWords } from "../model/learned.js";
 import type { Acceptance } from "../model/lock.js";
 import type { Command, ExitCode, FailOn, Result } from "../model/report.js";
 import { withoutPasswords } from "../model/secrets.js";
 import type { Shard } from "../model/shard.js";
 import type { Lock, Runner } from "./lab.js";
+import type { LongTtl } from "./long-ttl.js";
 import type { Profile } from "./profile.js";
 
 export type Evidence = Finding & { history: History; occurrences?: number };
@@ -39,6 +41,7 @@ export interface Bench {
   runner: Runner;
   lock: Lock;
   profile: Profile;
+  long?: LongTtl | undefined;
 }
 
 /** A lost update is the damage that an overlap does, so accepting the one accepts the other. */
@@ -53,6 +56,22 @@ interface Observed {
   findings: Evidence[];
   /** Why finding nothing would prove nothing. */
   doubt?: string | undefined;
+  /** What calls threw with no fault. */
+  errors?: string[];
+  /** A command that the server could make no sense of, with no fault. */
+  broken?: string | undefined;
+}
+
+const MAX_ERRORS = 5;
+
+/** One of each that differs in more than its ids. The choice does not depend on their order, so that shards merge. */
+export function fewErrors(errors: readonly string[]): string[] {
+  const kinds = new Map<string, string>();
+  for (const error of errors.toSorted().reverse()) kinds.set(error.replace(/[\w-]*\d[\w-]*/g, "#"), error);
+  return [...kinds]
+    .sort()
+    .slice(0, MAX_ERRORS)
+    .map(([, error]) => error);
 }
 
 export const verdictOf = (
@@ -63,8 +82,16 @@ export const verdictOf = (
   ...(doubt !== undefined && { reason: doubt }),
 });
 
-export function resultOf({ runner, lock, profile }: Bench, { scenario, trials, findings, doubt }: Observed): Result {
-  const { program: _, ...subject } = lock;
+export function resultOf({ runner, lock, profile }: Bench, observed: Observed): Result {
+  const { program: _, learned: all, ...subject } = lock;
+  const { scenario, trials } = observed;
+  const broken = observed.findings.some(({ blame }) => blame === "bug")
+    ? undefined
+    : (profile.broken ?? observed.broken);
+  // The limits of a lock whose commands fail are not those of the lock that was meant.
+  const [findings, doubt] = broken ? [[], broken] : [observed.findings, observed.doubt];
+  const learned = learnedAt(all, profile.ttlMs);
+  const errors = fewErrors([...profile.errors, ...(observed.errors ?? [])]);
   return {
     lock: lock.declaration.name,
     ...(lock.exec && { exec: withoutPasswords(lock.exec) }),
@@ -79,7 +106,10 @@ export function resultOf({ runner, lock, profile }: Bench, { scenario, trials, f
     ttlMs: profile.ttlMs,
     deployment: profile.deployment,
     claims: profile.claims,
-    notes: profile.notes,
+    ...(learned && { learned: factsOf(learned) }),
+    ...((lock.declaration.renews || learned?.renews) && !profile.signs && { renewsSilently: true }),
+    notes: [...(learned ? [learnedWords(learned, profile.service)] : []), ...profile.notes],
+    ...(errors.length > 0 && { errors }),
     subject,
   };
 }

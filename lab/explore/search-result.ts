@@ -42,7 +42,7 @@ async function resultWith(
   unfinished?: string,
 ): Promise<Result> {
   // Copied at once, since the search may be going on.
-  const { trials, hasBug } = tally;
+  const { trials, hasBug, errors, broken, unsettled } = tally;
   const coverage = structuredClone(tally.coverage);
   const groups = [...tally.groups.values()]
     .map((group): Group => ({ ...group, plans: [...group.plans] }))
@@ -60,9 +60,9 @@ async function resultWith(
   const shown = await evidenceOf(wanted.map(({ group }) => group));
   const findings = wanted.flatMap(({ occurrences }, index) => (shown[index] ? [{ ...shown[index], occurrences }] : []));
   findings.sort(byImportance);
-  const doubt = tally.problem ?? doubtAboutLost(wanted, findings) ?? unfinished;
+  const doubt = tally.problem ?? doubtAboutLost(wanted, findings) ?? unfinished ?? unsettled;
   return {
-    ...resultOf(bench, { scenario: null, trials, findings, doubt }),
+    ...resultOf(bench, { scenario: null, trials, findings, doubt, errors, broken }),
     coverage,
     ...(budget.shard && { sightings: seen.map(({ group: _, ...sighting }) => sighting) }),
   };

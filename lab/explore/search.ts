@@ -7,7 +7,7 @@ import { arbitraryPlan } from "./arbitraries.js";
 import { Casebook } from "./casebook.js";
 import type { Runner } from "./lab.js";
 import { inOrder, Meter } from "./pacing.js";
-import type { Profile } from "./profile.js";
+import { type Profile, trialCost } from "./profile.js";
 import { type Bench, type Budget, resultOf } from "./results.js";
 import { finalResult, resultSoFar } from "./search-result.js";
 import type { TrialSummary } from "./summary.js";
@@ -16,25 +16,27 @@ import { Tally } from "./tally.js";
 
 /** Bugs are hunted in plans with no design fault, since one would excuse them. This many plans in each batch map limits. */
 const DESIGN_SHARE = 1 / 8;
+const LONG_TTL_SHARE = 1 / 8;
 /** Drawn together, whatever the engine's batches, so that a seed gives the same plans everywhere. */
 const PLANS_PER_DRAW = 64;
 const REAL_TRIALS = 60;
 
 /** Fixed for a given lock, so that a run repeats: fewer for one that sends many commands, to stay within seconds. */
-function defaultRandomTrials({ contendedCommands, nodes }: Profile): number {
-  const cost = contendedCommands + 40 * nodes;
-  return Math.min(2000, Math.max(PLANS_PER_DRAW, Math.round(20_000 / cost) * 10));
+function defaultRandomTrials(profile: Profile): number {
+  return Math.min(2000, Math.max(PLANS_PER_DRAW, Math.round(20_000 / trialCost(profile)) * 10));
 }
 
-function* randomPlans({ profile, lock }: Bench, seed: number): Generator<Plan> {
+function* randomPlans({ profile, lock, long }: Bench, seed: number): Generator<Plan> {
   const everyday = arbitraryPlan(profile, lock.declaration, false);
   const design = arbitraryPlan(profile, lock.declaration, true);
+  const lengthy = long?.breadth === "all" ? arbitraryPlan(long.profile, lock.declaration, false) : everyday;
   // Far apart for seeds that are close, so that two searches share no plans.
   const [first = 0] = fc.sample(fc.integer(), { seed, numRuns: 1, unbiased: true });
-  const designs = PLANS_PER_DRAW * DESIGN_SHARE;
-  for (let draw = first; ; draw += 2) {
-    yield* fc.sample(everyday, { seed: draw, numRuns: PLANS_PER_DRAW - designs, unbiased: true });
+  const [designs, longs] = [PLANS_PER_DRAW * DESIGN_SHARE, PLANS_PER_DRAW * LONG_TTL_SHARE];
+  for (let draw = first; ; draw += 3) {
+    yield* fc.sample(everyday, { seed: draw, numRuns: PLANS_PER_DRAW - designs - longs, unbiased: true });
     yield* fc.sample(design, { seed: draw + 1, numRuns: designs, unbiased: true });
+    yield* fc.sample(lengthy, { seed: draw + 2, numRuns: longs, unbiased: true });
   }
 }
 
@@ -70,7 +72,7 @@ export async function search(bench: Bench, budget: Budget): Promise<Result> {
   if (profile.hopeless) return resultOf(bench, { ...nothing, doubt: profile.hopeless });
 
   const canRun = (plan: Plan): boolean => runner.cannotRun(plan) === undefined;
-  const sweep = sweepPlans(profile, lock.declaration, budget.seed).filter(canRun);
+  const sweep = sweepPlans(profile, lock.declaration, budget.seed, bench.long).filter(canRun);
   const usual = runner.engine === "sim" ? sweep.length + defaultRandomTrials(profile) : REAL_TRIALS;
   const inAll = budget.trials ?? (budget.timeMs === undefined ? usual : Infinity);
   const total = shareOf(shard, inAll);
@@ -83,7 +85,7 @@ export async function search(bench: Bench, budget: Budget): Promise<Result> {
     for (const plan of randomPlans(bench, budget.seed)) if (canRun(plan)) yield plan;
   }
   const plans = dealtTo(shard, everyPlan());
-  const tally = new Tally(sweep.length, profile.nodes);
+  const tally = new Tally(sweep.length, profile);
   const aside = { ...bench, runner: tellingOfFailures(runner, tally) };
   const casebook = new Casebook(aside);
   const state = { bench: aside, budget, tally, casebook };

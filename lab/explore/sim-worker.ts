@@ -2,6 +2,7 @@ import { Worker } from "node:worker_threads";
 import type { Promises } from "../checks/trial.js";
 import type { LockProgram } from "../engines/loading/connect-lock.js";
 import { Simulator } from "../engines/sim/simulator.js";
+import { type Learned, learnedAt } from "../model/learned.js";
 import type { Plan } from "../model/plan.js";
 import { summarise, type TrialSummary } from "./summary.js";
 
@@ -15,11 +16,18 @@ const programs = new Map<number, LockProgram>();
 const jobs = {
   declare: (simulator: Simulator, program: LockProgram) => simulator.declarationOf(program),
   inspect: (simulator: Simulator, program: LockProgram, plan: Plan) => simulator.inspect(program, plan),
-  run: (simulator: Simulator, program: LockProgram, plan: Plan) => simulator.run(program, plan),
-  async survey(simulator: Simulator, program: LockProgram, plans: Plan[], lock: Promises): Promise<TrialSummary[]> {
+  run: (simulator: Simulator, program: LockProgram, plan: Plan, learned?: Learned[]) =>
+    simulator.run(program, plan, learnedAt(learned, plan.ttlMs)),
+  async survey(
+    simulator: Simulator,
+    program: LockProgram,
+    plans: Plan[],
+    lock: Promises,
+    learned?: Learned[],
+  ): Promise<TrialSummary[]> {
     const summaries: TrialSummary[] = [];
     for (const plan of plans) {
-      const summary = summarise(await simulator.run(program, plan), lock);
+      const summary = summarise(await simulator.run(program, plan, learnedAt(learned, plan.ttlMs)), lock);
       summaries.push(summary);
       if (summary.problem) break;
     }

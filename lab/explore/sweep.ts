@@ -1,3 +1,4 @@
+import { LONG_HOLD_TTLS } from "../learn/experiment.js";
 import type { Fault } from "../model/faults.js";
 import type { Declaration } from "../model/lock.js";
 import { range } from "../model/numbers.js";
@@ -16,7 +17,8 @@ import type { Trigger } from "../model/trigger.js";
 import * as verbs from "../model/verbs.js";
 import { boundaries, Crossing, MAX_COMMANDS } from "./crossing.js";
 import { designPlans } from "./design-sweep.js";
-import { LONG_HOLD_TTLS, type Profile, planBase, ttlOf } from "./profile.js";
+import type { LongTtl } from "./long-ttl.js";
+import { type Profile, planBase, ttlOf } from "./profile.js";
 
 const { after, afterCommand, at, beforeCommand, client } = verbs;
 
@@ -24,10 +26,14 @@ const { after, afterCommand, at, beforeCommand, client } = verbs;
 const TAKEOVER_COMMANDS = 2;
 
 /** The systematic part of a search: each kind of fault at each command boundary of a calm run. */
-export function sweepPlans(profile: Profile, lock: Declaration, seed: number): Plan[] {
+export function sweepPlans(profile: Profile, lock: Declaration, seed: number, long?: LongTtl): Plan[] {
   const sweep = new Sweep(profile, lock);
   const families = [
+    long ? longPlans(long, lock) : [],
     sweep.calm(),
+    sweep.oneError(),
+    sweep.givingUp(),
+    sweep.lockingAgain(),
     designPlans(profile, (start, holdMs) => sweep.rivals(start, holdMs)),
     sweep.quorum(),
     sweep.holder(),
@@ -39,7 +45,15 @@ export function sweepPlans(profile: Profile, lock: Declaration, seed: number): P
     sweep.election(),
   ];
   const possible = families.map((family) => family.filter((plan) => !unsupportedOnService(profile.service, plan)));
-  return interleaved(possible).map((plan, index) => ({ ...planBase(profile, seed + index), ...plan }));
+  return interleaved(possible).map((plan, index) => ({ ...planBase(profile, 0), ...plan, seed: seed + index }));
+}
+
+/** A part of the sweep at the long TTL. */
+function longPlans({ profile, breadth }: LongTtl, lock: Declaration): ScenarioPlan[] {
+  const sweep = new Sweep(profile, lock);
+  const plans =
+    breadth === "one" ? [sweep.halfLease()] : [...sweep.calm(), ...(breadth === "all" ? sweep.timeouts() : [])];
+  return plans.map((plan) => ({ ...planBase(profile, 0), ...plan }));
 }
 
 /** So that a search that is cut short has still seen some of every part of every family. */
@@ -78,6 +92,65 @@ class Sweep {
     return workloads.map((clients) => ({ clients, faults: [] }));
   }
 
+  /** The one calm hold that a search on real servers has the time for at a long TTL. */
+  halfLease(): ScenarioPlan {
+    const rivals = this.rivals(after("A", "read", { plusMs: this.ttl(0.4) }), this.ttl(0.01));
+    return { clients: [client("A", { holdMs: this.ttl(0.45) }), ...rivals], faults: [] };
+  }
+
+  /** Faults on a long hold. At a long TTL even the smaller ones outlast a client's own timeouts. */
+  timeouts(): ScenarioPlan[] {
+    const { acquireCommands, workCommands } = this.profile;
+    const clients = this.longHold();
+    const moments = [
+      ...boundaries("A", "call", acquireCommands),
+      after("A", "read"),
+      ...boundaries("A", "enter", Math.min(workCommands, 1)),
+    ];
+    return moments
+      .flatMap((when) => this.crossing.linkFaults(when, undefined, [0.5, 1.5]))
+      .map((fault) => ({ clients, faults: [fault] }));
+  }
+
+  /** The plainest trouble that a renewal can meet. It comes early, so that even a short search has it. */
+  oneError(): ScenarioPlan[] {
+    if (this.profile.workCommands === 0) return [];
+    return [after("A", "read"), beforeCommand("A", { since: "enter", nth: 2 })].map((when) => ({
+      clients: this.longHold(),
+      faults: [verbs.errorReply({ client: "A", when })],
+    }));
+  }
+
+  /** With no fault, a waiter gives up for good, and the lock then comes free. */
+  givingUp(): ScenarioPlan[] {
+    const { permits, multi } = this.lock;
+    const waiting = (held: Partial<Task>, wanted: Partial<Task>): ScenarioPlan => ({
+      waitMs: this.ttl(0.2),
+      clients: [
+        ...range(permits).map((index) => client(clientName(index), { holdMs: this.ttl(0.6), ...held })),
+        client(clientName(permits), { start: after("A", "read", { plusMs: this.ttl(0.02) }), holdMs: 1, ...wanted }),
+      ],
+      faults: [],
+    });
+    const both = { alsoKeys: [OTHER_KEY] };
+    return [waiting({}, {}), ...(multi ? [waiting({ key: OTHER_KEY }, both), waiting({}, both)] : [])];
+  }
+
+  /** A locks again while its earlier hold is lost and not yet released. The others come before that, or after. */
+  lockingAgain(): ScenarioPlan[] {
+    if (!this.lock.concurrent) return [];
+    const when = after("A", "read");
+    const later = (ttls: number): Trigger => ({ ...when, plusMs: this.ttl(ttls) });
+    const losses = [verbs.partition, verbs.pause].map((verb) => verb({ client: "A", when, forMs: this.ttl(1.3) }));
+    const tasks = [
+      { holdMs: this.ttl(2) },
+      { start: later(1.25), holdMs: this.ttl(LONG_HOLD_TTLS), persistMs: this.ttl(3) },
+    ];
+    return losses.flatMap((fault) =>
+      [1.1, 2].map((ttls) => ({ clients: [{ name: "A", tasks }, ...this.rivals(later(ttls))], faults: [fault] })),
+    );
+  }
+
   /** What a lock declares beyond plain locking: a queue, reentry, several keys. */
   extras(): ScenarioPlan[] {
     const { fair, reentrant, multi } = this.lock;
@@ -110,15 +183,11 @@ class Sweep {
     const working = [after("A", "read"), after("A", "worked")];
     const short = [...acquiring, ...working, ...boundaries("A", "exit", releaseCommands)];
     const long = [...acquiring, after("A", "read"), ...boundaries("A", "enter", workCommands)];
-    // Rivals come as A's first lease ends. Sooner they would only poll, which takes most of a trial's time.
-    const start = after("A", "call", { plusMs: this.ttl(1.05) });
-    const shortly = [client("A", { holdMs: this.ttl(0.2) }), ...this.rivals(start)];
-    const rivalsMs = this.ttl(workCommands > 0 && this.lock.permits > 1 ? 1.5 : 0.8);
-    const lengthily = [client("A", { holdMs: this.ttl(LONG_HOLD_TTLS) }), ...this.rivals(start, rivalsMs)];
+    const shortly = [client("A", { holdMs: this.ttl(0.2) }), ...this.rivals(this.afterFirstLease())];
     const [early, withSibling] = this.workloads(0.2);
     return [
       ...this.crossing.crossed(shortly, short, true),
-      ...this.crossing.crossed(lengthily, long, true),
+      ...this.crossing.crossed(this.longHold(), long, true),
       ...this.crossing.crossed(early, acquiring, false),
       ...this.crossing.crossed(withSibling, short, false),
     ];
@@ -237,6 +306,16 @@ class Sweep {
     const sibling = { start, holdMs: this.ttl(0.8), persistMs: this.ttl(5) };
     const rivals = this.rivals(after("A", "enter", { round: 2, orAtMs: this.ttl(3) }), this.ttl(0.2));
     return [alone, [{ name: "A", tasks: [first, sibling] }, ...rivals]];
+  }
+
+  /** Rivals that came sooner would only poll, which takes most of a trial's time. */
+  private afterFirstLease(): Trigger {
+    return after("A", "call", { plusMs: this.ttl(1.05) });
+  }
+
+  private longHold(): ClientPlan[] {
+    const rivalsMs = this.ttl(this.profile.workCommands > 0 && this.lock.permits > 1 ? 1.5 : 0.8);
+    return [client("A", { holdMs: this.ttl(LONG_HOLD_TTLS) }), ...this.rivals(this.afterFirstLease(), rivalsMs)];
   }
 
   private latecomer(): ClientPlan {

@@ -1,6 +1,6 @@
 import type { Trial } from "../checks/trial.js";
 import type { CommandEvent, History } from "../model/history.js";
-import { isAliveAt } from "../model/marks.js";
+import { isAliveAt, isLock } from "../model/marks.js";
 import type { Traits } from "../model/scenario.js";
 
 type Traffic = Pick<
@@ -19,13 +19,15 @@ function commandsBetween({ history }: Trial, from = 0, to = 0): number {
   return Math.max(0, ...Object.values(perNode));
 }
 
-/** What a lock sends, from one call that is alone and one long hold with a waiter. */
+/** What a lock sends, from a call that meets no rival and one long hold with a waiter. */
 export function trafficOf(alone: Trial, long: Trial): Traffic {
   // What it sends as it connects is no part of a call.
   const askedAt = alone.calls[0]?.began.time ?? 0;
-  // Nor is what is gone by its entry, such as a parent node that was empty, any part of its grant.
   const granting = alone.marks.find(
-    (mark) => (mark.writes[0] ?? 0) >= askedAt && isAliveAt(mark, alone.stays[0]?.start ?? 0),
+    (mark) =>
+      (isLock(mark) || !alone.seesGrants) &&
+      (mark.writes[0] ?? 0) >= askedAt &&
+      isAliveAt(mark, alone.stays[0]?.start ?? 0),
   );
   const names = commandsOf(alone.history).map(({ args }) => args[0]?.toLowerCase() ?? "");
   return {

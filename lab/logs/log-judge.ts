@@ -1,4 +1,4 @@
-import { TRUSTED_SHARE } from "../checks/claims.js";
+import { TRUSTED_SHARE } from "../model/marks.js";
 import type { LogSummary, Result } from "../model/report.js";
 import { count } from "../model/words.js";
 import type { Events } from "./events.js";

@@ -18,6 +18,7 @@ const declarationOf = (name: string, { permits, reentrant }: Rules): Declaration
   nodes: 1,
   deployments: ["standalone"],
   renews: false,
+  releases: true,
   survives: [],
   concurrent: true,
   fair: false,

@@ -1,9 +1,12 @@
-import { doubtAbout } from "../checks/doubts.js";
+import { holdsOf } from "../checks/claims.js";
+import { calmErrorsIn } from "../checks/doubts.js";
 import { judge } from "../checks/judge.js";
+import { keysOf, Trial } from "../checks/trial.js";
 import { claimsOf } from "../explore/profile.js";
-import { verdictOf } from "../explore/results.js";
+import { fewErrors, verdictOf } from "../explore/results.js";
 import { deploymentOf } from "../model/deployment.js";
 import { UsageError } from "../model/errors.js";
+import { factsOf, learnedWords, NOTHING_LEARNED } from "../model/learned.js";
 import type { Result } from "../model/report.js";
 import { savedHistorySchema } from "../model/schemas/history.js";
 import { parseJsonOrExplain } from "../model/schemas/parse.js";
@@ -14,6 +17,14 @@ import { type Text, wholeText } from "./read/text.js";
 const MAX_MEGABYTES = 511;
 const WAY_OUT = 'Give a .history.json file that "locklab run" or "locklab test" saved.';
 
+const NOT_LEARNED =
+  "This history does not say which of its holders' keys is the lock, so the lab cannot tell who is to blame. Replay its plan.";
+
+/** A history from before locks were learned leaves no doubt only if each holder had one key for each lock. */
+const isAmbiguous = (trial: Trial): boolean =>
+  !trial.history.learned &&
+  holdsOf(trial).some(({ call, grant }) => new Set(grant.marks.map(({ key }) => key)).size > keysOf(call).length);
+
 /** Judges one of the lab's own histories again, with every check. */
 export async function savedHistoryResult(text: Text, options: LogOptions): Promise<Result> {
   if ([options.permits, options.reentrant, options.ttlMs, options.skewMs].some((value) => value !== undefined))
@@ -21,20 +32,26 @@ export async function savedHistoryResult(text: Text, options: LogOptions): Promi
       `${text.path} has one clock and says what its lock promises. Leave out --permits, --reentrant, --ttl and --skew.`,
     );
   const json = await wholeText(text, MAX_MEGABYTES);
-  const { lock, ...history } = parseJsonOrExplain(savedHistorySchema, json, text.path, "history", WAY_OUT);
+  const { lock, ...saved } = parseJsonOrExplain(savedHistorySchema, json, text.path, "history", WAY_OUT);
+  const isUnclear = isAmbiguous(new Trial(saved, lock));
+  const history = isUnclear ? { ...saved, learned: NOTHING_LEARNED } : saved;
   const judgement = judge(history, lock);
   const findings = judgement.findings().map((finding) => ({ ...finding, history }));
+  const doubt = findings.length > 0 ? judgement.unsettled() : judgement.doubt();
+  const errors = fewErrors(calmErrorsIn(judgement.trial));
   return {
     lock: lock.name,
     scenario: null,
     engine: history.engine,
     trials: 1,
-    ...verdictOf(findings, findings.length > 0 ? undefined : doubtAbout(judgement.trial)),
+    ...verdictOf(findings, isUnclear ? NOT_LEARNED : doubt),
     findings,
     ttlMs: history.plan.ttlMs,
     deployment: deploymentOf(history.plan),
     claims: claimsOf(judgement.trial),
-    notes: [],
+    ...(saved.learned && { learned: factsOf(saved.learned) }),
+    notes: saved.learned ? [learnedWords(saved.learned, lock.service)] : [],
+    ...(errors.length > 0 && { errors }),
     subject: { declaration: lock, env: {}, packages: {} },
   };
 }

@@ -1,5 +1,5 @@
 import { byImportance, doubtAboutLost, unusedOf } from "../explore/conclusion.js";
-import { verdictOf } from "../explore/results.js";
+import { fewErrors, verdictOf } from "../explore/results.js";
 import { withoutShadowsOfBugs } from "../explore/shadows.js";
 import type { FaultKind } from "../model/faults.js";
 import { kindKey } from "../model/finding.js";
@@ -16,10 +16,18 @@ function joinCoverage(parts: Coverage[]): Coverage {
     const known = faults.get(name as FaultKind) ?? { planned: 0, fired: 0 };
     faults.set(name as FaultKind, { planned: known.planned + planned, fired: known.fired + fired });
   }
+  const [long, stalls] = [parts.flatMap((part) => part.longTtl ?? []), parts.flatMap((part) => part.stalls ?? [])];
   return {
     sweep: sum(parts.map(({ sweep }) => sweep)),
     sweepSize: Math.max(...parts.map(({ sweepSize }) => sweepSize)),
     random: sum(parts.map(({ random }) => random)),
+    ...(long[0] && { longTtl: { ttlMs: long[0].ttlMs, trials: sum(long.map(({ trials }) => trials)) } }),
+    ...(stalls[0] && {
+      stalls: {
+        trials: sum(stalls.map(({ trials }) => trials)),
+        worstMs: Math.max(...stalls.map(({ worstMs }) => worstMs)),
+      },
+    }),
     faults: Object.fromEntries(faults),
   };
 }
@@ -54,8 +62,10 @@ export function joinSearch(shards: readonly [Result, ...Result[]], unfinished: s
   const isOneSweep = new Set(coverages.map(({ sweepSize }) => sweepSize)).size <= 1;
   // A shard with no finding has no saved plan to say where the lock's file is.
   const { reason: _, sightings: __, ...base } = shards.find((shard) => shard.findings.length > 0) ?? shards[0];
+  const errors = fewErrors(shards.flatMap((shard) => shard.errors ?? []));
   return {
     ...base,
+    ...(errors.length > 0 && { errors }),
     trials,
     ...verdictOf(findings, doubt),
     findings,

@@ -10,6 +10,8 @@ export const CHECKS = [
   "hang",
   "crash",
   "unfair",
+  "unreleased",
+  "needless-loss",
 ] as const;
 export type CheckName = (typeof CHECKS)[number];
 

@@ -1,5 +1,6 @@
 import type { Fault } from "./faults.js";
 import type { KeyState } from "./keys.js";
+import type { Learned } from "./learned.js";
 import type { Sequencer } from "./lock.js";
 import type { Plan } from "./plan.js";
 
@@ -135,6 +136,8 @@ export interface History {
   plan: Plan;
   /** An upper bound on an undisturbed round trip to a server. */
   roundTripMs: number;
+  /** What experiments had shown of the lock, by which the checks read its keys. */
+  learned?: Learned | undefined;
   /** In order of time. */
   events: HistoryEvent[];
   endTime: number;

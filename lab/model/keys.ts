@@ -1,5 +1,8 @@
+import type { HistoryEvent } from "./history.js";
+
 /**
- * One key as the lab sees it; on another service than Redis, a node, a row or a held lock, as a string. Names and values are byte strings: one character a byte.
+ * One key as the lab sees it; on another service than Redis, a node or a held lock as a string, and a row as a hash.
+ * Names and values are byte strings: one character a byte.
  * A key outside database 0 is named `db<N>:<key>`.
  */
 export interface KeyState {
@@ -22,4 +25,14 @@ export interface KeyState {
 
 export function keyName(database: number, key: string): string {
   return database === 0 ? key : `db${database}:${key}`;
+}
+
+/** What commands had left on each server by then, whether or not it has run out. */
+export function keysAt(events: readonly HistoryEvent[], time: number): (KeyState & { node: number })[] {
+  const states = new Map<string, KeyState & { node: number }>();
+  for (const event of events) {
+    if (event.type !== "command" || event.time > time) continue;
+    for (const state of event.changes) states.set(`${event.node} ${state.key}`, { ...state, node: event.node });
+  }
+  return [...states.values()].filter(({ type }) => type !== "none");
 }

@@ -67,8 +67,10 @@ export interface Declaration {
   nodes: number;
   /** What it can connect to. The first is used unless a scenario needs another. Default `["standalone"]`. */
   deployments: Deployment[];
-  /** Whether it extends its own lease while held. Default false. */
+  /** Whether it extends its own lease while held. One that is seen to is held to it anyway. Default false. */
   renews: boolean;
+  /** False for a lock that keeps others out on purpose after its work, as a job that runs once a minute does. */
+  releases: boolean;
   /** Holders allowed at once. Default 1. */
   permits: number;
   /** Design faults that it claims to survive: a finding after one of these can be a bug. Default none. */

@@ -1,5 +1,6 @@
 import type { Deployment } from "./deployment.js";
 import type { Fault } from "./faults.js";
+import type { Pattern } from "./patterns.js";
 import type { Trigger } from "./trigger.js";
 
 /** A loop of calls to `withLock`, one after another. */
@@ -30,6 +31,14 @@ export interface ClientPlan {
   tasks: Task[];
 }
 
+/** What only the lab's own experiments on a lock do. No such plan is judged or saved. */
+export interface Experiment {
+  /** The trial ends with the first of these, and sends in no probe. */
+  until: Trigger[];
+  /** Deletes, on every server, the keys that fit `keys` better than `others`, or only some fields of those. */
+  takeAway?: { when: Trigger; keys: Pattern[]; others: Pattern[]; field?: { name: Pattern; others: Pattern[] } };
+}
+
 /** All that one trial does, as plain data. */
 export interface Plan {
   seed: number;
@@ -45,6 +54,7 @@ export interface Plan {
   guard?: "version" | undefined;
   clients: ClientPlan[];
   faults: Fault[];
+  experiment?: Experiment | undefined;
 }
 
 export const DEFAULT_KEY = "stock";
@@ -60,6 +70,10 @@ export function clientName(index: number): string {
 /** How long a call may be pending before it hangs. ioredis backs off up to 5 s, and gives a connection 10 s. */
 export const hangLimitMs = ({ waitMs, ttlMs }: Pick<Plan, "waitMs" | "ttlMs">): number =>
   2 * waitMs + 3 * ttlMs + 20_000;
+
+/** How long after a call has settled its release may still be on its way. */
+export const graceMs = ({ ttlMs }: Pick<Plan, "ttlMs">, roundTripMs: number): number =>
+  Math.max(ttlMs / 10, 2 * roundTripMs);
 
 /** How long a lock must stay out of reach to count as stuck or unavailable. */
 export const patienceMs = ({ ttlMs }: Pick<Plan, "ttlMs">): number => 3 * ttlMs;

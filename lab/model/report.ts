@@ -3,6 +3,7 @@ import type { Deployment } from "./deployment.js";
 import type { FaultKind } from "./faults.js";
 import type { Expectation, Finding, Verdict } from "./finding.js";
 import type { History } from "./history.js";
+import type { LockFacts } from "./learned.js";
 import type { Acceptance, Declaration } from "./lock.js";
 import type { Plan } from "./plan.js";
 import type { ShardRecord, Sighting } from "./shard.js";
@@ -39,6 +40,10 @@ export interface Coverage {
   sweep: number;
   sweepSize: number;
   random: number;
+  /** How many of those had a second, longer TTL. */
+  longTtl?: { ttlMs: number; trials: number } | undefined;
+  /** In how many trials the machine stalled, and the most that it took out of half a TTL. */
+  stalls?: { trials: number; worstMs: number } | undefined;
   /** Of each kind, how many faults the plans had and how many fired. */
   faults: Partial<Record<FaultKind, { planned: number; fired: number }>>;
 }
@@ -77,7 +82,13 @@ interface ResultOf<Item> {
   ttlMs: number;
   /** What the lock lets its holder rely on. Declaring less turns bugs into limits. */
   claims: string;
+  /** What experiments showed of the lock. The first of the notes says it in words. */
+  learned?: LockFacts;
+  /** It renews its lease, and passes its holder no sign of a loss. */
+  renewsSilently?: boolean;
   notes: string[];
+  /** What its calls threw with no fault. */
+  errors?: string[];
   /** What is odd in a log without being a finding, such as a hold with no release. */
   remarks?: string[];
   log?: LogSummary;

@@ -14,7 +14,7 @@ export interface Traits {
   /** The last servers, as many as can be lost with a majority left. Empty with one or two. */
   minority: number[];
   acquireCommands: number;
-  /** Which of those is the first to write anything. */
+  /** Which of those is the first to write to the lock. */
   grantingCommand: number;
   /** In 2.5 TTLs of work. */
   workCommands: number;
@@ -31,7 +31,7 @@ export interface ScenarioContext {
 }
 
 /** The lab adds the seed and the TTL, and unless they are given the lock's first deployment and a wait of 3 TTLs. */
-export type ScenarioPlan = Omit<Plan, "seed" | "ttlMs" | "waitMs"> & Partial<Pick<Plan, "waitMs">>;
+export type ScenarioPlan = Omit<Plan, "seed" | "ttlMs" | "waitMs" | "experiment"> & Partial<Pick<Plan, "waitMs">>;
 
 export interface Scenario {
   name: string;

@@ -36,7 +36,7 @@ export interface ClientHost {
 }
 
 /** What the work throws on purpose. */
-const WORK_ERROR = "the protected work failed";
+export const WORK_ERROR = "the protected work failed";
 
 /** Takes the lock, looks, reads the stock, works, writes the stock less one, and releases. Never rejects. */
 export async function runCall(lock: LockClient, order: CallOrder, host: ClientHost): Promise<void> {

@@ -42,7 +42,7 @@ export class Playground {
     const plan = { ...staged, ...(request.heed !== undefined && { heed: request.heed }) };
     const notApplicable = whyNotOn(deploymentOf(plan), bench) ?? bench.runner.cannotRun(plan);
     if (notApplicable) return { notApplicable };
-    return runOf(lock, await bench.runner.run(lock, plan), "scenario" in request ? request.scenario : null);
+    return runOf(lock, await bench.runner.run(bench.lock, plan), "scenario" in request ? request.scenario : null);
   }
 
   /** Profiles one lock at a time, so that a request never waits behind more than one. */

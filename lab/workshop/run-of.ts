@@ -1,7 +1,6 @@
 import { savedPlan } from "../../reports/save.js";
 import { timelineOf } from "../../reports/timeline/build.js";
 import { costOf, damageIn, grantsIn } from "../checks/cost.js";
-import { doubtAbout } from "../checks/doubts.js";
 import { judge } from "../checks/judge.js";
 import type { Lock } from "../explore/lab.js";
 import { type Evidence, verdictOf } from "../explore/results.js";
@@ -23,7 +22,7 @@ export function runOf(lock: Lock, history: History, scenario: string | null = nu
     plan: history.plan,
     history,
     timeline: timelineOf(history, declaration, focus.length > 0 ? focus : undefined),
-    ...verdictOf(findings, doubtAbout(trial)),
+    ...verdictOf(findings, judgement.doubt()),
     findings,
     grants: grantsIn(trial),
     cost: costOf(trial),

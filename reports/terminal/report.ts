@@ -6,6 +6,7 @@ import { plain, replayCommand } from "../text.js";
 import {
   aboutWords,
   confirmationWords,
+  errorWords,
   marginsCaption,
   marginWords,
   savedWords,
@@ -85,10 +86,10 @@ function suiteBlocks({ results, scenarios = [] }: Report, colors: Colors): strin
       return verdict === "not-applicable" && (!expected || rows.length === 1) ? [`- ${where}: ${reason}`] : [];
     return [`! ${where}: ${surpriseWords(result)} ${reason ?? ""}`];
   });
-  const claims = (rows[0]?.cells ?? []).flatMap(({ lock, claims, notes }) => [
-    `${lock} ${claims}.`,
-    ...notes.map((note) => `${lock}: ${note}`),
-  ]);
+  const claims = (rows[0]?.cells ?? []).flatMap(({ lock, claims, notes }) => {
+    const errors = new Set(results.filter((result) => result.lock === lock).flatMap(errorWords));
+    return [`${lock} ${claims}.`, ...[...notes, ...errors].map((note) => `${lock}: ${note}`)];
+  });
   return [...stories, lines(claims), matrixBlock(results, colors), lines(surprises)];
 }
 

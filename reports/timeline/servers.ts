@@ -1,7 +1,7 @@
 import type { Hold } from "../../lab/checks/claims.js";
 import { commandWords } from "../../lab/checks/fault-words.js";
 import type { Trial } from "../../lab/checks/trial.js";
-import type { Mark } from "../../lab/model/marks.js";
+import { isLock, type Mark } from "../../lab/model/marks.js";
 import { duration, shortened } from "../../lab/model/words.js";
 import { readable } from "./messages.js";
 import { type Bar, type Moment, type Placed, serverName } from "./model.js";
@@ -27,9 +27,9 @@ function lossOf({ end, writer }: Mark): Moment[] {
 
 export function markItems(trial: Trial, holds: readonly Hold[]): Placed<Bar | Moment>[] {
   const granted = new Set(holds.flatMap(({ grant }) => grant.marks));
-  const leaseholders = new Set(trial.marks.filter(({ lease }) => lease).map(({ writer }) => writer));
-  // Beside a lease, a key with no expiry is a counter or a record. Alone, it is a lock that will never be freed.
-  const shown = trial.marks.filter(({ lease, counter, writer }) => !counter && (lease || !leaseholders.has(writer)));
+  // Beside a lock that is recognised, a key with no expiry is a counter or a record.
+  const holders = new Set(trial.marks.filter(isLock).map(({ writer }) => writer));
+  const shown = trial.marks.filter((mark) => isLock(mark) || mark.lease || !holders.has(mark.writer));
   return shown.flatMap((mark) => {
     const { node, writer, lease, writes, end } = mark;
     const key = shortened(readable(mark.key), 60);

@@ -1,5 +1,6 @@
 import { UsageError } from "../../model/errors.js";
 import type { History, RealEngineName } from "../../model/history.js";
+import type { Learned } from "../../model/learned.js";
 import type { Plan } from "../../model/plan.js";
 import type { ServiceName } from "../../model/service.js";
 import type { Engine } from "../engine.js";
@@ -51,8 +52,8 @@ class RealEngine implements Engine<ClientProgram> {
     void facilities.toxiproxy.death.then((error) => this.failAll(error));
   }
 
-  run(program: ClientProgram, plan: Plan): Promise<History> {
-    const trial = new RealTrial(this.facilities, program, plan);
+  run(program: ClientProgram, plan: Plan, learned?: Learned): Promise<History> {
+    const trial = new RealTrial(this.facilities, program, plan, learned);
     if (this.outOfOrder) trial.fail(this.outOfOrder);
     const history = trial.run().finally(() => this.running.delete(trial));
     this.running.set(trial, history);

@@ -1,5 +1,6 @@
 import { messageOf } from "../../model/errors.js";
 import type { History } from "../../model/history.js";
+import type { Learned } from "../../model/learned.js";
 import type { Plan } from "../../model/plan.js";
 import type { CallOrder } from "../../workload/call.js";
 import { Director } from "../director.js";
@@ -38,6 +39,7 @@ export class RealTrial implements World {
     facilities: Facilities,
     private readonly program: ClientProgram,
     private readonly plan: Plan,
+    learned?: Learned,
   ) {
     this.history = new Promise((resolve) => {
       this.end = resolve;
@@ -47,6 +49,7 @@ export class RealTrial implements World {
       service: program.service,
       nodes: program.nodes,
       roundTripMs: ROUND_TRIP_MS,
+      learned,
     };
     const director = new Director(plan, setting, this, this.end);
     const clock = new LabClock((time, ms) => director.note({ type: "stall", time, ms }), this.fail);

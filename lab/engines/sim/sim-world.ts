@@ -1,6 +1,7 @@
 import { deploymentOf } from "../../model/deployment.js";
 import { messageOf } from "../../model/errors.js";
 import type { CrashKind, History, Problem } from "../../model/history.js";
+import type { Learned } from "../../model/learned.js";
 import type { LockClient, Server } from "../../model/lock.js";
 import type { Plan } from "../../model/plan.js";
 import { type CallOrder, type ClientHost, runCall } from "../../workload/call.js";
@@ -51,12 +52,18 @@ export class SimWorld implements World, Surroundings {
     nodes: number,
     private readonly load: () => Promise<unknown>,
     lua: Lua,
+    learned?: Learned,
   ) {
     this.topology = this.deploy(nodes, lua);
     this.servers = this.topology.endpoints.map(({ address }) => address);
-    this.director = new Director(plan, { engine: "sim", nodes, roundTripMs: ROUND_TRIP_MS }, this, (history) => {
-      this.history = history;
-    });
+    this.director = new Director(
+      plan,
+      { engine: "sim", nodes, roundTripMs: ROUND_TRIP_MS, learned },
+      this,
+      (history) => {
+        this.history = history;
+      },
+    );
   }
 
   now(): number {
@@ -185,7 +192,8 @@ export class SimWorld implements World, Surroundings {
         machine.redis.evictVolatile();
         return effect.node;
       case "delete":
-        machine.redis.deleteKeys(effect.keys);
+        if (effect.fields) machine.redis.deleteFields(effect.keys, effect.fields);
+        else machine.redis.deleteKeys(effect.keys);
         return effect.node;
     }
   }

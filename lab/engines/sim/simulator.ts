@@ -1,6 +1,7 @@
 import { createHook } from "node:async_hooks";
 import { messageOf } from "../../model/errors.js";
 import type { History, Problem } from "../../model/history.js";
+import type { Learned } from "../../model/learned.js";
 import type { Plan } from "../../model/plan.js";
 import type { Engine } from "../engine.js";
 import { environmentFor, importLock, type LockProgram } from "../loading/connect-lock.js";
@@ -40,8 +41,8 @@ export class Simulator implements Engine {
     return new Simulator(lua);
   }
 
-  async run(program: LockProgram, plan: Plan): Promise<History> {
-    const world = this.worldFor(program, plan);
+  async run(program: LockProgram, plan: Plan, learned?: Learned): Promise<History> {
+    const world = this.worldFor(program, plan, learned);
     const history = await this.play(world);
     // Not after an inspection, which may leave real I/O behind that will come back to its client.
     for (const { actor } of world.clients.values()) emptyClientsOf(actor);
@@ -122,10 +123,10 @@ export class Simulator implements Engine {
     for (const { actor } of world.clients.values()) actor.dispose();
   }
 
-  private worldFor(program: LockProgram, plan: Plan): SimWorld {
+  private worldFor(program: LockProgram, plan: Plan, learned?: Learned): SimWorld {
     if (this.current !== program) Object.assign(process.env, environmentFor(addressAt(0), program));
     this.current = program;
-    return new SimWorld(plan, program.nodes, this.loaderOf(program), this.lua);
+    return new SimWorld(plan, program.nodes, this.loaderOf(program), this.lua, learned);
   }
 
   private loaderOf(program: LockProgram): () => Promise<unknown> {

@@ -3,6 +3,7 @@ import type { HistoryEvent } from "../history.js";
 import { REAL_ENGINES } from "../history.js";
 import { MAX_TRIAL_EVENTS } from "../limits.js";
 import type { SavedHistory } from "../report.js";
+import { learnedSchema } from "./learned.js";
 import { declarationSchema, MAX_NODES } from "./lock.js";
 import { listOf } from "./parse.js";
 import { faultSchema, pastPlanSchema } from "./plan.js";
@@ -79,6 +80,7 @@ export const savedHistorySchema: z.ZodType<SavedHistory> = z.object({
   plan: pastPlanSchema,
   lock: declarationSchema,
   roundTripMs: z.number().min(0),
+  learned: learnedSchema.optional(),
   events: listOf(event, "events", MAX_TRIAL_EVENTS).refine(
     (events) => events.every(({ time }, position) => time >= (events[position - 1]?.time ?? time)),
     "they are not in order of time",

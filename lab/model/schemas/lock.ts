@@ -27,6 +27,7 @@ export const declarationSchema: z.ZodType<Declaration> = z
     nodes: z.int().min(1).max(MAX_NODES).default(1),
     deployments: z.array(z.enum(DEPLOYMENTS)).min(1).default(["standalone"]),
     renews: z.boolean().default(false),
+    releases: z.boolean().default(true),
     permits: z.int().min(1).max(50).default(1),
     survives: z.array(z.enum(DESIGN_FAULTS)).default([]),
     concurrent: z.boolean().default(true),

@@ -3,6 +3,7 @@ import { DEPLOYMENTS } from "../deployment.js";
 import { CHECKS } from "../finding.js";
 import { REAL_ENGINES } from "../history.js";
 import { MAX_SHARDS } from "../shard.js";
+import { factsSchema } from "./learned.js";
 import { blameSchema, declarationSchema, expectationSchema } from "./lock.js";
 import { formatSchema } from "./saved-plan.js";
 
@@ -55,6 +56,8 @@ const coverage = z.object({
   sweep: amount,
   sweepSize: amount,
   random: amount,
+  longTtl: z.object({ ttlMs: z.number(), trials: amount }).optional(),
+  stalls: z.object({ trials: amount, worstMs: z.number() }).optional(),
   faults: z.record(z.string(), z.object({ planned: amount, fired: amount })),
 });
 
@@ -71,7 +74,10 @@ const result = z
     ttlMs: z.number(),
     deployment: z.enum(DEPLOYMENTS),
     claims: z.string(),
+    learned: factsSchema.optional(),
+    renewsSilently: z.boolean().optional(),
     notes: z.array(z.string()),
+    errors: z.array(z.string()).optional(),
     grants: amount.optional(),
     cost: cost.optional(),
     expected: expectationSchema.optional(),

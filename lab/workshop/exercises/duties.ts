@@ -1,8 +1,9 @@
 import { holdsOf } from "../../checks/claims.js";
 import { type Stay, Trial } from "../../checks/trial.js";
 import { DEFAULT_SEED } from "../../explore/options.js";
-import { LONG_HOLD_TTLS, planBase, ttlOf } from "../../explore/profile.js";
+import { planBase, ttlOf } from "../../explore/profile.js";
 import type { Bench } from "../../explore/results.js";
+import { LONG_HOLD_TTLS } from "../../learn/experiment.js";
 import type { History } from "../../model/history.js";
 import { clientName, OTHER_KEY } from "../../model/plan.js";
 import type { ScenarioPlan } from "../../model/scenario.js";

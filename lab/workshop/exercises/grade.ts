@@ -1,6 +1,7 @@
 import { loadLock } from "../../explore/catalogue.js";
 import { TEST_TTL_MS } from "../../explore/commands.js";
 import type { Lab, Lock } from "../../explore/lab.js";
+import { withLongTtl } from "../../explore/long-ttl.js";
 import { DEFAULT_SEED } from "../../explore/options.js";
 import { search } from "../../explore/search.js";
 import { UsageError } from "../../model/errors.js";
@@ -37,7 +38,10 @@ async function gradeLock(lab: Lab, lock: Lock, terms: Terms): Promise<Grade> {
   // Where a bug is behind it, the search tells a shorter story.
   if (shortfall && !shortfall.counterexample.findings.some(isBug)) return { status: "failed", ...shortfall };
 
-  const { findings, trials, reason } = await search(bench, { seed: DEFAULT_SEED, untilBug: true });
+  const { findings, trials, reason } = await search(await withLongTtl(lab, bench), {
+    seed: DEFAULT_SEED,
+    untilBug: true,
+  });
   const bug = findings.find(isBug);
   if (bug) return { status: "failed", message: bug.summary, counterexample: counterexampleOf(lock, bug) };
   if (shortfall) return { status: "failed", ...shortfall };

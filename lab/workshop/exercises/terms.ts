@@ -27,6 +27,6 @@ export function declaresLess(declared: Declaration, { declaration: asked }: Term
   if (declared.deployments[0] !== asked.deployments[0]) return "The exercise is on one server. Take out `deployments`.";
   const changed =
     (["nodes", "permits"] as const).find((field) => declared[field] !== asked[field]) ??
-    (["renews", "concurrent"] as const).find((field) => asked[field] && !declared[field]);
+    (["renews", "releases", "concurrent"] as const).find((field) => asked[field] && !declared[field]);
   return changed && `The exercise asks for \`${changed}: ${asked[changed]}\`. Mend the lock, and keep its promises.`;
 }

@@ -22,7 +22,14 @@ export class Recording {
     this.commands = run.history.events.filter((event) => event.type === "command");
     const nodes = this.commands.reduce((most, { node }) => Math.max(most, node + 1), 1);
     // The other promises only decide blame, and that comes with the run.
-    this.trial = new Trial(run.history, { nodes, renews: false, permits: 1, survives: [], fair: false });
+    this.trial = new Trial(run.history, {
+      nodes,
+      renews: false,
+      releases: true,
+      permits: 1,
+      survives: [],
+      fair: false,
+    });
     this.holds = holdsOf(this.trial);
     const constants = [...source.matchAll(/const (\w+) = (["'`])(.*?)\2;/gs)];
     this.scriptNames = new Map(constants.map(([, name, , text]) => [text, name]));

@@ -48,7 +48,7 @@ export function serversAt(recording: Recording, time: number): ServerView[] {
   return Array.from({ length: trial.lock.nodes }, (_, node) => {
     const name = serverName(node, trial.lock.nodes);
     const marks = trial.marks.filter(
-      (mark) => mark.node === node && !mark.counter && (mark.writes[0] ?? 0) <= time && isAliveAt(mark, time),
+      (mark) => mark.node === node && (mark.writes[0] ?? 0) <= time && isAliveAt(mark, time),
     );
     const keys = keysAt(node, recording, time).map(({ state, until }) => {
       const value = state.items.map((item) => item.filter(Boolean).join("=")).join(" ") || state.type;

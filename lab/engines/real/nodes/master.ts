@@ -40,7 +40,7 @@ export class Master implements Witness {
         await this.admin.call("CONFIG", "SET", "maxmemory-policy", "noeviction", "maxmemory", "0");
         return { keys: await this.keys() };
       case "delete":
-        await this.keyspace.delete(this.admin, effect.keys);
+        await this.keyspace.delete(this.admin, effect.keys, effect.fields);
         return { keys: await this.keys() };
       case "server-clock":
         // What has run out by the old clock must not come back, nor pass for the next command's doing.

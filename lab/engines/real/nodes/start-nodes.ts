@@ -17,9 +17,7 @@ export async function startNodes(trial: TrialContext, plan: Plan, count: number)
   };
   const { driver } = trial;
   if (driver)
-    return Promise.all(
-      Array.from({ length: count }, (_, node) => Ensemble.start(trial, driver, node, options, plan.ttlMs)),
-    );
+    return Promise.all(Array.from({ length: count }, (_, node) => Ensemble.start(trial, driver, node, options)));
   switch (deploymentOf(plan)) {
     case "standalone":
       return Promise.all(Array.from({ length: count }, () => StandaloneNode.start(trial, options)));

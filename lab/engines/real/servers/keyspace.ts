@@ -54,10 +54,14 @@ export class Keyspace {
   }
 
   /** `names` are as a history has them, with their database. */
-  async delete(admin: Admin, names: readonly string[]): Promise<void> {
+  async delete(admin: Admin, names: readonly string[], fields?: readonly string[]): Promise<void> {
+    if (fields?.length === 0) return;
     for (const [database, key] of this.rows) {
       if (!names.includes(keyName(Number(database), key))) continue;
-      await Promise.all([admin.call("SELECT", database), admin.call("DEL", key)]);
+      await Promise.all([
+        admin.call("SELECT", database),
+        fields ? admin.call("HDEL", key, ...fields) : admin.call("DEL", key),
+      ]);
     }
   }
 

@@ -10,10 +10,8 @@ export interface Entry {
   value: string;
   /** The session that it goes with. */
   session?: string | undefined;
-  /** Or when it runs out: Unix ms on the server's own clock. Once it has, it is no entry. */
-  expiresAt?: number | undefined;
-  /** Or when it was taken, on that clock: a lease of one TTL, which stays until a client finds it too old. */
-  stampedAt?: number | undefined;
+  /** A row's columns that are not NULL and not in its key. */
+  cells?: [name: string, value: string][] | undefined;
   /** The session that wrote it, where that may be one whose command was waiting. */
   author?: string | undefined;
 }
@@ -25,8 +23,6 @@ export interface Sighting {
    * disconnection ends it. Read after the entries, so that an entry that went with its session is never taken for deleted.
    */
   sessions: Map<string, number | null>;
-  /** The server's clock in Unix ms, where entries have times. */
-  now?: number;
 }
 
 /** The lab's own client, which no fault touches. A call that rejects is made again, for up to 15 s. */

@@ -34,14 +34,11 @@ export class Ensemble implements ServiceNode {
     private readonly driver: Driver,
     node: number,
     servers: ServerProcess[],
-    ttlMs: number,
   ) {
     const { clock, director } = trial;
     this.witness = new SessionWitness({
       look: () => this.ask((observer) => observer.look()),
       isWaiting: (session) => this.ask(async (observer) => observer.isWaiting?.(session) ?? true),
-      ttlMs,
-      epochMs: () => clock.epochMs,
       now: () => clock.now(),
       lapsed: (time, keys) => director.note({ type: "lapse", time, node, keys }),
     });
@@ -50,13 +47,7 @@ export class Ensemble implements ServiceNode {
     this.living = this.endpoints;
   }
 
-  static start(
-    trial: TrialContext,
-    driver: Driver,
-    node: number,
-    options: NodeOptions,
-    ttlMs: number,
-  ): Promise<Ensemble> {
+  static start(trial: TrialContext, driver: Driver, node: number, options: NodeOptions): Promise<Ensemble> {
     return starting(async () => {
       const size = options.replicated && hasFault(trial.service, "leader-loss") ? CLUSTER_SIZE : 1;
       const reserving = Array.from({ length: size }, () => trial.scope.own(() => reservePorts(driver.portsPerMember)));
@@ -64,7 +55,7 @@ export class Ensemble implements ServiceNode {
       const servers = await Promise.all(
         ports.map((_, index) => ownServer(trial, { index, ports, durable: options.durable }, options.jumpsClock)),
       );
-      const ensemble = await trial.scope.own(async () => new Ensemble(trial, driver, node, servers, ttlMs));
+      const ensemble = await trial.scope.own(async () => new Ensemble(trial, driver, node, servers));
       await ensemble.awaitService();
       ensemble.keepLooking();
       return ensemble;

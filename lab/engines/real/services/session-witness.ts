@@ -8,9 +8,6 @@ type Known = Entry & { writer: string; sessionMs: number | null | undefined };
 export interface Lookout {
   look(): Promise<Sighting>;
   isWaiting(session: string): Promise<boolean>;
-  ttlMs: number;
-  /** The wall clock at the trial's time 0. */
-  epochMs(): number;
   now(): number;
   lapsed(time: number, keys: string[]): void;
 }
@@ -19,7 +16,7 @@ export interface Lookout {
 const JUST_BEFORE_MS = 0.001;
 
 const isSame = (first: Entry, second: Entry | undefined): boolean =>
-  first.value === second?.value && first.session === second.session && first.expiresAt === second.expiresAt;
+  first.value === second?.value && first.session === second.session;
 
 const gone = (key: string): KeyState => ({ key, type: "none", items: [], expiresAt: null });
 
@@ -63,7 +60,7 @@ export class SessionWitness implements Witness {
     for (const [key, old] of this.known) {
       const entry = entries.get(key);
       if (isSame(old, entry)) {
-        if (renews && old.writer === client && old.session !== undefined) changes.set(key, this.stateOf(old));
+        if (renews && old.writer === client && old.session !== undefined) changes.set(key, stateOf(old));
       } else if (kind === "write" && (entry?.author === undefined || isOwn(entry))) {
         this.known.delete(key);
         changes.set(key, gone(key));
@@ -75,7 +72,7 @@ export class SessionWitness implements Witness {
       if (this.known.has(entry.key) || isDying || !isOwn(entry)) continue;
       const written = { ...entry, writer: client, sessionMs };
       this.known.set(entry.key, written);
-      changes.set(entry.key, this.stateOf(written));
+      changes.set(entry.key, stateOf(written));
     }
     return [...changes.values()];
   }
@@ -83,35 +80,27 @@ export class SessionWitness implements Witness {
   /** Forgets what a fault took, and gives what is left. */
   without(lost: (entry: Known) => boolean): KeyState[] {
     for (const [key, entry] of this.known) if (lost(entry)) this.known.delete(key);
-    return [...this.known.values()].map((entry) => this.stateOf(entry));
+    return [...this.known.values()].map((entry) => stateOf(entry));
   }
 
-  /** Running out is nobody's doing. The history knows of an expiry already, and is told of a session's end. */
-  private dropLapsed({ sessions, entries, now = 0 }: Sighting, time: number, request?: Request): void {
+  /** The end of a session is nobody's doing, and the history is told of it. */
+  private dropLapsed({ sessions, entries }: Sighting, time: number, request?: Request): void {
     const lapsed: string[] = [];
-    for (const [key, old] of this.known) {
-      const { session, expiresAt = Infinity, stampedAt = Infinity } = old;
+    for (const [key, { session }] of this.known) {
+      if (session === undefined || session === request?.ends) continue;
       const isThere = entries.some((entry) => entry.key === key && entry.session === session);
       // A session that is ending may lose its entries before it leaves the list.
       const isEnding = !isThere && (request?.session ?? session) !== session;
-      const hasLapsed = session !== undefined && session !== request?.ends && (isEnding || !sessions.has(session));
-      // Whoever sweeps an old stamp away has released nothing, even if it is another call on the same client.
-      const isSwept =
-        stampedAt + this.lookout.ttlMs <= now && !entries.some((entry) => entry.key === key && isSame(old, entry));
-      if (hasLapsed || isSwept) lapsed.push(key);
-      if (hasLapsed || isSwept || (!isThere && expiresAt <= now)) this.known.delete(key);
+      if (isEnding || !sessions.has(session)) lapsed.push(key);
     }
+    for (const key of lapsed) this.known.delete(key);
     if (lapsed.length > 0) this.lookout.lapsed(time, lapsed);
   }
-
-  private stateOf({ key, value, expiresAt, sessionMs, stampedAt }: Known): KeyState {
-    return {
-      key,
-      type: "string",
-      items: [["", value]],
-      expiresAt: expiresAt === undefined ? null : expiresAt - this.lookout.epochMs(),
-      ...(sessionMs !== undefined && { sessionMs }),
-      ...(stampedAt !== undefined && { sessionMs: this.lookout.ttlMs }),
-    };
-  }
 }
+
+const stateOf = ({ key, value, cells = [], sessionMs }: Known): KeyState => ({
+  key,
+  ...(cells.length > 0 ? { type: "hash", items: cells } : { type: "string", items: [["", value]] }),
+  expiresAt: null,
+  ...(sessionMs !== undefined && { sessionMs }),
+});

@@ -86,6 +86,15 @@ export class ServerProcess {
     this.removeKeys((ref) => names.includes(nameOf(ref)));
   }
 
+  deleteFields(names: readonly string[], fields: readonly string[]): void {
+    const operator = this.connect({ push() {}, unblocked() {} });
+    for (const { database, key } of this.state.storedKeys().filter((ref) => names.includes(nameOf(ref)))) {
+      operator.execute(["SELECT", String(database.index)]);
+      operator.execute(["HDEL", key, ...fields]);
+    }
+    operator.close();
+  }
+
   /** Reaps the keys that are due, so that moving the clock back cannot revive them. */
   expireDue(): void {
     this.removeKeys(({ database, key }) => database.peek(key, this.state.now) === undefined);

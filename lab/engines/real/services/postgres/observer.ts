@@ -3,15 +3,9 @@ import { toBytes } from "../../../../model/words.js";
 import { LOOPBACK } from "../../processes.js";
 import { until } from "../../waiting.js";
 import type { Entry, Observer, Sighting } from "../contract.js";
-import { BACKENDS, type BackendRow, CLOCK, deleteRow, rowsOf, STATE, type State } from "./queries.js";
-import { type Cells, RowReader } from "./rows.js";
+import { BACKENDS, type BackendRow, deleteRow, rowsOf, STATE, type State } from "./queries.js";
+import { type Row, RowReader } from "./rows.js";
 import { LOGIN } from "./server.js";
-
-interface Row {
-  place: string;
-  xid: string;
-  cells: Cells;
-}
 
 export function observe([port]: number[], library: unknown): Observer {
   const { Pool } = library as typeof import("pg");
@@ -39,19 +33,16 @@ class PostgresObserver implements Observer {
     for (const { name, isLocked } of tables)
       rows.set(name, isLocked ? (this.rows.get(name) ?? []) : await this.select<Row>(rowsOf(name)));
     this.rows = rows;
-    const now = tables.length > 0 ? ((await this.select<{ now: number }>(CLOCK, "clock"))[0]?.now ?? 0) : 0;
 
     const entries: Entry[] = held.map(({ key, session }) => ({ key: toBytes(key), value: session, session }));
     for (const table of tables) {
-      for (const { place, xid, cells } of rows.get(table.name) ?? []) {
-        const [entry, author] = [this.reader.entryOf(table, cells, now), this.authorOf(xid, backends)];
-        if (!entry) continue;
-        entries.push({ ...entry, author });
+      for (const { place, xid, entry } of this.reader.entriesOf(table, rows.get(table.name) ?? [])) {
+        entries.push({ ...entry, author: this.authorOf(xid, backends) });
         this.places.set(entry.key, [table.name, place]);
       }
     }
     this.remember(backends);
-    return { entries, sessions: new Map(backends.map(({ session }) => [session, null])), now };
+    return { entries, sessions: new Map(backends.map(({ session }) => [session, null])) };
   }
 
   async isWaiting(session: string): Promise<boolean> {

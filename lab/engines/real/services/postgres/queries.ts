@@ -52,8 +52,6 @@ export const STATE = `
 
 const CELLS = "(SELECT coalesce(json_object_agg(key, value), '{}') FROM json_each_text(to_json(locklab_row)))";
 
-export const CLOCK = "SELECT (extract(epoch FROM clock_timestamp()) * 1000)::float8 AS now";
-
 export const rowsOf = (table: string): string =>
   `SELECT ctid::text AS place, xmin::text AS xid, ${CELLS} AS cells FROM ONLY ${table} locklab_row`;
 

@@ -1,0 +1,164 @@
+import type { CommandEvent } from "../model/history.js";
+import { majorityOf } from "../model/lock.js";
+import { isAliveAt, isLock, type Mark, TRUSTED_SHARE } from "../model/marks.js";
+import { graceMs } from "../model/plan.js";
+import { duration, fromBytes, shortened } from "../model/words.js";
+import type { Hold } from "./claims.js";
+import type { Check, Detection, Explanation } from "./detection.js";
+import { exchangeWords } from "./fault-words.js";
+import { lossOf, nodesOf } from "./grants.js";
+import { isUnknownCommand } from "./replies.js";
+import { groupsOf, intersects } from "./spans.js";
+import { stalledMs } from "./stalls.js";
+import { type Call, type FaultSpan, keysOf, type Trial, thrownByLock } from "./trial.js";
+
+const PROMISE = "Once a call has settled, it keeps nobody out.";
+
+/** A call has settled, and what it wrote still keeps a fresh client out. */
+export const unreleased: Check = (trial, holds) => {
+  if (!trial.lock.releases) return [];
+  const left = trial.calls.flatMap((call) => leftBy(call, holds, trial));
+  return left.length > 0 ? left : keptOut(trial, holds);
+};
+
+function leftBy(call: Call, holds: readonly Hold[], trial: Trial): Detection[] {
+  const { client, returned, began } = call;
+  if (!returned || began.within !== undefined || began.probe) return [];
+  const after = { start: returned.time, end: returned.time + graceMs(trial, trial.history.roundTripMs) };
+  const time = after.end + stalledMs(trial, { ...after, start: call.stay?.end ?? began.time }, client);
+  if (time > trial.history.endTime) return [];
+  const isLeft = (mark: Mark): boolean =>
+    isAliveAt(mark, time) &&
+    keysOf(call).includes(mark.part?.lock ?? call.key) &&
+    trial.partOf(mark)?.release !== "none";
+  const marks = trial
+    .leasesOf(client, { start: time, end: time })
+    .filter((mark) => isLeft(mark) && mark.writes.some((at) => at >= began.time));
+  if (marks.length === 0 || trial.excuseAt(time) || trial.crashes.some((crash) => crash.client === client)) return [];
+
+  // The servers cannot tell the calls of one client apart, so all that may have written them must have settled.
+  const since = Math.min(...marks.map(({ writes: [first = 0] }) => first));
+  const others = trial
+    .callsOf(client, { start: since, end: time })
+    .filter((other) => other !== call && other.began.within !== began.call);
+  if (others.some((other) => other.end > returned.time || !other.returned)) return [];
+  const faults = trial.faultsTouching(client).filter(({ start }) => start <= time);
+  const proven = faults.length === 0 ? marks : others.length > 0 ? [] : ofCleanRelease(call, marks, time, holds, trial);
+  const blocking = groupsOf(proven, ({ part }) => part?.lock).find((some) => keepsOut(some, trial));
+  const sent = trial.commandsOf(client, { start: call.stay?.end ?? began.time, end: time });
+  // A command that this server lacks says nothing of the lock on one that has it.
+  if (!blocking || sent.some(isUnknownCommand)) return [];
+  return [leftover(call, others, blocking[0], sent, time, trial)];
+}
+
+/** After a fault, only its grant is held against a call, and only on servers that ran its release undisturbed. */
+function ofCleanRelease(call: Call, marks: Mark[], time: number, holds: readonly Hold[], trial: Trial): Mark[] {
+  const hold = holds.find((one) => one.call === call);
+  if (!hold || thrownByLock(call) !== undefined) return [];
+  const release = { start: hold.end, end: time };
+  const sent = trial.commandsOf(call.client, release);
+  // An injected error waits for its command, and an emptied script cache shows only in a reply.
+  const touches = (span: FaultSpan): boolean =>
+    intersects(span, release) || (span.fault.kind === "error-reply" && span.start <= time);
+  if (trial.faultsTouching(call.client).some(touches) || sent.some(({ reply }) => reply.startsWith("(error)")))
+    return [];
+  const hasLostAttempts = hold.grant.marks.length > nodesOf(hold.grant.marks).length && trial.lock.permits > 1;
+  const isReached = ({ node, key }: Mark): boolean =>
+    sent.some((one) => one.node === node && (one.args.includes(key) || one.changes.some((state) => state.key === key)));
+  return hasLostAttempts ? [] : marks.filter((mark) => hold.grant.marks.includes(mark) && isReached(mark));
+}
+
+/** Whether they deny every majority, and make up the whole of a lock that needs each of its parts. */
+function keepsOut(marks: Mark[], { lock, history }: Trial): boolean {
+  const { parts = [], eachSuffices } = history.learned ?? {};
+  const needed = eachSuffices || lock.permits > 1 ? 1 : parts.filter(({ release }) => release !== "none").length;
+  const isWhole = (onServer: Mark[]): boolean => new Set(onServer.map(({ part }) => part?.index)).size >= needed;
+  return groupsOf(marks, ({ node }) => node).filter(isWhole).length > lock.nodes - majorityOf(lock.nodes);
+}
+
+const quoted = (call: Call | undefined): string => {
+  const error = call && thrownByLock(call);
+  return error === undefined ? "" : ` ${call?.client}'s call threw: "${shortened(error, 300)}"`;
+};
+
+function leftover(call: Call, others: Call[], mark: Mark, sent: CommandEvent[], time: number, trial: Trial): Detection {
+  const { client, stay } = call;
+  const own = (): string => {
+    if (!stay) return "abandoned-attempt";
+    if (thrownByLock(call) !== undefined) return "failed-release";
+    const isOnLock = ({ args, changes }: CommandEvent): boolean =>
+      changes.length === 0 || args.includes(mark.key) || changes.some(({ key }) => key === mark.key);
+    return sent.some(isOnLock) ? "ineffective-release" : "no-release";
+  };
+  // It may be any of several calls'. A call of its own tells the cause.
+  const cause = others.length > 0 ? "unknown" : own();
+  const explain = (): Explanation => {
+    const key = fromBytes(mark.key);
+    const what =
+      others.length > 0
+        ? `All of ${client}'s calls had settled`
+        : stay
+          ? `${client}'s call had settled`
+          : `${client} had given up`;
+    const effect = trial.lock.permits > 1 ? "still took up a permit" : "still kept others out";
+    const lasting = mark.end ? ` for another ${duration(mark.end.time - call.end)}` : "";
+    const told = (stay ? sent : sent.filter(({ changes }) => changes.length > 0)).slice(0, 4);
+    return {
+      summary: `${what}, and what it wrote to ${key} ${effect}${lasting}.${quoted(call)}`,
+      promise: PROMISE,
+      climax: { text: `${client}'s ${key} is still there` },
+      asides:
+        cause === "unknown"
+          ? []
+          : told.map((command) => ({ time: command.time, client, text: exchangeWords(command) })),
+      clients: [client],
+      since: mark.writes[0] ?? 0,
+    };
+  };
+  return { check: "unreleased", blame: "bug", cause, time, explain };
+}
+
+/** With no fault and every call settled, the lab's fresh client did not get in at once, whatever stood in its way. */
+function keptOut(trial: Trial, holds: readonly Hold[]): Detection[] {
+  const { calls, history, ttlMs } = trial;
+  const probe = calls.find(({ began }) => began.probe);
+  if (!probe || !history.learned || trial.faults.length > 0 || trial.crashes.length > 0) return [];
+  const before = calls.filter(({ began }) => !began.probe);
+  // A service may hold a lock back for a while after its lease has run out.
+  const hasLapsed = (hold: Hold): boolean =>
+    hold.grant.marks.length > 0
+      ? lossOf(hold.grant, trial, hold.end) !== undefined
+      : !trial.lock.renews && hold.end - hold.grant.time > TRUSTED_SHARE * (history.learned?.leaseMs ?? Infinity);
+  if (before.some(({ returned }) => !returned) || holds.some(hasLapsed)) return [];
+  const [asked] = trial.commandsOf(probe.client, { start: probe.began.time, end: probe.end });
+  if (!asked) return [];
+  const time = probe.stay ? asked.time + 3 * history.learned.acquireMs + ttlMs / 10 : probe.end;
+  if (probe.stay ? probe.stay.start <= time : !probe.returned) return [];
+  if (stalledMs(trial, { start: time - ttlMs, end: time }) > 0) return [];
+  const lacking = (call: Call): boolean =>
+    trial.commandsOf(call.client, { start: call.began.time, end: call.end }).some(isUnknownCommand);
+  if (before.some(lacking)) return [];
+  // With its marks in sight, the holder's call is judged by those.
+  const isSeen = (mark: Mark): boolean =>
+    isLock(mark) &&
+    mark.writer !== probe.client &&
+    isAliveAt(mark, asked.time) &&
+    trial.partOf(mark)?.release !== "none";
+  const waitMs = (probe.stay?.start ?? probe.end) - probe.began.time;
+  const blocker = trial.marks.find(isSeen);
+  return [
+    {
+      check: "unreleased",
+      blame: "bug",
+      cause: "unknown",
+      time,
+      explain: () => ({
+        summary: `With no fault, every call had settled, and a fresh client was still kept out${probe.stay ? ` for ${duration(waitMs)}` : ""}.${quoted(before.findLast((call) => call.entered && thrownByLock(call) !== undefined))}`,
+        promise: PROMISE,
+        climax: { client: probe.client, text: "does not get the lock, which nobody is using" },
+        clients: [...new Set(calls.map(({ client }) => client))],
+        since: blocker?.writes[0] ?? 0,
+      }),
+    },
+  ];
+}

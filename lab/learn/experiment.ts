@@ -1,0 +1,67 @@
+import { stalledMs } from "../checks/stalls.js";
+import { type Promises, type Stay, Trial } from "../checks/trial.js";
+import type { History } from "../model/history.js";
+import { type Learned, NOTHING_LEARNED } from "../model/learned.js";
+import { range } from "../model/numbers.js";
+import { type ClientPlan, clientName, type Plan } from "../model/plan.js";
+import type { ServiceName } from "../model/service.js";
+import { after, client } from "../model/verbs.js";
+
+export const LONG_HOLD_TTLS = 2.5;
+/** The fresh client of an experiment. */
+export const RIVAL = "rival";
+
+const TRIES = 3;
+
+export type Setting = Pick<Plan, "clients"> & Partial<Pick<Plan, "ttlMs" | "faults" | "experiment">>;
+
+/** One lock on one engine, as the experiments need it. */
+export interface Subject {
+  lock: Promises & { service: ServiceName };
+  ttlMs: number;
+  /** Whether waiting costs nothing, so that an experiment may be repeated at will. */
+  isSimulated: boolean;
+  run(setting: Setting): Promise<History>;
+}
+
+/** Why a lock could not be learned: the lab or the machine failed, or the simulator lacks something. */
+export class NotLearned extends Error {}
+
+/** A trial with every write as it is, or as far as the lock has been learned. */
+export const trialOf = (history: History, { lock }: Subject, learned: Learned = NOTHING_LEARNED): Trial =>
+  new Trial({ ...history, learned }, lock);
+
+/** Runs an experiment, and again if `isSpoilt` says that the machine's stalls may have decided it. */
+export async function conduct(
+  subject: Subject,
+  setting: Setting,
+  isSpoilt?: (trial: Trial) => boolean,
+): Promise<Trial> {
+  for (let tries = 0; tries < TRIES; tries++) {
+    const history = await subject.run(setting);
+    if (history.problem) throw new NotLearned(history.problem.message);
+    const trial = trialOf(history, subject);
+    if (trial.stalls.length === 0 || !isSpoilt?.(trial)) return trial;
+  }
+  throw new NotLearned(`The machine stalled in ${TRIES} tries at an experiment, so the lab could not learn the lock.`);
+}
+
+/** Clients that take the lock one after another, each when the one before has it. */
+export const holders = (count: number, holdMs: number): ClientPlan[] =>
+  range(count).map((index) =>
+    client(clientName(index), { holdMs, ...(index > 0 && { start: after(clientName(index - 1), "enter") }) }),
+  );
+
+export const stayOf = ({ stays }: Trial, name: string): Stay | undefined => stays.find(({ client }) => client === name);
+
+/** From the rival's first call to its entry. */
+export function rivalsWaitMs(trial: Trial): number {
+  const asked = trial.calls.find(({ client }) => client === RIVAL)?.began.time ?? 0;
+  return (stayOf(trial, RIVAL)?.start ?? Infinity) - asked;
+}
+
+/** How much the machine took out of the rival's wait. */
+export function rivalsStallMs(trial: Trial): number {
+  const start = trial.calls.find(({ client }) => client === RIVAL)?.began.time ?? 0;
+  return stalledMs(trial, { start, end: trial.history.endTime }, RIVAL);
+}

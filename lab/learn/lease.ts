@@ -1,0 +1,125 @@
+import type { Trial } from "../checks/trial.js";
+import type { Learned } from "../model/learned.js";
+import { isLock, type Mark } from "../model/marks.js";
+import { clientName } from "../model/plan.js";
+import { after, client, kill } from "../model/verbs.js";
+import { conduct, holders, RIVAL, rivalsStallMs, type Subject, stayOf, trialOf } from "./experiment.js";
+
+/** No lease is looked for past this in the simulator, and past the second on real servers, where the lab must wait it out. */
+export const LONGEST_LEASE_MS = 31 * 86_400_000;
+const LONGEST_WAIT_MS = 65_000;
+const WAIT_TTLS = 4;
+
+export type Lease = Pick<Learned, "leaseMs" | "endedBy"> & {
+  /** When a client that waited from the start got in, counted from the grant. */
+  freedMs: number;
+};
+
+/** What the lease experiments go by. */
+export interface Known {
+  learned: Learned;
+  holders: number;
+  /** How long a free lock takes at most. */
+  promptMs: number;
+}
+
+/** The first holder's marks in the lock when it entered. */
+function grantIn(trial: Trial): Mark[] {
+  const [stay] = trial.stays;
+  return stay ? trial.leasesOf(stay.client, { start: stay.start, end: stay.start }).filter(isLock) : [];
+}
+
+/** The lease that the server was given for them: Infinity if they go with their connection. */
+export function statedLeaseMs(trial: Trial): number | undefined {
+  const [stay] = trial.stays;
+  const marks = stay ? trial.leasesOf(stay.client, { start: stay.call.began.time, end: stay.start }) : [];
+  const leases = marks
+    .filter((mark) => mark.end?.by !== "command" || mark.end.time > (stay?.start ?? 0))
+    .map(({ lease }) => lease?.ms);
+  const known = leases.filter((ms) => ms !== undefined);
+  if (!trial.history.learned?.eachSuffices) return known.length > 0 ? Math.min(...known) : undefined;
+  return known.length > 0 && known.length === leases.length ? Math.max(...known) : undefined;
+}
+
+/** The TTL if it lies between the two, and otherwise the roundest number that does. */
+export function likeliest(low: number, high: number, ttlMs: number): number {
+  if (low <= ttlMs && ttlMs <= high) return ttlMs;
+  for (let step = 10 ** Math.floor(Math.log10(high)); step > 1; step /= 10) {
+    const rounded = [step, step / 2].map((unit) => Math.floor(high / unit) * unit).find((ms) => ms >= low);
+    if (rounded) return rounded;
+  }
+  return Math.max(1, Math.floor(high));
+}
+
+/** A server's own figure, without the error of the lab's clock. */
+export function tidied(statedMs: number, { ttlMs, history }: Trial): number {
+  const errorMs = Math.min(history.roundTripMs, statedMs / 50) + 1;
+  return likeliest(statedMs - errorMs, statedMs + (statedMs > 50 ? errorMs : 1), ttlMs);
+}
+
+/** Kills the holders as they enter, and finds when a fresh client first gets in. `expectedMs` is what the server was told. */
+export async function measureLease(subject: Subject, known: Known, expectedMs: number | undefined): Promise<Lease> {
+  const { ttlMs, isSimulated } = subject;
+  const { learned, promptMs } = known;
+  const afterKill = async (startMs: number, waitMs: number): Promise<Trial> => {
+    const dying = holders(known.holders, ttlMs);
+    const start =
+      startMs > 0 ? after("A", "enter", { plusMs: startMs }) : after(clientName(known.holders - 1), "enter");
+    const setting = {
+      ttlMs,
+      clients: [...dying, client(RIVAL, { start, late: startMs > 0, holdMs: 0, persistMs: waitMs })],
+      faults: dying.map(({ name }) => kill({ client: name, when: after(name, "enter") })),
+      experiment: { until: [after(RIVAL, "enter"), after(RIVAL, "call", { plusMs: waitMs })] },
+    };
+    const isSpoilt = (trial: Trial): boolean => rivalsStallMs(trial) > Math.max(ttlMs, trial.history.endTime) / 2;
+    return trialOf((await conduct(subject, setting, isSpoilt)).history, subject, learned);
+  };
+
+  const patienceMs = Math.min(LONGEST_WAIT_MS, (expectedMs ?? Infinity) + 1.5 * ttlMs);
+  const waited = await afterKill(0, Math.max(WAIT_TTLS * ttlMs, isSimulated ? 0 : patienceMs));
+  const marks = grantIn(waited);
+  const enteredAt = waited.stays[0]?.start ?? 0;
+  const grantedAt = Math.min(enteredAt, ...marks.map(({ renewals }) => renewals.at(-1) ?? 0));
+  const entryAt = stayOf(waited, RIVAL)?.start ?? Infinity;
+  const freedMs = entryAt - grantedAt;
+  const statedMs = statedLeaseMs(waited);
+  const byServer: Lease | undefined =
+    statedMs === undefined ? undefined : { leaseMs: tidied(statedMs, waited), endedBy: "server", freedMs };
+  if (statedMs === Infinity) return { leaseMs: null, endedBy: "connection", freedMs };
+  const outlasts = (mark: Mark): boolean => mark.end?.by !== "expiry" || mark.end.time > entryAt;
+  const wasSwept = entryAt < Infinity && marks.length > 0 && marks.every(outlasts);
+
+  let [low, high] = [lastRefusal(waited, promptMs) - grantedAt, freedMs];
+  if (isSimulated) {
+    const tryAt = async (ms: number): Promise<void> => {
+      if (ms <= low || ms >= high) return;
+      // Its connecting takes a round trip.
+      const startMs = Math.max(1, ms - (enteredAt - grantedAt) - waited.history.roundTripMs);
+      if (stayOf(await afterKill(startMs, promptMs), RIVAL)) high = ms;
+      else low = ms;
+    };
+    low = 0;
+    const marginMs = 2 * promptMs;
+    if (statedMs !== undefined && !wasSwept) {
+      const justBefore = Math.min(statedMs - marginMs, LONGEST_LEASE_MS);
+      await tryAt(justBefore);
+      if (byServer && high > justBefore) return byServer;
+    }
+    for (const ms of [ttlMs + marginMs, ttlMs - marginMs]) await tryAt(ms);
+    while (high === Infinity && low < LONGEST_LEASE_MS)
+      await tryAt(Math.min(32 * Math.max(low, ttlMs), LONGEST_LEASE_MS));
+    while (high < Infinity && high - low > 2 * marginMs + high / 1000) await tryAt((low + high) / 2);
+  } else if (byServer && !wasSwept) return byServer;
+  if (high === Infinity) return { leaseMs: null, endedBy: "nothing", freedMs };
+  return {
+    leaseMs: likeliest(Math.max(low - promptMs, 0.8 * high), high + promptMs, ttlMs),
+    endedBy: "clients",
+    freedMs,
+  };
+}
+
+/** When the rival last asked and did not get in at once. */
+export function lastRefusal(trial: Trial, promptMs: number, until = trial.history.endTime): number {
+  const end = Math.min(until, (stayOf(trial, RIVAL)?.start ?? Infinity) - promptMs);
+  return trial.commandsOf(RIVAL, { start: 0, end }).at(-1)?.time ?? 0;
+}

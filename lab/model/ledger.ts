@@ -1,0 +1,213 @@
+import { clockChangeOf } from "./faults.js";
+import type { CommandEvent, History, HistoryEvent } from "./history.js";
+import type { KeyState } from "./keys.js";
+import { type Item, LockReader, type Reading } from "./lock-reader.js";
+import { isLock, type Mark, type MarkEnd } from "./marks.js";
+
+interface LiveKey {
+  expiresAt: number | null;
+  marks: Map<string, Mark>;
+}
+
+/** Follows the keys of one server. */
+class ServerLedger {
+  private readonly keys = new Map<string, LiveKey>();
+  private clockOffset = 0;
+  private clockSetAt = 0;
+  /** No key expires before this, on the server's clock. */
+  private nextExpiry = Infinity;
+
+  constructor(
+    private readonly node: number,
+    private readonly all: Mark[],
+    private readonly reader: LockReader,
+  ) {}
+
+  expire(time: number): void {
+    if (this.nextExpiry - this.clockOffset > time) return;
+    this.nextExpiry = Infinity;
+    for (const [name, key] of this.keys) {
+      if (key.expiresAt === null || key.expiresAt - this.clockOffset > time) this.expectExpiry(key);
+      else this.remove(name, key, { time: Math.max(key.expiresAt - this.clockOffset, this.clockSetAt), by: "expiry" });
+    }
+  }
+
+  setClock(time: number, offset: (current: number) => number): void {
+    this.expire(time);
+    this.clockOffset = offset(this.clockOffset);
+    this.clockSetAt = time;
+  }
+
+  /** Where a key may have run out as the command ran, it is taken to have: that accuses nobody. */
+  run(command: CommandEvent): void {
+    this.expire(command.time + (command.doubtMs ?? 0));
+    for (const state of command.changes) this.change(state, command);
+  }
+
+  lapse(time: number, names: readonly string[]): void {
+    for (const [name, key] of this.keys) if (names.includes(name)) this.remove(name, key, { time, by: "expiry" });
+  }
+
+  replace(time: number, states: KeyState[], index: number): void {
+    this.expire(time);
+    for (const [name, key] of this.keys) {
+      const state = states.find((candidate) => candidate.key === name);
+      const items = state ? this.reader.itemsOf(state) : [];
+      for (const [item, mark] of key.marks) {
+        if (items.some((other) => other.name === item && (mark.type !== "string" || other.value === mark.value)))
+          continue;
+        this.finish(mark, { time, by: "fault", index });
+        key.marks.delete(item);
+      }
+      if (state) key.expiresAt = state.expiresAt;
+      else this.keys.delete(name);
+      this.expectExpiry(key);
+    }
+  }
+
+  private expectExpiry({ expiresAt }: Pick<LiveKey, "expiresAt">): void {
+    this.nextExpiry = Math.min(this.nextExpiry, expiresAt ?? Infinity);
+  }
+
+  private remove(name: string, key: LiveKey, end: MarkEnd): void {
+    for (const mark of key.marks.values()) this.finish(mark, end);
+    this.keys.delete(name);
+  }
+
+  /** A lease that clients time may have run out well before it leaves the server. */
+  private finish(mark: Mark, end: MarkEnd): void {
+    const time = Math.min(end.time, this.reader.runsOutAt(mark));
+    const hasRunOut = time < end.time || (end.by === "command" && this.reader.isSweep(mark, end.command));
+    mark.end = hasRunOut ? { time, by: "expiry" } : end;
+    mark.goneAt = end.time;
+  }
+
+  private change(state: KeyState, command: CommandEvent): void {
+    const { time } = command;
+    const before = this.keys.get(state.key);
+    const marks = new Map<string, Mark>();
+    let kept = 0;
+    for (const item of this.reader.itemsOf(state)) {
+      const old = before?.marks.get(item.name);
+      if (old?.value === item.value) kept++;
+      const mark = old?.value === item.value ? old : this.written(old, item, state, command);
+      if (!mark) continue;
+      marks.set(item.name, mark);
+      mark.part ??= item.part;
+      const ms = this.reader.ownLeaseMs(mark) ?? this.statedLeaseMs(state, time);
+      if (ms !== undefined) mark.lease ??= { since: time, ms };
+    }
+    if (before?.expiresAt !== state.expiresAt || state.sessionMs !== undefined)
+      this.extend([...marks.values()], kept === marks.size && kept === before?.marks.size, command);
+    for (const [name, mark] of before?.marks ?? [])
+      if (marks.get(name) !== mark) this.finish(mark, { time, by: "command", command, replaced: marks.has(name) });
+    if (state.type === "none") this.keys.delete(state.key);
+    else this.keys.set(state.key, { expiresAt: state.expiresAt, marks });
+    this.expectExpiry(state);
+  }
+
+  private statedLeaseMs({ expiresAt, sessionMs }: KeyState, time: number): number | undefined {
+    if (expiresAt !== null) return expiresAt - this.clockOffset - time;
+    return sessionMs === null ? Infinity : sessionMs;
+  }
+
+  /** A command moved the expiry of these marks' key. One that adds or removes a member does so for that member's sake. */
+  private extend(marks: Mark[], isAllItDid: boolean, command: CommandEvent): void {
+    const isSole = marks.filter(isLock).length <= 1;
+    for (const mark of marks) {
+      if (!this.reader.goesByExpiry(mark)) continue;
+      const hasKeyToItself = isSole && this.reader.ownLeaseMs(mark) === undefined;
+      if (mark.writer === command.client) {
+        if (isAllItDid || hasKeyToItself) renew(mark, command.time);
+      } else if (hasKeyToItself) mark.tampering.push(command);
+    }
+  }
+
+  /** The mark that an item is after a command gave it a new value: the one it was, a new one, or none. */
+  private written(old: Mark | undefined, item: Item, state: KeyState, command: CommandEvent): Mark | undefined {
+    const { client, time } = command;
+    if (this.reader.isRelease(item, command)) return undefined;
+    // A member stays its writer's whoever moves its score.
+    const isMember = state.type === "zset";
+    if (old && (isMember || (old.writer === client && !this.reader.isSweep(old, command)))) {
+      old.value = item.value;
+      if (old.writer !== client) return old;
+      old.writes.push(time);
+      if (this.reader.isRenewal(old)) renew(old, time);
+      return old;
+    }
+    const { key, type } = state;
+    const { name: field, value, part } = item;
+    const mark = {
+      node: this.node,
+      key,
+      field,
+      value,
+      type,
+      writer: client,
+      part,
+      writes: [time],
+      renewals: [time],
+      tampering: [],
+    };
+    this.all.push(mark);
+    return mark;
+  }
+}
+
+function renew({ renewals }: Mark, time: number): void {
+  if (renewals.at(-1) !== time) renewals.push(time);
+}
+
+/** Follows the keys of every server, event by event. */
+export class Ledger {
+  /** Everything that clients wrote, in order of writing, with how each thing ended. */
+  readonly marks: Mark[] = [];
+  private readonly servers: ServerLedger[] = [];
+  private readonly reader: LockReader;
+
+  constructor(reading: Reading) {
+    this.reader = new LockReader(reading);
+  }
+
+  add(event: HistoryEvent): void {
+    const { type } = event;
+    if (type === "command") {
+      if (event.changes.length > 0) this.server(event.node).run(event);
+    } else if (type === "keys") {
+      this.server(event.node).replace(event.time, event.keys, event.index);
+    } else if (type === "lapse") {
+      this.server(event.node).lapse(event.time, event.keys);
+    } else if (type === "fault") {
+      const change = clockChangeOf(event.fault);
+      if (change) for (const node of event.nodes) this.server(node).setClock(event.time, change);
+    } else this.reader.follow(event);
+  }
+
+  expire(time: number): void {
+    for (const server of this.servers) server?.expire(time);
+  }
+
+  /** When the lease of a mark that is still on its server ends, unless the server itself ends it. */
+  runsOutAt(mark: Mark): number {
+    return this.reader.runsOutAt(mark);
+  }
+
+  private server(node: number): ServerLedger {
+    this.servers[node] ??= new ServerLedger(node, this.marks, this.reader);
+    return this.servers[node];
+  }
+}
+
+/** Everything that clients wrote on the servers, in order of writing, with how each thing ended. */
+export function traceMarks(history: History, permits: number): Mark[] {
+  const { plan, roundTripMs, learned, events, endTime } = history;
+  const ledger = new Ledger({ plan, roundTripMs, learned, permits });
+  for (const event of events) ledger.add(event);
+  ledger.expire(endTime);
+  for (const mark of ledger.marks) {
+    const time = ledger.runsOutAt(mark);
+    if (time <= endTime) mark.end ??= { time, by: "expiry" };
+  }
+  return ledger.marks;
+}
