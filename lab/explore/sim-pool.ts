@@ -3,14 +3,12 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { onExit } from "signal-exit";
 import type { LockProgram } from "../engines/loading/connect-lock.js";
 import { packagePath } from "../engines/paths.js";
+import { giveUpWords, SILENCE_LIMITS, type SilenceLimits, spinWords, watchSilence } from "../engines/silence.js";
 import { UsageError } from "../model/errors.js";
 import type { Jobs, Request, Response } from "./sim-worker.js";
 
 type ArgumentsOf<Job extends keyof Jobs> =
   Parameters<Jobs[Job]> extends [unknown, unknown, ...infer Rest] ? Rest : never;
-
-/** Counted in ticks and not on a clock, so that suspending the lab does not pass for a spin. */
-const SILENT_SECONDS = 8;
 
 /** All of a trial's objects die young, whatever V8 guesses from one trial, and every core has a worker of its own. */
 const GC_FLAGS = [
@@ -32,7 +30,7 @@ class Worker {
   private readonly child: ChildProcess;
   private readonly known = new Set<number>();
   private stderr = "";
-  private silentFor = 0;
+  private heartbeats = 0;
   private job: { resolve(result: unknown): void; reject(error: Error): void } | undefined;
 
   constructor() {
@@ -44,7 +42,7 @@ class Worker {
       this.stderr = (this.stderr + chunk).slice(-500);
     });
     this.child.on("message", (response: Response) => {
-      this.silentFor = 0;
+      this.heartbeats++;
       if (response !== "alive") this.job?.resolve(response.result);
     });
     this.child.on("error", (error) => this.lose(new WorkerLost(`The simulator's process failed: ${error.message}`)));
@@ -55,12 +53,16 @@ class Worker {
     });
   }
 
-  async ask(request: Request): Promise<unknown> {
-    const watch = setInterval(() => {
-      if (++this.silentFor < SILENT_SECONDS) return;
-      const message = `The lock's code ran for ${SILENT_SECONDS} s without yielding. Look for a loop with no await on a timer or a reply: simulated time stands still in one.`;
-      this.lose(new UsageError(message));
-    }, 1000);
+  async ask(request: Request, limits: SilenceLimits): Promise<unknown> {
+    const stopWatching = watchSilence(
+      {
+        pid: this.child.pid,
+        heartbeats: () => this.heartbeats,
+        onSpin: (ms) => this.lose(new UsageError(`${spinWords(ms)} Simulated time stands still in one.`)),
+        onGiveUp: (ms) => this.lose(new WorkerLost(giveUpWords("The simulator's process", ms))),
+      },
+      limits,
+    );
     try {
       return await new Promise((resolve, reject) => {
         this.job = { resolve, reject };
@@ -70,7 +72,7 @@ class Worker {
         this.known.add(request.programId);
       });
     } finally {
-      clearInterval(watch);
+      stopWatching();
     }
   }
 
@@ -90,7 +92,10 @@ export class SimPool {
   private readonly forgetExit = onExit(() => this.close());
   private closed = false;
 
-  constructor(readonly size: number) {
+  constructor(
+    readonly size: number,
+    private readonly silenceLimits = SILENCE_LIMITS,
+  ) {
     this.limit = pLimit(size);
   }
 
@@ -104,7 +109,7 @@ export class SimPool {
     const answer = this.limit(async () => {
       if (this.closed) throw new WorkerLost("The lab was closed.");
       const worker = this.takeWorker();
-      const result = await worker.ask({ job, programId, program, args });
+      const result = await worker.ask({ job, programId, program, args }, this.silenceLimits);
       this.idle.push(worker);
       return result;
     });

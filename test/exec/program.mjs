@@ -41,6 +41,7 @@ async function acquire({ call, key }) {
     say(`{"type":"acquired","call":${call},"signs":${has("signs")}${token}}`);
     if (has("leaves")) say({ type: "done", call });
     if (has("dies")) throw new Error("no way into redis://:hunter2@cache");
+    if (has("spins")) for (;;);
     if (has("freezes")) setTimeout(() => freeze(Number(process.env.FREEZE_MS)), 0.1 * ttlMs);
     return;
   }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { judge } from "../../lab/checks/judge.js";
 import { startRealEngine } from "../../lab/engines/real/real-engine.js";
+import { SILENCE_LIMITS } from "../../lab/engines/silence.js";
 import { kindKey } from "../../lab/model/finding.js";
 import { declarationSchema } from "../../lab/model/schemas/lock.js";
 import { after, afterFault, at, client, kill, pause, reset } from "../../lab/model/verbs.js";
@@ -35,11 +36,22 @@ describeWithPrograms(REAL_ENGINE, "a trial of a program", () => {
     [["dies"], /ended \(exit code 7\)\. Its standard error ends with `no way into redis:\/\/:any@cache`/],
     [["leaves"], /printed `{"type":"done","call":0}`, before it was told to release/],
     [["lost"], /printed `{"type":"lost","call":0}`, though it had not printed "acquired" with "signs": true/],
-    [["freezes"], /kept the lab waiting 10\.0 s for a "pong"/],
   ])("refuses a program that is %s, and quotes it", async (words, message) => {
-    const { problem } = await trial(programOf(fixture(...words), { FREEZE_MS: "Infinity" }), [holder(2 * TTL_MS)]);
+    const { problem } = await trial(fixture(...words), [holder(2 * TTL_MS)]);
     expect(problem).toEqual({ kind: "lock-file", message: expect.stringMatching(message) });
     expect(problem.message).toContain(`program.mjs' ${words[0]}`);
+  });
+
+  it.concurrent.each([
+    ["spins", { spinMs: 500 }, "lock-file", /used 500 ms of CPU time without a "pong"/],
+    ["freezes", { spinMs: 500, giveUpMs: 4000 }, "harness", /waiting 4\.0 s for a "pong"\. The lab cannot tell/],
+  ])("ends a program that %s, and blames it only for CPU time", async (word, limits, kind, message) => {
+    const own = await startRealEngine("real", "redis", { ...SILENCE_LIMITS, ...limits });
+    const plan = { seed: 1, ttlMs: TTL_MS, waitMs: 3 * TTL_MS, clients: [holder(2 * TTL_MS)], faults: [] };
+    const program = programOf(fixture(word), { FREEZE_MS: "Infinity" });
+    const { problem } = await own.run(program, plan).finally(() => own.close());
+    expect(problem).toEqual({ kind, message: expect.stringMatching(message) });
+    expect(problem.message).toContain(`program.mjs' ${word}`);
   });
 
   it.concurrent("does no work while the program is paused", async () => {

@@ -1,9 +1,15 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, readlinkSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { execaNode } from "execa";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { buildBundle } from "../../lab/engines/loading/build-bundle.js";
+import { SILENCE_LIMITS, type SilenceLimits } from "../../lab/engines/silence.js";
+import { SimPool, WorkerLost } from "../../lab/explore/sim-pool.js";
+import { UsageError } from "../../lab/model/errors.js";
+import { client } from "../../lab/model/verbs.js";
 import { projectWithLock } from "../loading/project.js";
-import { CLI } from "../support/cli.js";
+import { CLI, scratchFolder } from "../support/cli.js";
 
 const PATIENCE = { timeout: 60_000, interval: 20 };
 
@@ -63,5 +69,44 @@ describe.runIf(process.platform === "linux")("the simulator's worker", () => {
     onTestFinished(() => void (isRunning(worker) && process.kill(worker, "SIGKILL")));
     lab.kill("SIGKILL");
     await vi.waitFor(() => expect(isRunning(worker)).toBe(false), PATIENCE);
+  });
+});
+
+describe("a worker that goes silent", () => {
+  async function runWith(inCall: string, limits: Partial<SilenceLimits>) {
+    const bundle = await buildBundle(join(projectWithLock({ inCall }), "lock.ts"));
+    const pool = new SimPool(1, { ...SILENCE_LIMITS, ...limits });
+    onTestFinished(() => pool.close());
+    const plan = { seed: 1, ttlMs: 1000, waitMs: 0, clients: [client("A", { holdMs: 1 })], faults: [] };
+    return pool.ask("run", { bundle, service: "redis", nodes: 1, env: {} }, plan);
+  }
+
+  it("is the lock's fault if it spins", async () => {
+    const running = runWith("for (;;);", { spinMs: 500 });
+    await expect(running).rejects.toThrow(UsageError);
+    await expect(running).rejects.toThrow("500 ms of CPU time without yielding");
+  });
+
+  it.runIf(process.platform === "linux")("is not accused for the time that it was stopped", async () => {
+    const [told, go] = ["told", "go"].map((name) => join(scratchFolder(), name));
+    const wait = `while (!fs.existsSync(${JSON.stringify(go)})) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50)`;
+    const running = runWith(
+      `if (!fs.existsSync(${JSON.stringify(go)})) fs.symlinkSync(fs.readlinkSync("/proc/self"), ${JSON.stringify(told)}); ${wait}`,
+      { spinMs: 1000 },
+    );
+    const worker = Number(await vi.waitFor(() => readlinkSync(told), PATIENCE));
+    process.kill(worker, "SIGSTOP");
+    await sleep(4000);
+    writeFileSync(go, "");
+    process.kill(worker, "SIGCONT");
+    const { problem, events } = await running;
+    expect(problem).toBeUndefined();
+    expect(events.map(({ type }) => type)).toContain("enter");
+  });
+
+  it("is ended without blame if it never wakes", async () => {
+    const running = runWith("Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)", { giveUpMs: 3000 });
+    await expect(running).rejects.toThrow(WorkerLost);
+    await expect(running).rejects.toThrow(/silent for 3\.0 s.*cannot tell whether the lock blocks it/);
   });
 });

@@ -5,6 +5,7 @@ import type { Plan } from "../../model/plan.js";
 import type { ServiceName } from "../../model/service.js";
 import type { Engine } from "../engine.js";
 import type { ClientProgram } from "../loading/connect-lock.js";
+import { SILENCE_LIMITS } from "../silence.js";
 import { WorkerPool } from "./clients/worker-pool.js";
 import { openDockerSite } from "./docker/docker-site.js";
 import { openLocalSite } from "./local-site.js";
@@ -19,6 +20,7 @@ import type { Facilities } from "./trial-context.js";
 export async function startRealEngine(
   engine: RealEngineName = "real",
   service: ServiceName = "redis",
+  silenceLimits = SILENCE_LIMITS,
 ): Promise<Engine<ClientProgram>> {
   const unfit = unfitPlatform();
   if (unfit) throw new UsageError(unfit);
@@ -32,6 +34,7 @@ export async function startRealEngine(
       engine,
       service,
       driver,
+      silenceLimits,
       workers: new WorkerPool(processes, site.clientsLibfaketime),
     });
   } catch (error) {

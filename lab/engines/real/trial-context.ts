@@ -1,6 +1,7 @@
 import type { RealEngineName } from "../../model/history.js";
 import type { ServiceName } from "../../model/service.js";
 import type { Director } from "../director.js";
+import type { SilenceLimits } from "../silence.js";
 import type { WorkerPool } from "./clients/worker-pool.js";
 import type { EffectGate } from "./effect-gate.js";
 import type { LabClock } from "./lab-clock.js";
@@ -17,6 +18,7 @@ export interface Facilities extends Site {
   /** Absent for Redis. */
   driver: Driver | undefined;
   workers: WorkerPool;
+  silenceLimits: SilenceLimits;
 }
 
 /** What the parts of one trial share. */

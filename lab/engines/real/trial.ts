@@ -10,6 +10,7 @@ import { Client } from "./clients/client.js";
 import type { TrialClient } from "./clients/trial-client.js";
 import { EffectGate } from "./effect-gate.js";
 import { ExecClient } from "./exec/exec-client.js";
+import { ProgramSilent } from "./exec/program.js";
 import { ProgramError } from "./exec/protocol.js";
 import { LabClock } from "./lab-clock.js";
 import { Route } from "./links/route.js";
@@ -58,7 +59,7 @@ export class RealTrial implements World {
 
   readonly fail = (error: unknown): void => {
     this.context.director.fail({
-      kind: error instanceof ProgramError ? "lock-file" : "harness",
+      kind: error instanceof ProgramError && !(error instanceof ProgramSilent) ? "lock-file" : "harness",
       message: messageOf(error),
     });
   };

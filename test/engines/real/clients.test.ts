@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { expect, it } from "vitest";
-import { client, describeReal, eventsOf, fixture, planOf, useEngine } from "./harness.js";
+import { SILENCE_LIMITS } from "../../../lab/engines/silence.js";
+import { at, client, describeReal, eventsOf, fixture, planOf, useEngine } from "./harness.js";
 
 describeReal("the real engine's clients", () => {
   const { attempt, run } = useEngine();
@@ -31,11 +32,6 @@ describeReal("the real engine's clients", () => {
     expect((await attempt(UNRULY, plan, { ACT: "dies" })).problem?.kind).toBe("harness");
   });
 
-  it("ends a lock that spins", async () => {
-    const { problem } = await attempt(UNRULY, plan, { ACT: "spins" });
-    expect(problem).toEqual({ kind: "lock-file", message: expect.stringContaining("busy") });
-  });
-
   it("stops a lock that dials an address it was not given", async () => {
     let connections = 0;
     const listener = createServer(() => connections++).listen(0, "127.0.0.1");
@@ -45,5 +41,33 @@ describeReal("the real engine's clients", () => {
     listener.close();
     expect(problem).toEqual({ kind: "lock-file", message: expect.stringContaining(`127.0.0.1:${PORT}`) });
     expect(connections).toBe(0);
+  });
+});
+
+describeReal("a client that goes silent", () => {
+  const hasty = useEngine({ ...SILENCE_LIMITS, spinMs: 500 });
+  const impatient = useEngine({ ...SILENCE_LIMITS, giveUpMs: 3000 });
+  const plan = planOf([client("A")]);
+  const UNRULY = fixture("unruly");
+
+  it.concurrent("is the lock's fault if it spins", async () => {
+    const { problem } = await hasty.attempt(UNRULY, plan, { ACT: "spins" });
+    expect(problem).toEqual({ kind: "lock-file", message: expect.stringContaining("busy for 500 ms of CPU time") });
+  });
+
+  it.concurrent("is waited for if it uses no CPU", async () => {
+    expect(eventsOf(await hasty.run(UNRULY, plan, { ACT: "blocks", BLOCK_MS: "4000" }), "enter")).toHaveLength(1);
+  });
+
+  it.concurrent("is ended without blame if it never wakes", async () => {
+    const { problem } = await impatient.attempt(UNRULY, plan, { ACT: "blocks", BLOCK_MS: "Infinity" });
+    expect(problem).toEqual({ kind: "harness", message: expect.stringMatching(/client A was silent.*cannot tell/) });
+  });
+
+  it.concurrent("is not ended while the plan pauses it", async () => {
+    await impatient.run(UNRULY, {
+      ...plan,
+      faults: [{ kind: "pause", client: "A", when: at("A", "read"), forMs: 5000 }],
+    });
   });
 });

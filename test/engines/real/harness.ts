@@ -5,6 +5,7 @@ import type { LockProgram } from "../../../lab/engines/loading/connect-lock.js";
 import { packagePath } from "../../../lab/engines/paths.js";
 import { canJumpClocks, findPrograms } from "../../../lab/engines/real/programs.js";
 import { startRealEngine } from "../../../lab/engines/real/real-engine.js";
+import type { SilenceLimits } from "../../../lab/engines/silence.js";
 import type { Fault } from "../../../lab/model/faults.js";
 import type { History, HistoryEvent } from "../../../lab/model/history.js";
 import type { ClientPlan, Plan } from "../../../lab/model/plan.js";
@@ -34,10 +35,10 @@ async function programOf(file: string, env: LockProgram["env"] = {}): Promise<Lo
 export const fixture = (name: string): string => `test/engines/real/locks/${name}.ts`;
 
 /** One engine for the enclosing suite. `run` fails the test for a trial that cannot be judged; `attempt` does not. */
-export function useEngine() {
+export function useEngine(silenceLimits?: SilenceLimits) {
   let engine: Engine;
   beforeAll(async () => {
-    engine = await startRealEngine(ENGINE);
+    engine = await startRealEngine(ENGINE, "redis", silenceLimits);
   });
   afterAll(() => engine.close());
   const attempt = async (file: string, plan: Plan, env?: LockProgram["env"]): Promise<History> =>

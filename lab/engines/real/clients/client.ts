@@ -1,15 +1,15 @@
 import pTimeout from "p-timeout";
-import type { CrashKind } from "../../../model/history.js";
+import type { CrashKind, Problem } from "../../../model/history.js";
 import type { LockContext } from "../../../model/lock.js";
 import type { CallOrder } from "../../../workload/call.js";
+import { giveUpWords, spinWords, watchSilence } from "../../silence.js";
 import type { Link } from "../links/link.js";
 import type { TrialContext } from "../trial-context.js";
-import { HEARTBEAT_MS, type Report } from "./messages.js";
+import type { Report } from "./messages.js";
 import { Pauses } from "./pauses.js";
 import { applyTo, type ClientEffect, noteStall, type TrialClient } from "./trial-client.js";
 import type { Worker } from "./worker.js";
 
-const SPIN_LIMIT_MS = 10_000;
 /** A lock that talks without a break has no end of handshakes to wait for. */
 const SETTLE_LIMIT_MS = 1000;
 const RETIRE_LIMIT_MS = 1000;
@@ -18,6 +18,7 @@ const RETIRE_LIMIT_MS = 1000;
 export class Client implements TrialClient {
   private readonly pauses = new Pauses();
   private used = false;
+  private readonly stopWatching: () => void;
 
   constructor(
     private readonly trial: TrialContext,
@@ -26,11 +27,11 @@ export class Client implements TrialClient {
   ) {
     worker.onReport = (report) => this.guarded(() => this.relay(report));
     worker.onEnd = (how) => this.guarded(() => this.ended(how));
+    this.stopWatching = this.watch();
   }
 
   async connect(context: LockContext, env: Record<string, string>, links: Link[]): Promise<string | undefined> {
     this.used = true;
-    this.watchForSpinning(this.worker.heartbeats, 0);
     try {
       const origin = String(this.trial.clock.origin);
       const addresses = links.map((link) => link.addresses);
@@ -52,6 +53,7 @@ export class Client implements TrialClient {
 
   async dispose(): Promise<void> {
     const { worker } = this;
+    this.stopWatching();
     worker.onReport = () => {};
     worker.onEnd = () => {};
     if (worker.alive && (!this.used || (await this.retire()))) await this.trial.workers.giveBack(worker);
@@ -107,20 +109,22 @@ export class Client implements TrialClient {
     this.trial.director.crashed(this.name, how, message);
   }
 
-  /** Counts its own ticks and not the time, so that a stall of the lab is not held against the lock. */
-  private watchForSpinning(lastHeartbeats: number, silentMs: number): void {
-    const { alive, heartbeats } = this.worker;
-    if (!alive) return;
-    if (silentMs < SPIN_LIMIT_MS) {
-      const silent = heartbeats === lastHeartbeats && !this.pauses.isPaused;
-      this.trial.clock.after(HEARTBEAT_MS, () =>
-        this.watchForSpinning(heartbeats, silent ? silentMs + HEARTBEAT_MS : 0),
-      );
-      return;
-    }
-    void this.worker.kill();
-    const message = `The lock kept its process busy for ${SPIN_LIMIT_MS / 1000} s. Does it loop without ever awaiting a timer or a reply?`;
-    this.trial.director.fail({ kind: "lock-file", message });
+  private watch(): () => void {
+    const { worker, trial } = this;
+    const end = (problem: Problem): void => {
+      void worker.kill();
+      trial.director.fail(problem);
+    };
+    return watchSilence(
+      {
+        pid: worker.child.subprocess.pid,
+        heartbeats: () => worker.heartbeats,
+        isExcused: () => !worker.alive || this.pauses.isPaused,
+        onSpin: (ms) => end({ kind: "lock-file", message: spinWords(ms) }),
+        onGiveUp: (ms) => end({ kind: "harness", message: giveUpWords(`The process of client ${this.name}`, ms) }),
+      },
+      trial.silenceLimits,
+    );
   }
 
   private guarded(run: () => void): void {

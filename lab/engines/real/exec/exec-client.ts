@@ -1,7 +1,9 @@
 import pTimeout from "p-timeout";
 import type { LockContext } from "../../../model/lock.js";
 import { withoutPasswords } from "../../../model/secrets.js";
+import { duration } from "../../../model/words.js";
 import type { CallOrder } from "../../../workload/call.js";
+import { watchSilence } from "../../silence.js";
 import { Pauses, type Span } from "../clients/pauses.js";
 import { applyTo, type ClientEffect, noteStall, type TrialClient } from "../clients/trial-client.js";
 import { STALL_MS } from "../lab-clock.js";
@@ -12,6 +14,7 @@ import { BadLine, type Line, quoted, readLine } from "./protocol.js";
 import { RemoteCalls } from "./remote-calls.js";
 
 const CLOSE_LIMIT_MS = 5000;
+const PING_ADVICE = "answer each ping at once, and wait for locks on other threads";
 /** How a process ends that somebody else ends, such as a kernel short of memory. A shell adds 128 to the signal. */
 const ENDED_FROM_OUTSIDE = ["SIGKILL", "SIGTERM", "exit code 137", "exit code 143"];
 
@@ -30,6 +33,7 @@ export class ExecClient implements TrialClient {
   private readonly calls: RemoteCalls;
   private stage: "unused" | "connecting" | "refused" | "connected" | "closing" | "closed" = "unused";
   private listening = Promise.resolve();
+  private readonly stopWatching: () => void;
   private onConnected: (error: string | undefined) => void = () => {};
 
   constructor(
@@ -39,6 +43,7 @@ export class ExecClient implements TrialClient {
   ) {
     this.pings = new Pings(program, trial.clock, this.pauses, this.stalled);
     this.calls = new RemoteCalls(trial, program, this.pings);
+    this.stopWatching = this.watch();
   }
 
   async connect({ servers, ttlMs, waitMs }: LockContext, env: Record<string, string>): Promise<string | undefined> {
@@ -56,7 +61,7 @@ export class ExecClient implements TrialClient {
     // A runtime that is still loading its code can make a latecomer miss its moment.
     const ms = trial.clock.now() - time;
     if (part.joins === "late" && ms > STALL_MS) this.stalled({ time, ms });
-    this.pings.pulse(trial.fail);
+    this.pings.pulse();
     return undefined;
   }
 
@@ -71,6 +76,7 @@ export class ExecClient implements TrialClient {
 
   async dispose(): Promise<void> {
     const { program } = this;
+    this.stopWatching();
     if (this.stage === "connected" && this.calls.isIdle && !this.pauses.isPaused) {
       this.stage = "closing";
       program.send({ type: "close" });
@@ -81,6 +87,22 @@ export class ExecClient implements TrialClient {
   }
 
   private readonly stalled = (span: Span): void => noteStall(this.trial, this.part.name, this.pauses.outside(span));
+
+  private watch(): () => void {
+    const { program, trial } = this;
+    return watchSilence(
+      {
+        pid: program.child.subprocess.pid,
+        isShell: true,
+        heartbeats: () => this.pings.answers,
+        isExcused: () => this.stage !== "connected" || !program.alive || this.pauses.isPaused,
+        onSpin: (ms) =>
+          trial.fail(program.fault(`used ${duration(ms)} of CPU time without a "pong". It must ${PING_ADVICE}`)),
+        onGiveUp: (ms) => trial.fail(program.silence('a "pong"', ms, PING_ADVICE)),
+      },
+      trial.silenceLimits,
+    );
+  }
 
   private async listen(): Promise<void> {
     while (this.stage !== "closed") {

@@ -2,10 +2,9 @@ import { LATE_MS } from "../clients/messages.js";
 import type { Pauses, Span } from "../clients/pauses.js";
 import { type LabClock, STALL_MS } from "../lab-clock.js";
 import type { Program } from "./program.js";
-import { BadLine, type LineOf, type ProgramError } from "./protocol.js";
+import { BadLine, type LineOf } from "./protocol.js";
 
 const PULSE_MS = 50;
-const SILENCE_LIMIT_MS = 10_000;
 
 /** What the program said at `time` or later, while it ran. */
 export interface Answer {
@@ -22,7 +21,8 @@ interface Ping {
 /** How the lab knows that a program is running: it answers pings, in order. */
 export class Pings {
   private readonly open: Ping[] = [];
-  private answers = 0;
+  /** Grows for as long as the program answers. */
+  answers = 0;
 
   constructor(
     private readonly program: Program,
@@ -51,17 +51,11 @@ export class Pings {
     for (const ping of this.open.splice(0)) this.noteIfLate(ping);
   }
 
-  /** Sees stalls outside the work too. It counts its own ticks, so that a stall of the lab is not held against the program. */
-  pulse(onSilence: (error: ProgramError) => void, lastAnswers = 0, silentMs = 0): void {
-    const { answers, program } = this;
-    if (!program.alive) return;
-    if (silentMs >= SILENCE_LIMIT_MS) {
-      onSilence(program.silence('a "pong"', silentMs, "Answer each ping at once, and wait for locks on other threads"));
-      return;
-    }
+  /** Sees stalls outside the work too. */
+  pulse(): void {
+    if (!this.program.alive) return;
     if (this.open.length === 0) void this.ping(STALL_MS);
-    const isSilent = answers === lastAnswers && !this.pauses.isPaused;
-    this.clock.after(PULSE_MS, () => this.pulse(onSilence, answers, isSilent ? silentMs + PULSE_MS : 0));
+    this.clock.after(PULSE_MS, () => this.pulse());
   }
 
   private noteIfLate({ time, lateMs }: Ping): void {

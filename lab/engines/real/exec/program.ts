@@ -22,6 +22,9 @@ export type Command = Pick<ExecProgram, "command" | "env">;
 /** Its process is gone, and all that it printed has been read. */
 export class ProgramEnded extends ProgramError {}
 
+/** It did not answer, which may be its own doing or a busy machine's. */
+export class ProgramSilent extends ProgramError {}
+
 /** Runtimes read these only as they start, and they name no server. */
 const READ_AT_START: Record<string, string> = { TZ: "UTC", no_proxy: LOOPBACK, no_grpc_proxy: LOOPBACK };
 
@@ -88,9 +91,11 @@ export class Program {
     return pTimeout(answer, { milliseconds: PATIENCE_MS, fallback });
   }
 
-  silence(what: string, ms: number, advice = "Flush each line as it is written"): ProgramError {
-    const hint = this.unfinished ? `It printed ${quoted(this.unfinished)} with no line break` : advice;
-    return this.fault(`kept the lab waiting ${duration(ms)} for ${what}. ${hint}`);
+  silence(what: string, ms: number, duty = "flush each line as it is written"): ProgramError {
+    const waited = `kept the lab waiting ${duration(ms)} for ${what}`;
+    if (this.unfinished) return this.fault(`${waited}. It printed ${quoted(this.unfinished)} with no line break`);
+    const doubt = "The lab cannot tell whether it holds that back, or the machine is too busy to run it";
+    return new ProgramSilent(this.complaint(`${waited}. ${doubt}. It must ${duty}`));
   }
 
   fault(what: string): ProgramError {

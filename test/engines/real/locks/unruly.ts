@@ -18,6 +18,7 @@ const ACTS: Record<string, () => unknown> = {
   spins() {
     for (;;);
   },
+  blocks: () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Number(process.env.BLOCK_MS)),
   dials: () => connect(Number(process.env.PORT), "127.0.0.1"),
   "leaks-timer": () => setInterval(() => process.env.ACT === "nothing" && process.exit(4), 1),
 };
