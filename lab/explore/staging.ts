@@ -1,5 +1,6 @@
 import { DEPLOYMENT_NAMES, type Deployment, deploymentOf } from "../model/deployment.js";
 import { messageOf, UsageError } from "../model/errors.js";
+import { excessOf } from "../model/limits.js";
 import type { ClientPlan, Plan } from "../model/plan.js";
 import { isFor, type Scenario } from "../model/scenario.js";
 import { parseOrExplain } from "../model/schemas/parse.js";
@@ -78,9 +79,10 @@ export function fitted(plan: Plan, { profile }: Bench, seed: number): Plan {
   const { deployment: _, ...rest } = scaled;
   const whole = { ...rest, ...planBase(profile, seed), waitMs: scaled.waitMs };
   return parseOrExplain(
-    pastPlanSchema,
+    // What is found gets saved, and must open again. Only an old plan may be past the totals already.
+    excessOf(plan) ? pastPlanSchema : planSchema,
     whole,
     `At a TTL of ${profile.ttlMs} ms the plan is not valid`,
-    "Give a shorter --ttl.",
+    profile.isTtlFixed ? "Give the lock a shorter lease." : "Give a shorter --ttl.",
   );
 }

@@ -13,7 +13,23 @@ const MAX_WORK_TTLS = 250_000;
 const MAX_TASKS = 2000;
 
 const HOUR_MS = 3_600_000;
-export const WEEK_MS = 7 * 24 * HOUR_MS;
+const WEEK_HOURS = 7 * 24;
+
+/** Far beyond what `--ttl` takes, since plans are scaled to the lease of a lock that ignores the TTL. */
+export const MAX_TTL_MS = 366 * 24 * HOUR_MS;
+
+/** The limit on any duration in a plan, and on its whole length: a week, or as many TTLs as a week has hours. */
+export const longestMs = (ttlMs: number): number => WEEK_HOURS * Math.max(HOUR_MS, ttlMs);
+
+/** The size of every duration in a plan or a part of one, and where it is. */
+export function durationsIn(value: unknown, path: string[] = []): { ms: number; path: string[] }[] {
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([name, field]) =>
+    typeof field === "number" && /^ms$|Ms$/.test(name)
+      ? [{ ms: Math.abs(field), path: [...path, name] }]
+      : durationsIn(field, [...path, name]),
+  );
+}
 
 function earliestMs(trigger: Trigger | undefined): number {
   if (trigger?.on === "time") return trigger.atMs;
@@ -31,7 +47,7 @@ export function excessOf({ clients, faults, ttlMs }: Plan): string | undefined {
     [tasks.length, MAX_TASKS, "tasks"],
     [sum(tasks.map(({ rounds = 1, innerKey }) => (innerKey === undefined ? rounds : 2 * rounds))), MAX_CALLS, "calls"],
     [sum(tasks.map(({ rounds = 1, holdMs }) => rounds * holdMs)) / ttlMs, MAX_WORK_TTLS, "TTLs of work"],
-    [Math.max(...ends) / HOUR_MS, WEEK_MS / HOUR_MS, "hours from its start to its end"],
+    [Math.max(...ends) / HOUR_MS, longestMs(ttlMs) / HOUR_MS, "hours from its start to its end"],
   ];
   const [total, limit, what] = totals.find(([total, limit]) => total > limit) ?? [];
   if (total === undefined) return undefined;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { durationsIn } from "../model/limits.js";
 import { sum } from "../model/numbers.js";
 import type { Plan } from "../model/plan.js";
 import { parseOrExplain } from "../model/schemas/parse.js";
@@ -15,13 +16,6 @@ export const LIMITS: Limits = {
   workTtls: 40,
 };
 
-function durationsIn(value: unknown): number[] {
-  if (typeof value !== "object" || value === null) return [];
-  return Object.entries(value).flatMap(([name, field]) =>
-    typeof field === "number" && /^ms$|Ms$/.test(name) ? [Math.abs(field)] : durationsIn(field),
-  );
-}
-
 function excessOf(plan: Plan): string | undefined {
   const tasks = plan.clients.flatMap((client) => client.tasks);
   const workMs = sum(tasks.map(({ rounds = 1, holdMs, restMs = 0 }) => rounds * (holdMs + restMs)));
@@ -30,7 +24,7 @@ function excessOf(plan: Plan): string | undefined {
     [tasks.length, LIMITS.clients, "clients or tasks"],
     [sum(tasks.map(({ rounds = 1 }) => rounds)), LIMITS.calls, "calls"],
     [plan.faults.length, LIMITS.faults, "faults"],
-    [Math.max(...durationsIn(plan)) / plan.ttlMs, LIMITS.durationTtls, "TTLs in one duration"],
+    [Math.max(...durationsIn(plan).map(({ ms }) => ms)) / plan.ttlMs, LIMITS.durationTtls, "TTLs in one duration"],
     [workMs / plan.ttlMs, LIMITS.workTtls, "TTLs of work and rest"],
   ];
   if (plan.ttlMs < LIMITS.minTtlMs) return `its TTL is ${plan.ttlMs} ms, and the least is ${LIMITS.minTtlMs}`;

@@ -136,13 +136,15 @@ function limitsBlock({ findings, exec }: SavedResult, colors: Colors): string {
 
 function marginsBlock(margins: readonly Margin[], result: SavedResult): string {
   if (margins.length === 0) return "";
-  const row = (cells: string[]): string => `  ${cells.map((cell) => cell.padEnd(22)).join("")}`.trimEnd();
-  return [
-    `${marginsCaption(result)}:`,
-    "",
-    row(["fault", "two inside", "update lost"]),
-    ...margins.map((margin) =>
-      row([margin.fault, marginWords(margin.overlapMs, margin), marginWords(margin.lostUpdateMs, margin)]),
-    ),
-  ].join("\n");
+  const rows = [
+    ["fault", "two inside", "update lost"],
+    ...margins.map((margin) => [
+      margin.fault,
+      marginWords(margin.overlapMs, margin),
+      marginWords(margin.lostUpdateMs, margin),
+    ]),
+  ];
+  const width = Math.max(22, ...rows.flat().map((cell) => cell.length + 2));
+  const line = (cells: string[]): string => `  ${cells.map((cell) => cell.padEnd(width)).join("")}`.trimEnd();
+  return [`${marginsCaption(result)}:`, "", ...rows.map(line)].join("\n");
 }

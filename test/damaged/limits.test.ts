@@ -7,9 +7,9 @@ import { sweepPlans } from "../../lab/explore/sweep.js";
 import { check } from "../../lab/logs/check.js";
 import { refuseIfFarTooLarge } from "../../lab/logs/read/estimate.js";
 import { DESIGN_FAULTS } from "../../lab/model/faults.js";
-import { MAX_TRIAL_EVENTS } from "../../lab/model/limits.js";
+import { MAX_TRIAL_EVENTS, MAX_TTL_MS } from "../../lab/model/limits.js";
 import { declarationSchema } from "../../lab/model/schemas/lock.js";
-import { MAX_TTL_MS, MIN_TTL_MS, planSchema } from "../../lab/model/schemas/plan.js";
+import { MIN_TTL_MS, planSchema } from "../../lab/model/schemas/plan.js";
 import { afterFault, at, client, serverDown } from "../../lab/model/verbs.js";
 import { paragraph } from "../../reports/terminal/style.js";
 import { checked, folderWith } from "../logs/support.js";
@@ -43,6 +43,13 @@ test.each([
     HOURS,
     (over) => ({ faults: [serverDown({ when: afterFault("kill", { plusMs: DAY_MS + over }), forMs: 6 * DAY_MS })] }),
   ],
+  ["604,800,001 ms, and the limit is 604,800,000", (over) => ({ waitMs: 7 * DAY_MS + over })],
+  ["14,515,200,001 ms, and the limit is 14,515,200,000", (over) => ({ ttlMs: DAY_MS, waitMs: 168 * DAY_MS + over })],
+  [
+    "4,033 hours from its start to its end, and the limit is 4,032",
+    (over) => ({ ttlMs: DAY_MS, ...crowd(1, 1, { holdMs: 84 * DAY_MS + over, rounds: 2 }) }),
+  ],
+  [`<=${MAX_TTL_MS}`, (over) => ({ ttlMs: MAX_TTL_MS + over })],
 ])("a plan at a limit is taken, and one past it is refused: %s", (message, fields) => {
   expect(planSchema.safeParse(planWith(fields(0))).error).toBeUndefined();
   expect(planSchema.safeParse(planWith(fields(1))).error?.issues[0]?.message).toContain(message);
@@ -117,11 +124,17 @@ test.each([
   expectOneLine(await locklab(["replay", "a.plan.json", ...flags], { cwd }), message);
 });
 
+test("replay refuses a TTL at which the plan that it would save is too long", async () => {
+  const saved = { format: 1, lock: { name: "no-lock" }, plan: planWith(crowd(1, 1, { holdMs: 100_000, rounds: 2 })) };
+  const cwd = folderWith({ "a.plan.json": JSON.stringify(saved) });
+  expectOneLine(await locklab(["replay", "a.plan.json", "--ttl", "1h"], { cwd }), "it has 200 hours");
+});
+
 test("an endless name is cut short in the terminal", () => {
   expect(paragraph("x".repeat(1e6))).toBe(`${"x".repeat(4096)}…`);
 });
 
-test.each([MIN_TTL_MS, MAX_TTL_MS])(
+test.each([MIN_TTL_MS, 3_600_000, 30 * DAY_MS, MAX_TTL_MS])(
   "the plans that the lab makes for a TTL of %d ms are within the limits",
   (ttlMs) => {
     const lock = declarationSchema.parse({

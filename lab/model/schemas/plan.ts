@@ -1,16 +1,17 @@
 import { z } from "zod";
 import { DEPLOYMENTS } from "../deployment.js";
 import { clientOf, type Fault, type FaultKind } from "../faults.js";
-import { excessOf, WEEK_MS } from "../limits.js";
+import { durationsIn, excessOf, longestMs, MAX_TTL_MS } from "../limits.js";
 import type { Plan } from "../plan.js";
 import { PHASES, STEPS, type Trigger } from "../trigger.js";
 import { MAX_NODES } from "./lock.js";
 import { listOf } from "./parse.js";
 
-export const MAX_TTL_MS = 3_600_000;
 export const MIN_TTL_MS = 20;
 
-const ms = z.number().min(0).max(WEEK_MS);
+/** The limit at the longest TTL. A whole plan is held to the limit at its own. */
+const LONGEST_MS = longestMs(MAX_TTL_MS);
+const ms = z.number().min(0).max(LONGEST_MS);
 const lasting = ms.positive();
 const ordinal = z.int().min(1).max(10_000);
 const client = z.string().min(1).max(200);
@@ -19,7 +20,7 @@ const node = z.int().min(0).lt(MAX_NODES);
 const nodes = z
   .union([listOf(node, "nodes", 1000), z.strictObject({ grantedTo: client, count: ordinal.optional() })])
   .optional();
-const byMs = z.number().min(-WEEK_MS).max(WEEK_MS);
+const byMs = z.number().min(-LONGEST_MS).max(LONGEST_MS);
 
 const FAULT_FIELDS = {
   pause: { client, forMs: lasting },
@@ -113,6 +114,12 @@ export const pastPlanSchema: z.ZodType<Plan> = z
     faults: listOf(faultSchema, "faults", 1000),
   })
   .superRefine((plan, context) => {
+    const limit = longestMs(plan.ttlMs);
+    const long = durationsIn(plan).find(({ ms }) => ms > limit);
+    if (long) {
+      const message = `it is ${long.ms.toLocaleString("en-US")} ms, and the limit is ${limit.toLocaleString("en-US")}`;
+      context.addIssue({ code: "custom", path: long.path, message });
+    }
     const names = plan.clients.map(({ name }) => name);
     const taken = names.find((name, index) => names.indexOf(name) !== index || /^probe-\d+$/.test(name));
     if (taken !== undefined) context.addIssue(`the client name "${taken}" is taken`);
