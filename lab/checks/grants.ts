@@ -107,13 +107,12 @@ const byTime = (first: Loss, second: Loss): number => first.time - second.time;
 /** The end of the mark without which too few servers bore the lock, if that came by `time`. */
 export function lossOf({ marks }: Grant, trial: Trial, time: number): Loss | undefined {
   if (marks.every((mark) => isAliveAt(mark, time))) return undefined;
-  const lastOf = (some: Mark[]): Loss[] =>
-    some.some((mark) => isAliveAt(mark, time))
-      ? []
-      : some
-          .map((mark) => ({ mark, ...(mark.end as MarkEnd) }))
-          .sort(byTime)
-          .slice(-1);
+  const lastOf = (some: Mark[]): Loss[] => {
+    if (some.some((mark) => isAliveAt(mark, time))) return [];
+    const ends = some.map((mark) => ({ mark, ...(mark.end as MarkEnd) })).sort(byTime);
+    // One that its client removed may have been another call's, so any other end is the likelier.
+    return [ends.findLast(({ mark }) => !isRemovedBy(mark, mark.writer)) ?? ends.at(-1) ?? []].flat();
+  };
   const servers = groupsOf(marks, ({ node }) => node);
   const losses = servers.flatMap((onServer) =>
     trial.history.learned?.eachSuffices

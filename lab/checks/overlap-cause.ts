@@ -124,8 +124,10 @@ function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): 
     clauses: () => [...(fault ? [faultClause(fault, trial.lock.nodes)] : []), clause()],
   });
 
-  // Where a mark may be another call's, its removal explains a bug, and is no reason to doubt a careful release.
-  if (loss.by === "command" && (isBug || grant.certain)) {
+  // Among several permits, the mark that a client released may have been that of the call that released it.
+  const mayBeOthers = !isBug && !grant.certain && trial.lock.permits > 1 && isRemovedBy(loss.mark, client);
+  if (mayBeOthers) return { name: "unknown", victim, clauses: () => [] };
+  if (loss.by === "command") {
     const { command } = loss;
     if (command.client === client) {
       const sibling = trial
@@ -150,7 +152,6 @@ function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): 
       fix: () => (kind === "takeover" ? undefined : cureForRemoval(loss.mark, command, trial)),
     };
   }
-  if (loss.by === "command") return undefined;
   const wipe = loss.by === "fault" ? trial.faults.find(({ index }) => index === loss.index) : undefined;
   if (wipe) return cause(wipe.fault.kind, wipe, () => `${client}'s lock was lost`);
 

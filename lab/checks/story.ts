@@ -107,10 +107,15 @@ function callLines(trial: Trial, cast: Set<string>, since: number): Line[] {
     });
 }
 
+/** When its grant was written, which is later than the time that the checks go by where they are in doubt. */
+const writtenAt = ({ grant, call, start }: Hold): number =>
+  Math.min(start, ...grant.marks.flatMap(({ writes }) => writes.filter((time) => time >= call.began.time)));
+
 /** Whether its mark was a place in a queue at first: it entered only once an earlier holder's had gone. */
-function hasQueued({ grant, call, start }: Hold, holds: readonly Hold[], { lock }: Trial): boolean {
+function hasQueued(hold: Hold, holds: readonly Hold[], { lock }: Trial): boolean {
+  const [{ call, start }, time] = [hold, writtenAt(hold)];
   const wasAhead = ({ writes: [written = Infinity], end }: Mark): boolean =>
-    written < grant.time && end !== undefined && grant.time < end.time && end.time <= start;
+    written < time && end !== undefined && time < end.time && end.time <= start;
   const isRival = (other: Hold): boolean => other.call !== call && other.call.key === call.key;
   return (
     lock.nodes === 1 && lock.permits === 1 && holds.some((other) => isRival(other) && other.grant.marks.some(wasAhead))
@@ -127,11 +132,11 @@ function holdLines(hold: Hold, isQueued: boolean, detection: Detection, trial: T
     enter.token !== undefined && `token ${enter.token}`,
   ].filter(Boolean);
   const what = `${hold.call.key}${details.length > 0 ? ` (${details.join(", ")})` : ""}`;
-  const isSlowToEnter = lease !== undefined && hold.start - grant.time > trial.ttlMs / 20;
+  const isSlowToEnter = lease !== undefined && hold.start - writtenAt(hold) > trial.ttlMs / 20;
   const ungranted = grant.isHidden || detection.cause.startsWith("shared-") ? "" : " with no lease";
   const lines: Line[] = isSlowToEnter
     ? [
-        { time: grant.time, client, text: `${isQueued ? "queues for" : "is granted"} ${what}` },
+        { time: writtenAt(hold), client, text: `${isQueued ? "queues for" : "is granted"} ${what}` },
         { time: hold.start, client, text: "enters" },
       ]
     : [{ time: hold.start, client, text: grant.marks.length > 0 ? `acquires ${what}` : `enters ${what}${ungranted}` }];

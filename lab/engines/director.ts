@@ -258,7 +258,9 @@ export class Director {
     const patience = hangLimitMs(this.plan) + this.plan.ttlMs / 2;
     const idleMs = this.pending > 0 || this.callers.working ? 0 : this.world.now() - this.lastActivity;
     if (idleMs < patience) {
-      this.after(Math.max(patience - idleMs, 1), () => this.watchForHangs());
+      // An experiment may wait for months, and nothing rests on when it sees a hang.
+      const leastMs = this.plan.experiment ? this.world.now() : 1;
+      this.after(Math.max(patience - idleMs, leastMs), () => this.watchForHangs());
     } else if (this.stage === "connecting") {
       this.fail({ kind: "lock-file", message: "The lock's connect() never finished, though its servers were up." });
     } else {

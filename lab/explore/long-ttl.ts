@@ -1,4 +1,3 @@
-import { MAX_TTL_MS } from "../model/schemas/plan.js";
 import { duration } from "../model/words.js";
 import type { Lab } from "./lab.js";
 import { type Profile, profileLock, trialCost } from "./profile.js";
@@ -7,6 +6,7 @@ import type { Bench } from "./results.js";
 const TIMES_LONGER = 10;
 /** Past the usual timeouts of clients, and the idle times of pools. */
 const LONG_ENOUGH_MS = 30_000;
+const LONGEST_MS = 3_600_000;
 
 /** A second, much longer TTL, as production has. A part of a search runs there. */
 export interface LongTtl {
@@ -23,7 +23,7 @@ export async function withLongTtl(lab: Lab, bench: Bench): Promise<Bench> {
     const profile = { ...usual, ttlMs: LONG_ENOUGH_MS };
     return profile.ttlMs < 2 * usual.ttlMs ? bench : { ...bench, long: { profile, breadth: "one" } };
   }
-  const ttlMs = Math.min(Math.max(TIMES_LONGER * usual.ttlMs, LONG_ENOUGH_MS), MAX_TTL_MS);
+  const ttlMs = Math.min(Math.max(TIMES_LONGER * usual.ttlMs, LONG_ENOUGH_MS), LONGEST_MS);
   if (ttlMs < 2 * usual.ttlMs) return bench;
   const { deployment, guard } = usual;
   const profile = await profileLock(lab, runner, lock, { ttlMs, deployment, guard });

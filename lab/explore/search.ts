@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { durationOf, type Fault } from "../model/faults.js";
 import type { Plan } from "../model/plan.js";
 import type { Result } from "../model/report.js";
 import { isDealtTo, type Shard, shareOf, WHOLE } from "../model/shard.js";
@@ -20,6 +21,7 @@ const LONG_TTL_SHARE = 1 / 8;
 /** Drawn together, whatever the engine's batches, so that a seed gives the same plans everywhere. */
 const PLANS_PER_DRAW = 64;
 const REAL_TRIALS = 60;
+const LONGEST_OUTAGE_MS = 600_000;
 
 /** Fixed for a given lock, so that a run repeats: fewer for one that sends many commands, to stay within seconds. */
 function defaultRandomTrials(profile: Profile): number {
@@ -38,6 +40,17 @@ function* randomPlans({ profile, lock, long }: Bench, seed: number): Generator<P
     yield* fc.sample(design, { seed: draw + 1, numRuns: designs, unbiased: true });
     yield* fc.sample(lengthy, { seed: draw + 2, numRuns: longs, unbiased: true });
   }
+}
+
+/** A client reconnects every few seconds, so an outage as long as a lease of days would be all that a trial did. */
+function withBoundedOutages(plan: Plan): Plan {
+  const isEndless = (fault: Fault): boolean =>
+    (fault.kind === "server-down" || fault.kind === "reset") && durationOf(fault) > LONGEST_OUTAGE_MS;
+  if (!plan.faults.some(isEndless)) return plan;
+  return {
+    ...plan,
+    faults: plan.faults.map((fault) => (isEndless(fault) ? { ...fault, forMs: LONGEST_OUTAGE_MS } : fault)),
+  };
 }
 
 type Placed = [plan: Plan, place: number];
@@ -81,8 +94,8 @@ export async function search(bench: Bench, budget: Budget): Promise<Result> {
     return { ...resultOf(bench, nothing), verdict: "not-applicable", reason };
   }
   function* everyPlan(): Generator<Plan> {
-    yield* sweep;
-    for (const plan of randomPlans(bench, budget.seed)) if (canRun(plan)) yield plan;
+    yield* sweep.map(withBoundedOutages);
+    for (const plan of randomPlans(bench, budget.seed)) if (canRun(plan)) yield withBoundedOutages(plan);
   }
   const plans = dealtTo(shard, everyPlan());
   const tally = new Tally(sweep.length, profile);

@@ -18,5 +18,8 @@ export function withoutShadowsOfBugs<Seen extends Sighting>(sightings: readonly 
   const bugs = sightings.filter(({ blame }) => blame === "bug");
   const isShadow = ({ blame, cause, hidesBug }: Sighting): boolean =>
     blame === "limit" && bugs.some((bug) => (isDesignFault(cause) ? hidesBug : bug.cause === cause));
-  return sightings.filter((sighting) => !isShadow(sighting));
+  // So does it where they cannot tell its cause, as among several calls on one client.
+  const isVaguer = ({ check, cause }: Sighting): boolean =>
+    cause === "unknown" && bugs.some((bug) => bug.check === check && bug.cause !== cause);
+  return sightings.filter((sighting) => !isShadow(sighting) && !isVaguer(sighting));
 }

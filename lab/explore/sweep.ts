@@ -34,6 +34,7 @@ export function sweepPlans(profile: Profile, lock: Declaration, seed: number, lo
     sweep.oneError(),
     sweep.givingUp(),
     sweep.lockingAgain(),
+    sweep.secondKey(),
     designPlans(profile, (start, holdMs) => sweep.rivals(start, holdMs)),
     sweep.quorum(),
     sweep.holder(),
@@ -134,6 +135,25 @@ class Sweep {
     });
     const both = { alsoKeys: [OTHER_KEY] };
     return [waiting({}, {}), ...(multi ? [waiting({ key: OTHER_KEY }, both), waiting({}, both)] : [])];
+  }
+
+  /** A has one of two keys and is held up. Its lease runs out while it waits for the other, and a third takes it. */
+  secondKey(): ScenarioPlan[] {
+    if (!this.lock.multi || this.lock.permits > 1) return [];
+    const when = afterCommand("A", { nth: this.profile.grantingCommand });
+    const taking = (name: string, key: string, ttls: number): ClientPlan =>
+      client(name, { key, start: { ...when, plusMs: this.ttl(ttls) }, holdMs: this.ttl(0.8) });
+    return [
+      [DEFAULT_KEY, OTHER_KEY],
+      [OTHER_KEY, DEFAULT_KEY],
+    ].map(([first = "", second = ""]) => ({
+      clients: [
+        client("A", { holdMs: this.ttl(0.5), alsoKeys: [OTHER_KEY] }),
+        taking("B", second, 0.4),
+        taking("C", first, 1.05),
+      ],
+      faults: [verbs.pause({ client: "A", when, forMs: this.ttl(1.02) })],
+    }));
   }
 
   /** A locks again while its earlier hold is lost and not yet released. The others come before that, or after. */

@@ -1,13 +1,14 @@
 import { stalledMs } from "../checks/stalls.js";
 import type { Trial } from "../checks/trial.js";
 import { type Learned, NOTHING_LEARNED } from "../model/learned.js";
+import { MAX_TTL_MS } from "../model/limits.js";
 import { range } from "../model/numbers.js";
 import { clientName } from "../model/plan.js";
 import { MIN_TTL_MS } from "../model/schemas/plan.js";
 import { after, client } from "../model/verbs.js";
 import { findExclusion } from "./exclusion.js";
 import { conduct, type Setting, type Subject, trialOf } from "./experiment.js";
-import { type Known, type Lease, LONGEST_LEASE_MS, measureLease, statedLeaseMs, tidied } from "./lease.js";
+import { type Known, type Lease, measureLease, statedLeaseMs, tidied } from "./lease.js";
 import { findParts } from "./parts.js";
 import { withReleases } from "./release.js";
 import { holdLong, renewalIn } from "./renewal.js";
@@ -59,7 +60,7 @@ export async function learn(subject: Subject, turns: Trial): Promise<Lesson> {
 
 /** Whether it takes the same lease at a second TTL. */
 async function isFixed(subject: Subject, known: Known, { leaseMs, endedBy }: Lease): Promise<boolean> {
-  if (leaseMs === null || leaseMs > LONGEST_LEASE_MS) return false;
+  if (leaseMs === null || leaseMs > MAX_TTL_MS) return false;
   // A whole second more, so that a lock that rounds to seconds gives itself away too.
   const ttlMs = 2 * subject.ttlMs + 1000;
   const stated = async (): Promise<number | null> => {

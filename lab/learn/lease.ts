@@ -1,12 +1,12 @@
 import type { Trial } from "../checks/trial.js";
 import type { Learned } from "../model/learned.js";
+import { MAX_TTL_MS } from "../model/limits.js";
 import { isLock, type Mark } from "../model/marks.js";
 import { clientName } from "../model/plan.js";
 import { after, client, kill } from "../model/verbs.js";
 import { conduct, holders, RIVAL, rivalsStallMs, type Subject, stayOf, trialOf } from "./experiment.js";
 
-/** No lease is looked for past this in the simulator, and past the second on real servers, where the lab must wait it out. */
-export const LONGEST_LEASE_MS = 31 * 86_400_000;
+/** On real servers the lab must wait a lease out. */
 const LONGEST_WAIT_MS = 65_000;
 const WAIT_TTLS = 4;
 
@@ -101,13 +101,12 @@ export async function measureLease(subject: Subject, known: Known, expectedMs: n
     low = 0;
     const marginMs = 2 * promptMs;
     if (statedMs !== undefined && !wasSwept) {
-      const justBefore = Math.min(statedMs - marginMs, LONGEST_LEASE_MS);
+      const justBefore = Math.min(statedMs - marginMs, MAX_TTL_MS);
       await tryAt(justBefore);
       if (byServer && high > justBefore) return byServer;
     }
     for (const ms of [ttlMs + marginMs, ttlMs - marginMs]) await tryAt(ms);
-    while (high === Infinity && low < LONGEST_LEASE_MS)
-      await tryAt(Math.min(32 * Math.max(low, ttlMs), LONGEST_LEASE_MS));
+    while (high === Infinity && low < MAX_TTL_MS) await tryAt(Math.min(32 * Math.max(low, ttlMs), MAX_TTL_MS));
     while (high < Infinity && high - low > 2 * marginMs + high / 1000) await tryAt((low + high) / 2);
   } else if (byServer && !wasSwept) return byServer;
   if (high === Infinity) return { leaseMs: null, endedBy: "nothing", freedMs };

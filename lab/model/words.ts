@@ -1,7 +1,12 @@
-/** "40 ms", "1.5 s", and "open-ended" for a lease that lasts as long as a connection. */
+const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
+
+/** "40 ms", "1.5 s", "2 h", and "open-ended" for a lease that lasts as long as a connection. */
 export function duration(ms: number): string {
   const size = Math.abs(ms);
   if (size === Infinity) return "open-ended";
+  if (size >= 2 * DAY_MS) return `${Number((size / DAY_MS).toFixed(1))} days`;
+  if (size >= HOUR_MS) return `${Number((size / HOUR_MS).toFixed(2))} h`;
   if (size >= 999.5) return `${(size / 1000).toFixed(Math.round(size / 10) % 10 === 0 ? 1 : 2)} s`;
   return `${size < 10 ? Number(size.toFixed(1)) : Math.round(size)} ms`;
 }

@@ -31,7 +31,7 @@ export class HistoryBuilder {
   private readonly faults: Fault[] = [];
 
   constructor(lock: Partial<Promises> = {}) {
-    this.lock = { nodes: 1, permits: 1, renews: false, survives: [], ...lock };
+    this.lock = { nodes: 1, permits: 1, renews: false, releases: true, survives: [], ...lock };
   }
 
   add(...events: HistoryEvent[]): this {

@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { readSavedPlan } from "../../lab/explore/saved-plan.js";
 import { savedHistorySchema } from "../../lab/model/schemas/history.js";
 import { project } from "../loading/project.js";
-import { expectOneLine, locklab } from "../support/cli.js";
+import { locklab } from "../support/cli.js";
 
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
@@ -68,7 +68,7 @@ describe.each([
   it("has margins, whose plans open", async () => {
     const { run, expectAllToOpen } = labWithLease(leaseMs);
     const { exitCode, stdout } = await run("margins", "lock.ts", "--out", "out");
-    expect(stdout).toMatch(/client-clock-jump +none up to [\d.]+ s {2,}none up to/);
+    expect(stdout).toMatch(/client-clock-jump +none up to [\d.]+ (h|days) {2,}none up to/);
     expect(exitCode).toBe(0);
     await expectAllToOpen("out");
   });
@@ -80,6 +80,12 @@ it("opens what a search saves for a lease of two hours", async () => {
   await expectAllToOpen("out");
 });
 
-it("refuses a fixed lease that no plan could hold", async () => {
-  expectOneLine(await labWithLease(367 * DAY_MS).run("test", "lock.ts"), "a lease of more than a year");
+it("searches a lock whose lease is a week to the end", async () => {
+  const { report } = await labWithLease(7 * DAY_MS).run("test", "lock.ts", "--trials", "200", "--json");
+  expect(report.results[0]).toMatchObject({ trials: 200, learned: { leaseMs: 7 * DAY_MS } });
+});
+
+it("takes a lease of more than a year for a lock that is stuck", async () => {
+  const { report } = await labWithLease(367 * DAY_MS).run("test", "lock.ts", "--trials", "100", "--json");
+  expect(report.results[0].findings).toContainEqual(expect.objectContaining({ check: "stuck", cause: "long-lease" }));
 });
