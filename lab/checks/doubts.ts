@@ -1,7 +1,7 @@
 import type { CommandEvent } from "../model/history.js";
 import { duration, shortened } from "../model/words.js";
+import { isBrokenCommand } from "./commands.js";
 import { exchangeWords } from "./fault-words.js";
-import { isBrokenCommand } from "./replies.js";
 import { worstStallMs } from "./stalls.js";
 import { type Trial, thrownByLock } from "./trial.js";
 

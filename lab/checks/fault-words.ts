@@ -72,4 +72,4 @@ export function commandWords({ args }: Pick<CommandEvent, "args">): string {
 
 /** A command with its reply. */
 export const exchangeWords = (command: Pick<CommandEvent, "args" | "reply">): string =>
-  `${commandWords(command)} → ${fromBytes(command.reply)}`;
+  `${commandWords(command)} → ${command.reply}`;

@@ -1,6 +1,7 @@
 import type { CommandEvent } from "../model/history.js";
 import type { Mark } from "../model/marks.js";
 import { type Hold, promiseTo } from "./claims.js";
+import { isSameStep } from "./commands.js";
 import { cureForRemoval } from "./cures.js";
 import { bugUnlessExcused, type Check, type Detection } from "./detection.js";
 import { commandWords } from "./fault-words.js";
@@ -33,10 +34,24 @@ function isHarm({ time, doubtMs = 0 }: CommandEvent, mark: Mark, hold: Hold, tri
   return lossOf(parts, trial, latest)?.by !== "expiry";
 }
 
-/** Whether it came from a client that was clearing away old leases, and not from a release. */
-function isSweep({ client, time }: CommandEvent, mark: Mark, trial: Trial): boolean {
-  const isReleasing = trial.callsOf(client, { start: time, end: time }).some(({ stay }) => stay && stay.end <= time);
-  return !isReleasing && (mark.type === "zset" || trial.history.learned?.endedBy === "clients");
+/** Whether it came with the taking of the lock, to clear away old leases, and not from a release. */
+function isSweep(command: CommandEvent, mark: Mark, trial: Trial): boolean {
+  if (mark.type !== "zset" && trial.history.learned?.endedBy !== "clients") return false;
+  const { client, time, args } = command;
+  const isTaking = trial.callsOf(client, { start: time, end: time }).some(({ stay }) => !stay || stay.start >= time);
+  return /^zremrange/i.test(args[0] ?? "") || (isTaking && isSameStep(command, mark.origin));
+}
+
+/** Whether a write over a mark came from work that was renewing its own lease, and not from a call taking the lock. */
+export function isStrayRenewal(command: CommandEvent, mark: Mark, trial: Trial): boolean {
+  const { client, time } = command;
+  const calls = trial.callsOf(client, { start: time, end: time });
+  const isTaking = calls.some(({ stay }) => !stay || stay.start >= time);
+  return (
+    trial.lock.renews &&
+    calls.some(({ stay }) => stay && stay.start < time) &&
+    !(isTaking && isSameStep(command, mark.origin))
+  );
 }
 
 function detection(command: CommandEvent, mark: Mark, hold: Hold, trial: Trial): Detection {
@@ -44,7 +59,9 @@ function detection(command: CommandEvent, mark: Mark, hold: Hold, trial: Trial):
   const [cause, verb] = mark.tampering.includes(command)
     ? ["unchecked-renewal", "changed the expiry of"]
     : isReplaced(mark)
-      ? ["takeover", "replaced"]
+      ? isStrayRenewal(command, mark, trial)
+        ? ["unchecked-renewal", "wrote over"]
+        : ["takeover", "replaced"]
       : [isSweep(command, mark, trial) ? "early-sweep" : "unchecked-release", "removed"];
   const kind = bugUnlessExcused(trial, "foreign-release", cause, time);
   return {

@@ -12,6 +12,8 @@ export interface Grant {
   time: number;
   /** False when no mark was seen, or when they may be those of another call on the same client. */
   certain: boolean;
+  /** Its marks were picked from more that its client wrote meanwhile, for this call or another. */
+  isGuess?: boolean;
   /** The lab does not know what this grant would look like, so that having no mark means nothing. */
   isHidden?: true;
 }
@@ -64,14 +66,20 @@ export function grantFinder(trial: Trial): (stay: Stay) => Grant {
       // The servers cannot tell two calls of one client apart. The oldest grant promises least.
       if (hasSiblings && trial.lock.permits > 1) {
         for (const mark of oldest) settled.add(mark);
-        return { marks: oldest, time: earliest(oldest), certain: false };
+        return { marks: oldest, time: earliest(oldest), certain: false, isGuess: oldest.length < ofPart.length };
       }
       if (hasSiblings && alive.length < candidates.length)
-        return { marks: oldest, time: earliest(candidates), certain: false };
+        return { marks: oldest, time: earliest(candidates), certain: false, isGuess: oldest.length < ofPart.length };
       const isWhole = nodesOf(alive).length >= Math.min(majorityOf(trial.lock.nodes), nodesOf(candidates).length);
       const marks = isWhole ? alive : [...new Set([...alive, ...oneForEachPlace(candidates.toReversed(), trial)])];
       for (const mark of marks) settled.add(mark);
-      return { marks, time: earliest(marks), certain: !hasSiblings || oldest.length === marks.length };
+      const certain = !hasSiblings || oldest.length === marks.length;
+      return {
+        marks,
+        time: earliest(marks),
+        certain,
+        isGuess: !certain || nodesOf(candidates).length < nodesOf(ofPart).length,
+      };
     };
     const grants = groupsOf(written, partOf).map(grantIn);
     // A client's heartbeat is part of each of its locks, and was there before the call.
@@ -82,6 +90,7 @@ export function grantFinder(trial: Trial): (stay: Stay) => Grant {
       marks: [...grants.flatMap(({ marks }) => marks), ...beats],
       time: Math.min(...grants.map(({ time }) => time), ...beats.map(renewedAt)),
       certain: grants.every(({ certain }) => certain),
+      isGuess: grants.some(({ isGuess }) => isGuess),
     };
   };
 }

@@ -1,6 +1,6 @@
-import type { CommandEvent } from "../model/history.js";
 import { duration } from "../model/words.js";
 import type { Hold } from "./claims.js";
+import { isOn } from "./commands.js";
 import type { Check, Detection } from "./detection.js";
 import { commandWords, exchangeWords } from "./fault-words.js";
 import { lossOf } from "./grants.js";
@@ -29,15 +29,14 @@ function isStallsDoing({ client, grant }: Hold, time: number, hasExpired: boolea
   return stalledMs(trial, { start: time - trial.ttlMs, end: time }, client) > 0;
 }
 
-function diagnose({ client, grant, start }: Hold, time: number, hasExpired: boolean, trial: Trial) {
+function diagnose({ client, call, grant, start }: Hold, time: number, hasExpired: boolean, trial: Trial) {
   if (grant.marks.length === 0) return { cause: "unknown", clause: "" };
   const renewedAt = Math.max(...grant.marks.map(({ renewals }) => renewals.findLast((at) => at <= time) ?? 0));
   const since = Math.max(start, renewedAt) + trial.history.roundTripMs;
-  const keys = grant.marks.map(({ key }) => key);
-  const isOnLock = ({ args }: CommandEvent): boolean => args.some((arg) => keys.includes(arg));
+  const keys = [call.key, ...grant.marks.map(({ key }) => key)];
   const sent = trial.commandsOf(client, { start: since, end: time });
   const hasSiblings = trial.callsOf(client, { start: since, end: time }).length > 1;
-  const failed = sent.find(isOnLock);
+  const failed = sent.find((command) => isOn(command, keys));
   if (failed && !hasSiblings)
     return { cause: "failed-renewal", clause: `: ${commandWords(failed)} renewed nothing`, failed };
   const leftMs = renewedAt + (grant.marks[0]?.lease?.ms ?? trial.ttlMs) - time;

@@ -1,9 +1,11 @@
 import { majorityOf } from "../model/lock.js";
-import { isAliveAt, isBoundToConnection, TRUSTED_SHARE } from "../model/marks.js";
+import { isAliveAt, isBoundToConnection, isRecord, TRUSTED_SHARE } from "../model/marks.js";
 import { duration, listed } from "../model/words.js";
 import type { Hold } from "./claims.js";
+import { isGoodbye } from "./commands.js";
 import { cureForRemoval } from "./cures.js";
 import { commandWords, faultClause } from "./fault-words.js";
+import { isStrayRenewal } from "./foreign-release.js";
 import { isRemovedBy, isReplaced, lossOf, nodesOf } from "./grants.js";
 import { intersects } from "./spans.js";
 import { stalledMs } from "./stalls.js";
@@ -36,15 +38,17 @@ export function releasedWhileInside(hold: Hold, trial: Trial, time: number): boo
 export function causeOfOverlap(inside: readonly Hold[], entrant: Hold, isBug: boolean, trial: Trial): Cause {
   // One that let go from inside is the cause, whatever else befell the entrant.
   const leavers = isBug ? inside.filter((hold) => releasedWhileInside(hold, trial, entrant.start)) : [];
-  for (const victim of [...leavers, entrant, ...inside]) {
-    const cause = causeOfLoss(victim, entrant.start, isBug, trial);
-    if (cause) return cause;
-  }
+  const causes = [...leavers, entrant, ...inside].flatMap(
+    (victim) => causeOfLoss(victim, entrant.start, isBug, trial) ?? [],
+  );
+  const loss = causes.find(({ name }) => name !== "unknown") ?? causes[0];
+  if (loss) return loss;
   const holds = [entrant, ...inside];
   const shared = holds.flatMap((hold) => sharedGrant(hold, holds, trial))[0];
   if (shared) return shared;
   const { nodes } = trial.lock;
   const short = holds.find(({ grant }) => !grant.isHidden && nodesOf(grant.marks).length < majorityOf(nodes));
+  if (short?.grant.isGuess) return amongCalls(short);
   if (short) {
     const granting = nodesOf(short.grant.marks).length;
     const servers = granting === 0 ? "no server" : `only ${granting} of ${nodes} servers`;
@@ -79,6 +83,13 @@ function isGrantedInOneStep({ client, call, grant }: Hold, trial: Trial): boolea
   );
 }
 
+const amongCalls = (victim: Hold): Cause => ({
+  name: "unknown",
+  victim,
+  clauses: () => [],
+  afterword: `The servers cannot tell ${victim.client}'s calls apart, so the lab cannot tell why.`,
+});
+
 function unknownCause(victim: Hold, { history }: Trial): Cause {
   const cause = { name: "unknown", victim, clauses: () => [] };
   if (history.learned?.excludes !== false)
@@ -96,6 +107,8 @@ function sharedGrant(hold: Hold, holds: readonly Hold[], trial: Trial): Cause[] 
   const first = holds.find((other) => other !== hold && other.client === client && other.start <= start);
   const [mark] = first?.grant.marks ?? [];
   if (!first || !mark || grant.isHidden || !grant.marks.every((own) => first.grant.marks.includes(own))) return [];
+  // A record that it wrote over names it, and no longer the first call.
+  if (grant.marks.length > 0 && (!grant.certain || mark.type === "string" || isRecord(mark))) return [];
   // One whose last try met a fault may have gone in for want of an answer.
   const lastTry = {
     start: trial.commandsOf(client, { start: call.began.time, end: start }).at(-1)?.time ?? start,
@@ -126,14 +139,30 @@ function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): 
 
   // Among several permits, the mark that a client released may have been that of the call that released it.
   const mayBeOthers = !isBug && !grant.certain && trial.lock.permits > 1 && isRemovedBy(loss.mark, client);
-  if (mayBeOthers) return { name: "unknown", victim, clauses: () => [] };
+  // Only a careful lock leaves no doubt that the call with the oldest grant is the one that came too late.
+  if (mayBeOthers || (isBug && grant.isGuess && loss.by === "expiry")) return amongCalls(victim);
   if (loss.by === "command") {
     const { command } = loss;
+    if (isBoundToConnection(loss.mark) && isGoodbye(command))
+      return cause(
+        "closed-connection",
+        undefined,
+        () => `${client} closed the connection that held ${name() === client ? "its" : `${name()}'s`} lock`,
+      );
     if (command.client === client) {
       const sibling = trial
         .callsOf(client, { start: loss.time, end: loss.time })
         .flatMap(({ stay }) => (stay && stay.call !== victim.call && stay.end <= loss.time ? [stay] : []))
         .sort((first, second) => first.start - second.start)[0];
+      // Two that were inside on one mark were let in by another bug.
+      if (
+        sibling &&
+        trial.lock.permits === 1 &&
+        (loss.mark.writes[0] ?? 0) <= Math.min(sibling.start, victim.start) &&
+        loss.mark.writes.length > 1 &&
+        sibling.end > victim.start
+      )
+        return amongCalls(victim);
       if (sibling) {
         const clause = (): string =>
           `${trial.nameOf(sibling)}, another call on the same client, released ${name()}'s lock with ${commandWords(command)}`;
@@ -146,6 +175,17 @@ function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): 
           `${client} itself removed ${name() === client ? "its" : `${name()}'s`} lock with ${commandWords(command)}`,
       );
     }
+    // Where the lease is in the value, a renewal that writes over it may have left its owner as it was.
+    if (
+      isReplaced(loss.mark) &&
+      trial.history.learned?.endedBy === "clients" &&
+      isStrayRenewal(command, loss.mark, trial)
+    )
+      return cause(
+        "unknown",
+        undefined,
+        () => `${command.client} wrote to ${name()}'s lock with ${commandWords(command)}`,
+      );
     const [kind, verb] = isReplaced(loss.mark) ? ["takeover", "replaced"] : ["foreign-release", "removed"];
     return {
       ...cause(kind, undefined, () => `${command.client} ${verb} ${name()}'s lock with ${commandWords(command)}`),

@@ -4,10 +4,10 @@ import { isAliveAt, isLock, type Mark, TRUSTED_SHARE } from "../model/marks.js";
 import { graceMs } from "../model/plan.js";
 import { duration, fromBytes, shortened } from "../model/words.js";
 import type { Hold } from "./claims.js";
+import { isOn, isUnknownCommand } from "./commands.js";
 import type { Check, Detection, Explanation } from "./detection.js";
 import { exchangeWords } from "./fault-words.js";
 import { lossOf, nodesOf } from "./grants.js";
-import { isUnknownCommand } from "./replies.js";
 import { groupsOf, intersects } from "./spans.js";
 import { stalledMs } from "./stalls.js";
 import { type Call, type FaultSpan, keysOf, type Trial, thrownByLock } from "./trial.js";
@@ -64,7 +64,7 @@ function ofCleanRelease(call: Call, marks: Mark[], time: number, holds: readonly
     return [];
   const hasLostAttempts = hold.grant.marks.length > nodesOf(hold.grant.marks).length && trial.lock.permits > 1;
   const isReached = ({ node, key }: Mark): boolean =>
-    sent.some((one) => one.node === node && (one.args.includes(key) || one.changes.some((state) => state.key === key)));
+    sent.some((one) => one.node === node && isOn(one, [call.key, key]));
   return hasLostAttempts ? [] : marks.filter((mark) => hold.grant.marks.includes(mark) && isReached(mark));
 }
 
@@ -86,9 +86,13 @@ function leftover(call: Call, others: Call[], mark: Mark, sent: CommandEvent[], 
   const own = (): string => {
     if (!stay) return "abandoned-attempt";
     if (thrownByLock(call) !== undefined) return "failed-release";
-    const isOnLock = ({ args, changes }: CommandEvent): boolean =>
-      changes.length === 0 || args.includes(mark.key) || changes.some(({ key }) => key === mark.key);
-    return sent.some(isOnLock) ? "ineffective-release" : "no-release";
+    const renewals = trial.lock.renews ? trial.leasesOf(client, stay).flatMap((one) => one.renewals) : [];
+    const releases = sent.filter((command) => !renewals.includes(command.time));
+    if (releases.some((command) => isOn(command, [call.key, mark.key]))) return "ineffective-release";
+    const elsewhere = trial.marks.map(({ key }) => key);
+    return releases.every((command) => command.changes.length > 0 || isOn(command, elsewhere))
+      ? "no-release"
+      : "unknown";
   };
   // It may be any of several calls'. A call of its own tells the cause.
   const cause = others.length > 0 ? "unknown" : own();

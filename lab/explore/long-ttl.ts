@@ -1,3 +1,4 @@
+import { learnedAt } from "../model/learned.js";
 import { duration } from "../model/words.js";
 import type { Lab } from "./lab.js";
 import { type Profile, profileLock, trialCost } from "./profile.js";
@@ -31,5 +32,8 @@ export async function withLongTtl(lab: Lab, bench: Bench): Promise<Bench> {
   if (profile.hopeless) return leftOut(`No plan ran at a second TTL of ${duration(ttlMs)}. ${profile.hopeless}`);
   if (profile.isTtlFixed || !profile.learned) return bench;
   const breadth = trialCost(profile) > 2 * trialCost(usual) ? "calm" : "all";
-  return { ...bench, lock: { ...lock, learned: [usual.learned, profile.learned] }, long: { profile, breadth } };
+  // It is held to renewing, even if at this TTL its holder gives up before the first renewal.
+  const { renews, renewsEveryMs } = learnedAt([usual.learned], ttlMs) ?? usual.learned;
+  const learned = profile.learned.renews ? profile.learned : { ...profile.learned, renews, renewsEveryMs };
+  return { ...bench, lock: { ...lock, learned: [usual.learned, learned] }, long: { profile, breadth } };
 }

@@ -39,7 +39,7 @@ export async function learn(subject: Subject, turns: Trial): Promise<Lesson> {
   const acquireMs = Math.ceil(start - (call?.began.time ?? 0));
   const promptMs = 2 * acquireMs + roundTripMs + stalledMs(turns, { start, end: turns.history.endTime });
   // It takes longest, so it runs beside the rest.
-  const holding = holdLong(subject);
+  const holding = holdLong(subject, subject.lock.permits);
   holding.catch(() => {});
 
   const exclusion = await findExclusion(subject, promptMs, roundTripMs);
@@ -52,7 +52,8 @@ export async function learn(subject: Subject, turns: Trial): Promise<Lesson> {
   const lease = await measureLease(subject, known, statedLeaseMs(trialOf(turns.history, subject, known.learned)));
   const isTtlFixed = await isFixed(subject, known, lease);
   const ttlMs = isTtlFixed ? Math.max(MIN_TTL_MS, lease.leaseMs ?? 0) : subject.ttlMs;
-  const long = await (ttlMs === subject.ttlMs ? holding : holdLong({ ...subject, ttlMs }));
+  const isAsHeld = ttlMs === subject.ttlMs && known.holders === subject.lock.permits;
+  const long = await (isAsHeld ? holding : holdLong({ ...subject, ttlMs }, known.holders));
   const timed = { ...known.learned, ttlMs, leaseMs: lease.leaseMs, endedBy: lease.endedBy };
   const renewal = renewalIn(trialOf(long.history, subject, { ...timed, renews: true }), lease, promptMs);
   return { learned: { ...timed, ...renewal }, isTtlFixed, long };
@@ -67,7 +68,7 @@ async function isFixed(subject: Subject, known: Known, { leaseMs, endedBy }: Lea
     const setting = { ttlMs, clients: [client("A", { holdMs: 1 })], experiment: { until: [after("A", "exit")] } };
     const trial = trialOf((await conduct(subject, setting)).history, subject, known.learned);
     const ms = statedLeaseMs(trial);
-    return ms === undefined ? null : tidied(ms, trial);
+    return ms === undefined || ms === Infinity ? null : tidied(ms, trial);
   };
   const otherMs =
     endedBy === "server" ? await stated() : (await measureLease({ ...subject, ttlMs }, known, undefined)).leaseMs;

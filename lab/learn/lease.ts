@@ -83,9 +83,9 @@ export async function measureLease(subject: Subject, known: Known, expectedMs: n
   const entryAt = stayOf(waited, RIVAL)?.start ?? Infinity;
   const freedMs = entryAt - grantedAt;
   const statedMs = statedLeaseMs(waited);
+  if (statedMs === Infinity) return { leaseMs: null, endedBy: "connection", freedMs };
   const byServer: Lease | undefined =
     statedMs === undefined ? undefined : { leaseMs: tidied(statedMs, waited), endedBy: "server", freedMs };
-  if (statedMs === Infinity) return { leaseMs: null, endedBy: "connection", freedMs };
   const outlasts = (mark: Mark): boolean => mark.end?.by !== "expiry" || mark.end.time > entryAt;
   const wasSwept = entryAt < Infinity && marks.length > 0 && marks.every(outlasts);
 

@@ -5,19 +5,19 @@ import { isOnServerAt, type Mark } from "../model/marks.js";
 import { bestMatch, hasId, matchAmong, type Pattern, patternWords } from "../model/patterns.js";
 import type { Exclusion } from "./exclusion.js";
 import type { Subject } from "./experiment.js";
-import { distinct, patternsOf, type Sample, widest } from "./names.js";
+import { distinct, patternsOf, widest } from "./names.js";
 
 type Keys = Pick<Learned, "keys" | "parts" | "beside" | "eachSuffices">;
 
 /** What was on the servers just after one holder entered, and what its own commands had written of that. */
 interface Entry {
   there: KeyState[];
-  own: { key: string; field: string }[];
+  own: { key: string; field: string; time: number }[];
 }
 
 function entryOf({ client, start }: Stay, trial: Trial): Entry {
   const { events } = trial.history;
-  const own = new Map<string, { key: string; field: string }>();
+  const own = new Map<string, Entry["own"][number]>();
   const before = new Map<string, KeyState>();
   for (const event of events) {
     if (event.type !== "command" || event.time > start) continue;
@@ -29,7 +29,8 @@ function entryOf({ client, start }: Stay, trial: Trial): Entry {
         !old?.items.some((item) => item[0] === name && item[1] === value);
       // A value that is the same for every holder is still written by each.
       const fields = state.items.some(isNew) ? state.items.filter(isNew) : state.items;
-      for (const [field] of fields) own.set(JSON.stringify([state.key, field]), { key: state.key, field });
+      for (const [field] of fields)
+        own.set(JSON.stringify([state.key, field]), { key: state.key, field, time: event.time });
     }
   }
   const isThere = ({ key }: KeyState): boolean =>
@@ -80,15 +81,15 @@ export async function findParts(subject: Subject, turns: Trial, exclusion: Exclu
     keys.map((key) => {
       const isOf = (name: string): boolean =>
         matchAmong(name, [key], [...without(keys, [key]), ...beside]) !== undefined;
-      const samples = entries.map(({ own, there }) => ({
-        own: own.filter((one) => isOf(one.key)).map(({ field }) => field),
-        there: there.filter((state) => isOf(state.key)).flatMap(({ items }) => items.map(([name]) => name)),
+      const ofKey = entries.map(({ own, there }) => ({
+        own: own.filter((one) => isOf(one.key)),
+        there: there.filter((state) => isOf(state.key)),
       }));
       const opensWithoutField = (name: Pattern, others: Pattern[]): Promise<boolean> =>
         admits({ keys: [key], others: beside, field: { name, others } });
       const states = written.filter((state) => isOf(state.key) && state.type !== "none");
       const canTakeFields = subject.lock.service === "redis" && !eachSuffices && states[0]?.type === "hash";
-      return partOf(key, samples, states, sharedFields(control, isOf), canTakeFields ? opensWithoutField : undefined);
+      return partOf(key, ofKey, states, sharedFields(control, isOf), canTakeFields ? opensWithoutField : undefined);
     }),
   );
   return { keys: keys.map(patternWords), parts: parts.flat(), beside, eachSuffices };
@@ -96,26 +97,44 @@ export async function findParts(subject: Subject, turns: Trial, exclusion: Exclu
 
 /** The fields that others wrote over while their holder kept the rival out. Like a count of holders, they are nobody's. */
 function sharedFields({ marks }: Trial, isOf: (key: string) => boolean): string[] {
-  const isOverwritten = ({ writer, end }: Mark): boolean =>
-    end?.by === "command" && end.replaced && end.command.client !== writer;
+  const isOverwritten = ({ type, writer, end, tampering, origin, field, value }: Mark): boolean =>
+    type === "zset"
+      ? tampering.length > 0 &&
+        !origin.changes.some(({ items }) => items.some((item) => item[0] === field && item[1] === value))
+      : end?.by === "command" && end.replaced && end.command.client !== writer;
   return marks.filter((mark) => isOf(mark.key) && isOverwritten(mark)).map(({ field }) => field);
 }
 
 async function partOf(
   key: Pattern,
-  samples: Sample[],
+  entries: Entry[],
   states: KeyState[],
   shared: string[],
   opensWithout: ((field: Pattern, others: Pattern[]) => Promise<boolean>) | undefined,
 ): Promise<Part[]> {
   if (states.every(({ type }) => type === "string")) return shared.length > 0 ? [] : [{ key }];
+  const samples = entries.map(({ own, there }) => ({
+    own: own.map(({ field }) => field),
+    there: there.flatMap(({ items }) => items.map(([name]) => name)),
+  }));
   const held = patternsOf(samples.filter(({ own }) => own.length > 0));
   const names = states.flatMap(({ items }) => items.map(([name]) => name));
   const all = [...held, ...unmatched(names, held)];
   const needed =
     opensWithout && all.length > 1 ? await those(held, (field) => opensWithout(field, without(all, [field]))) : [];
-  const isShared = (field: Pattern): boolean => shared.some((name) => all[bestMatch(name, all)?.index ?? -1] === field);
-  const owned = (needed.length > 0 ? needed : held).filter((field) => !isShared(field));
+  const patternOf = (name: string): Pattern | undefined => all[bestMatch(name, all)?.index ?? -1];
+  const isShared = (field: Pattern): boolean => shared.some((name) => patternOf(name) === field);
+  // What is written in one step with an owner, such as its deadline, is part of the same record.
+  const own = entries.flatMap((entry) =>
+    entry.own.map(({ field, time }) => ({ field: patternOf(field), time, entry })),
+  );
+  const grants = own.filter(({ field }) => field && needed.includes(field));
+  const isGranted = (field: Pattern): boolean =>
+    own.some(
+      (one) => one.field === field && grants.some(({ time, entry }) => time === one.time && entry === one.entry),
+    );
+  const owned = held.filter((field) => (needed.length === 0 || isGranted(field)) && !isShared(field));
+  if (needed.length > 0 && needed.every(isShared)) return [];
   // Beside a field for each holder, one with a fixed name says nothing of who holds the lock.
   const fields = owned.some(hasId) ? owned.filter(hasId) : owned;
   const otherFields = without(all, fields).filter(

@@ -1,17 +1,18 @@
 import type { Trial } from "../checks/trial.js";
 import type { Learned } from "../model/learned.js";
+import { TRUSTED_SHARE } from "../model/marks.js";
 import { clientName } from "../model/plan.js";
 import { after, client } from "../model/verbs.js";
-import { conduct, holders, LONG_HOLD_TTLS, RIVAL, type Subject } from "./experiment.js";
+import { conduct, holders, LONG_HOLD_TTLS, RIVAL, type Subject, stayOf } from "./experiment.js";
 import { type Lease, lastRefusal } from "./lease.js";
 
 /** Every permit is held for several TTLs, with no fault, while a rival waits. */
-export function holdLong(subject: Subject): Promise<Trial> {
-  const { ttlMs, lock } = subject;
+export function holdLong(subject: Subject, count: number): Promise<Trial> {
+  const { ttlMs } = subject;
   const holdMs = LONG_HOLD_TTLS * ttlMs;
-  const rival = client(RIVAL, { start: after(clientName(lock.permits - 1), "read"), holdMs: 1, persistMs: holdMs });
+  const rival = client(RIVAL, { start: after(clientName(count - 1), "read"), holdMs: 1, persistMs: holdMs });
   const until = [after(RIVAL, "call", { plusMs: holdMs + ttlMs / 2 })];
-  return conduct(subject, { ttlMs, clients: [...holders(lock.permits, holdMs), rival], experiment: { until } });
+  return conduct(subject, { ttlMs, clients: [...holders(count, holdMs), rival], experiment: { until } });
 }
 
 /** Whether the holder renewed in that trial, which is read as if it did. */
@@ -30,10 +31,15 @@ export function renewalIn(long: Trial, lease: Lease, promptMs: number): Pick<Lea
     .filter((ms) => ms > long.history.roundTripMs)
     .sort((first, second) => first - second);
   const everyMs = gaps[gaps.length >> 1];
-  // Where clients time the lease, only a rival can show that a write began it anew.
-  const outlasts =
-    lastRefusal(long, promptMs, stay.end) - stay.start >
-    1.1 * Math.max(lease.leaseMs, lease.freedMs === Infinity && everyMs ? 0 : lease.freedMs);
-  const renews = lease.endedBy === "server" ? everyMs !== undefined : outlasts;
-  return { renews, ...(renews && everyMs && { renewsEveryMs: Number(everyMs.toPrecision(2)) }) };
+  if (everyMs === undefined) {
+    // Its renewals may be where the lab does not look. Then only a rival that is refused past one lease shows them.
+    const keptOutMs = lastRefusal(long, promptMs, stay.end) - stay.start;
+    return { renews: lease.endedBy === "clients" && keptOutMs > 1.1 * Math.max(lease.leaseMs, lease.freedMs) };
+  }
+  // Where clients time the lease, a write that let the rival in as the first lease ended was no renewal.
+  const entryAt = stayOf(long, RIVAL)?.start ?? Infinity;
+  const lastWrite = times.findLast((time) => time < entryAt) ?? stay.start;
+  const isIdle =
+    lease.endedBy === "clients" && entryAt < stay.end && entryAt - lastWrite < TRUSTED_SHARE * lease.leaseMs;
+  return isIdle ? { renews: false } : { renews: true, renewsEveryMs: Number(everyMs.toPrecision(2)) };
 }

@@ -131,9 +131,9 @@ class ServerLedger {
     const isMember = state.type === "zset";
     if (old && (isMember || (old.writer === client && !this.reader.isSweep(old, command)))) {
       old.value = item.value;
-      if (old.writer !== client) return old;
-      old.writes.push(time);
-      if (this.reader.isRenewal(old)) renew(old, time);
+      if (old.writer !== client) old.tampering.push(command);
+      else old.writes.push(time);
+      if (old.writer === client && this.reader.isRenewal(old)) renew(old, time);
       return old;
     }
     const { key, type } = state;
@@ -145,6 +145,7 @@ class ServerLedger {
       value,
       type,
       writer: client,
+      origin: command,
       part,
       writes: [time],
       renewals: [time],

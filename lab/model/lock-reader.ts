@@ -1,7 +1,7 @@
 import type { CommandEvent, HistoryEvent } from "./history.js";
 import type { KeyState } from "./keys.js";
 import type { Learned, Part } from "./learned.js";
-import { type Mark, TRUSTED_SHARE } from "./marks.js";
+import { type Mark, RECORD, TRUSTED_SHARE } from "./marks.js";
 import { hasId, type Match, matchAmong } from "./patterns.js";
 import { DEFAULT_KEY, type Plan } from "./plan.js";
 
@@ -58,7 +58,7 @@ export class LockReader {
     }
     for (const [lock, values] of records) {
       if (free.some(([place, value]) => values[place] === value)) continue;
-      items.push({ name: `\0${lock}`, value: values.join("\0"), part: { index: match.index, lock } });
+      items.push({ name: RECORD + lock, value: values.join("\0"), part: { index: match.index, lock } });
     }
     return items;
   }

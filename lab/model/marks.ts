@@ -23,13 +23,15 @@ export interface Mark {
   writer: string;
   /** The part of the lock that it is. Whatever keeps nobody out has none. */
   part: Match | undefined;
+  /** The command that first wrote it. */
+  origin: CommandEvent;
   /** When its writer wrote it or changed its value. */
   writes: number[];
   /** When its writer wrote it or began its lease anew. */
   renewals: number[];
   /** When it first had an expiry, a session or a lease that clients time, and how long that was. */
   lease?: { since: number; ms: number };
-  /** Other clients' commands that moved its expiry. */
+  /** Other clients' commands that moved its expiry, or its score. */
   tampering: CommandEvent[];
   /** When it stopped being its writer's. */
   end?: MarkEnd;
@@ -46,3 +48,8 @@ export const isOnServerAt = (mark: Mark, time: number): boolean =>
 
 /** Whether it goes when its writer's connection does. */
 export const isBoundToConnection = (mark: Mark): boolean => mark.lease?.ms === Infinity;
+
+/** The field of a record, whose parts have fixed names, begins with this. */
+export const RECORD = "\0";
+
+export const isRecord = ({ field }: Mark): boolean => field.startsWith(RECORD);

@@ -12,7 +12,9 @@ import { SCENARIOS } from "./scenarios.js";
 import { nameOf, sampleSpecs, specNamed } from "./specs.js";
 
 const { LOCKLAB_LOCK, LOCKLAB_LOCKS = 16, LOCKLAB_SEED = 1, LOCKLAB_TRIALS = 300 } = process.env;
-const SPECS = LOCKLAB_LOCK ? [specNamed(LOCKLAB_LOCK)] : sampleSpecs(Number(LOCKLAB_LOCKS), Number(LOCKLAB_SEED));
+const SPECS = LOCKLAB_LOCK
+  ? LOCKLAB_LOCK.split(",").map(specNamed)
+  : sampleSpecs(Number(LOCKLAB_LOCKS), Number(LOCKLAB_SEED));
 const TTL_MS = 3000;
 
 const lab = new Lab(1);
@@ -49,9 +51,11 @@ async function search(spec) {
 
 async function findingsInScenarios(spec) {
   const { results } = await commands.run(lab, scenarioFiles, [fileOf(spec)], { trials: 1, ttlMs: TTL_MS });
-  // Two results that prove nothing would agree.
+  // Two results that prove nothing would agree. A mistyped script rightly leaves open each scenario that blames nothing.
+  const doubts = results.flatMap(({ reason }) => reason ?? []);
+  const isMistyped = ["release-throws", "renewal-throws"].includes(spec.slip);
   expect(
-    results.flatMap(({ reason }) => reason ?? []),
+    doubts.filter((reason) => !(isMistyped && reason.includes("one of its commands fails"))),
     howToRerun(spec),
   ).toEqual([]);
   return results.flatMap(({ scenario, findings }) =>

@@ -10,3 +10,14 @@ export const isUnknownCommand = ({ reply }: CommandEvent): boolean => UNKNOWN.te
 /** The server could make no sense of it, which no lock means to happen. Other errors can be a lock's way to refuse. */
 export const isBrokenCommand = (command: CommandEvent): boolean =>
   isUnknownCommand(command) || MALFORMED.test(command.reply);
+
+/** Whether two commands are the same but for their keys and values. A script goes by its text. */
+export const isSameStep = ({ args: first }: CommandEvent, { args: second }: CommandEvent): boolean =>
+  first[0] === second[0] && (!/^(eval|fcall)/i.test(first[0] ?? "") || first[1] === second[1]);
+
+/** Whether a command names or changes one of these keys. */
+export const isOn = ({ args, changes }: CommandEvent, keys: readonly string[]): boolean =>
+  args.some((arg) => keys.includes(arg)) || changes.some(({ key }) => keys.includes(key));
+
+/** Whether it is a client's last word on a connection that it closes. */
+export const isGoodbye = ({ args }: CommandEvent): boolean => args[0] === "TERMINATE";
