@@ -11,9 +11,11 @@ export const isUnknownCommand = ({ reply }: CommandEvent): boolean => UNKNOWN.te
 export const isBrokenCommand = (command: CommandEvent): boolean =>
   isUnknownCommand(command) || MALFORMED.test(command.reply);
 
+export const isScript = ({ args }: CommandEvent): boolean => /^(eval|fcall)/i.test(args[0] ?? "");
+
 /** Whether two commands are the same but for their keys and values. A script goes by its text. */
-export const isSameStep = ({ args: first }: CommandEvent, { args: second }: CommandEvent): boolean =>
-  first[0] === second[0] && (!/^(eval|fcall)/i.test(first[0] ?? "") || first[1] === second[1]);
+export const isSameStep = (first: CommandEvent, second: CommandEvent): boolean =>
+  first.args[0] === second.args[0] && (!isScript(first) || first.args[1] === second.args[1]);
 
 /** Whether a command names or changes one of these keys. */
 export const isOn = ({ args, changes }: CommandEvent, keys: readonly string[]): boolean =>

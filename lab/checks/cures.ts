@@ -2,6 +2,7 @@ import type { FindingKind } from "../model/finding.js";
 import type { CommandEvent } from "../model/history.js";
 import type { Mark } from "../model/marks.js";
 import { capitalised } from "../model/words.js";
+import { isScript } from "./commands.js";
 import type { Trial } from "./trial.js";
 
 const ON_PURPOSE = "If it keeps others out on purpose, declare `releases: false`.";
@@ -116,15 +117,14 @@ export function cureFor(kind: FindingKind, habits: Habits = {}): string {
 }
 
 /** For a release that removed another's lock: the half of an owner check that it lacks. */
-export function cureForRemoval(mark: Mark, { client, args }: CommandEvent, trial: Trial): string | undefined {
-  const own = trial.marks.findLast((other) => other.writer === client && other.key === mark.key && other.part);
-  const isScript = /^(eval|fcall)/i.test(args[0] ?? "");
+export function cureForRemoval(mark: Mark, command: CommandEvent, trial: Trial): string | undefined {
+  const own = trial.marks.findLast((other) => other.writer === command.client && other.key === mark.key && other.part);
   if (!own || mark.type === "set") return undefined;
   if (own.value !== mark.value)
-    return isScript
+    return isScript(command)
       ? "Have the script remove the lock only if it still holds this call's value."
       : "Compare the owner and remove the lock in one step: in Redis, one script.";
-  return isScript
+  return isScript(command)
     ? "Every holder stores the same value, so none can tell its own lock. Give each call a value of its own."
     : undefined;
 }

@@ -1,12 +1,12 @@
 import type { CommandEvent } from "../model/history.js";
-import type { Mark } from "../model/marks.js";
+import { isLock, type Mark } from "../model/marks.js";
 import { type Hold, promiseTo } from "./claims.js";
-import { isSameStep } from "./commands.js";
+import { isSameStep, isScript } from "./commands.js";
 import { cureForRemoval } from "./cures.js";
 import { bugUnlessExcused, type Check, type Detection } from "./detection.js";
 import { commandWords } from "./fault-words.js";
 import { isReplaced, lossOf } from "./grants.js";
-import type { Trial } from "./trial.js";
+import type { Call, Trial } from "./trial.js";
 
 /** Another client removed or replaced a holder's mark, or changed its expiry, while the holder could count on it. */
 export const foreignRelease: Check = (trial, holds) =>
@@ -34,24 +34,27 @@ function isHarm({ time, doubtMs = 0 }: CommandEvent, mark: Mark, hold: Hold, tri
   return lossOf(parts, trial, latest)?.by !== "expiry";
 }
 
+const callsAt = ({ client, time }: CommandEvent, trial: Trial): Call[] =>
+  trial.callsOf(client, { start: time, end: time });
+
+const isAcquiring = (command: CommandEvent, trial: Trial): boolean =>
+  callsAt(command, trial).some(({ stay }) => !stay || stay.start >= command.time);
+
+const isLikeFirstGrant = (command: CommandEvent, { marks }: Trial): boolean =>
+  isSameStep(command, marks.find(isLock)?.origin ?? command);
+
 /** Whether it came with the taking of the lock, to clear away old leases, and not from a release. */
 function isSweep(command: CommandEvent, mark: Mark, trial: Trial): boolean {
   if (mark.type !== "zset" && trial.history.learned?.endedBy !== "clients") return false;
-  const { client, time, args } = command;
-  const isTaking = trial.callsOf(client, { start: time, end: time }).some(({ stay }) => !stay || stay.start >= time);
-  return /^zremrange/i.test(args[0] ?? "") || (isTaking && isSameStep(command, mark.origin));
+  return /^zremrange/i.test(command.args[0] ?? "") || (isLikeFirstGrant(command, trial) && isAcquiring(command, trial));
 }
 
 /** Whether a write over a mark came from work that was renewing its own lease, and not from a call taking the lock. */
-export function isStrayRenewal(command: CommandEvent, mark: Mark, trial: Trial): boolean {
-  const { client, time } = command;
-  const calls = trial.callsOf(client, { start: time, end: time });
-  const isTaking = calls.some(({ stay }) => !stay || stay.start >= time);
-  return (
-    trial.lock.renews &&
-    calls.some(({ stay }) => stay && stay.start < time) &&
-    !(isTaking && isSameStep(command, mark.origin))
-  );
+export function isStrayRenewal(command: CommandEvent, trial: Trial): boolean {
+  if (!trial.lock.renews) return false;
+  const isUnlikeGrant = !isLikeFirstGrant(command, trial);
+  const hasWorked = callsAt(command, trial).some(({ stay }) => stay && stay.start < command.time);
+  return isAcquiring(command, trial) ? hasWorked && isScript(command) && isUnlikeGrant : hasWorked || isUnlikeGrant;
 }
 
 function detection(command: CommandEvent, mark: Mark, hold: Hold, trial: Trial): Detection {
@@ -59,7 +62,7 @@ function detection(command: CommandEvent, mark: Mark, hold: Hold, trial: Trial):
   const [cause, verb] = mark.tampering.includes(command)
     ? ["unchecked-renewal", "changed the expiry of"]
     : isReplaced(mark)
-      ? isStrayRenewal(command, mark, trial)
+      ? isStrayRenewal(command, trial)
         ? ["unchecked-renewal", "wrote over"]
         : ["takeover", "replaced"]
       : [isSweep(command, mark, trial) ? "early-sweep" : "unchecked-release", "removed"];

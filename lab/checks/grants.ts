@@ -14,6 +14,8 @@ export interface Grant {
   certain: boolean;
   /** Its marks were picked from more that its client wrote meanwhile, for this call or another. */
   isGuess?: boolean;
+  /** It got nothing of its own, and was let in on this mark of another call on its client. */
+  shared?: Mark;
   /** The lab does not know what this grant would look like, so that having no mark means nothing. */
   isHidden?: true;
 }
@@ -55,6 +57,11 @@ export function grantFinder(trial: Trial): (stay: Stay) => Grant {
       if (all.length === 0 && isHidden(stay, trial))
         return { marks: [], time: acquiring.start, certain: false, isHidden: true };
       const time = hasSiblings ? acquiring.start : lastCommandTime(trial, client, acquiring);
+      const shared =
+        all.length === 0 && had.find((mark) => isAliveAt(mark, start) && trial.partOf(mark)?.release !== "none");
+      // One whose last try met a fault may have gone in for want of an answer.
+      if (shared)
+        return { marks: [], time, certain: false, ...(metFault(stay, trial) ? { isHidden: true } : { shared }) };
       return { marks: oneForEachPlace(all.toReversed(), trial), time, certain: false };
     }
 
@@ -103,6 +110,12 @@ function isHidden({ client, call, start }: Stay, trial: Trial): boolean {
   const isKnown =
     trial.seesGrants && (call.key === DEFAULT_KEY || trial.marks.some(({ part }) => part?.lock === call.key));
   return !isKnown || commands.some(({ changes }) => changes.some(({ key }) => trial.isLockKey(key)));
+}
+
+function metFault({ client, call, start }: Stay, trial: Trial): boolean {
+  const askedAt = trial.commandsOf(client, { start: call.began.time, end: start }).at(-1)?.time ?? call.began.time;
+  const faults = trial.faultsTouching(client).filter((span) => span.fault.kind !== "pause" && span.start <= start);
+  return faults.some(({ fault, end }) => end >= askedAt || fault.kind === "error-reply");
 }
 
 /** With no mark to go by, a lock was granted no sooner than its last word with a server. */

@@ -1,5 +1,5 @@
 import { majorityOf } from "../model/lock.js";
-import { isAliveAt, isBoundToConnection, isRecord, TRUSTED_SHARE } from "../model/marks.js";
+import { isAliveAt, isBoundToConnection, isRecord, type Mark, TRUSTED_SHARE } from "../model/marks.js";
 import { duration, listed } from "../model/words.js";
 import type { Hold } from "./claims.js";
 import { isGoodbye } from "./commands.js";
@@ -9,7 +9,7 @@ import { isStrayRenewal } from "./foreign-release.js";
 import { isRemovedBy, isReplaced, lossOf, nodesOf } from "./grants.js";
 import { intersects } from "./spans.js";
 import { stalledMs } from "./stalls.js";
-import type { FaultSpan, Trial } from "./trial.js";
+import type { FaultSpan, Stay, Trial } from "./trial.js";
 
 /** Why there was room for one holder too many. */
 export interface Cause {
@@ -93,7 +93,7 @@ const amongCalls = (victim: Hold): Cause => ({
 function unknownCause(victim: Hold, { history }: Trial): Cause {
   const cause = { name: "unknown", victim, clauses: () => [] };
   if (history.learned?.excludes !== false)
-    return { ...cause, afterword: "The lab cannot see how this lock is granted, so it cannot tell why." };
+    return { ...cause, afterword: "The lab cannot see whether each was granted the lock, so it cannot tell why." };
   return {
     ...cause,
     afterword: "Nothing that the lock writes keeps a second client out.",
@@ -101,28 +101,30 @@ function unknownCause(victim: Hold, { history }: Trial): Cause {
   };
 }
 
-/** A call that was let in on what its client held for another call, and got nothing of its own. */
+/** A call that was let in on what its client held for another call: with no write, or by counting one more hold. */
 function sharedGrant(hold: Hold, holds: readonly Hold[], trial: Trial): Cause[] {
-  const { client, call, grant, start } = hold;
-  const first = holds.find((other) => other !== hold && other.client === client && other.start <= start);
-  const [mark] = first?.grant.marks ?? [];
-  if (!first || !mark || grant.isHidden || !grant.marks.every((own) => first.grant.marks.includes(own))) return [];
-  // A record that it wrote over names it, and no longer the first call.
-  if (grant.marks.length > 0 && (!grant.certain || mark.type === "string" || isRecord(mark))) return [];
-  // One whose last try met a fault may have gone in for want of an answer.
-  const lastTry = {
-    start: trial.commandsOf(client, { start: call.began.time, end: start }).at(-1)?.time ?? start,
-    end: start,
-  };
-  const met = trial.faultsTouching(client).filter(({ fault }) => fault.kind !== "pause");
-  const hasFailed = met.some(
-    (span) => intersects(span, lastTry) || (span.fault.kind === "error-reply" && span.start <= start),
-  );
-  if (grant.marks.length === 0 && hasFailed) return [];
+  const { client, grant } = hold;
+  const own = grant.certain ? grant.marks.find((mark) => mark.type !== "string" && !isRecord(mark)) : undefined;
+  const mark = grant.shared ?? own;
+  const first = holds.find((other) => other !== hold && mark && other.grant.marks.includes(mark));
+  if (!mark || !(first || grant.shared)) return [];
   const [name, what] = isBoundToConnection(mark) ? ["shared-session", "session"] : ["shared-owner", "owner"];
   const clause = (): string =>
-    `${trial.nameOf(first)} and ${trial.nameOf(hold)}, two calls on one client, shared one ${what}`;
-  return [{ name, victim: first, clauses: () => [clause()] }];
+    first
+      ? `${trial.nameOf(first)} and ${trial.nameOf(hold)}, two calls on one client, shared one ${what}`
+      : `${trial.nameOf(hold)} shared one ${what} with another call on ${client}`;
+  return [{ name, victim: first ?? hold, clauses: () => [clause()] }];
+}
+
+/** Whether the call that released a mark may have written its own value over it first, which is a bug of another kind. */
+function wasTakenOver(mark: Mark, victim: Hold, sibling: Stay, { lock, history }: Trial): boolean {
+  const [first = 0, second] = mark.writes;
+  if (lock.permits > 1 || second === undefined) return false;
+  // Where clients time the lease, each renewal is a write too.
+  return (
+    history.learned?.endedBy === "server" ||
+    (first <= Math.min(sibling.start, victim.start) && sibling.end > victim.start)
+  );
 }
 
 function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): Cause | undefined {
@@ -154,15 +156,7 @@ function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): 
         .callsOf(client, { start: loss.time, end: loss.time })
         .flatMap(({ stay }) => (stay && stay.call !== victim.call && stay.end <= loss.time ? [stay] : []))
         .sort((first, second) => first.start - second.start)[0];
-      // Two that were inside on one mark were let in by another bug.
-      if (
-        sibling &&
-        trial.lock.permits === 1 &&
-        (loss.mark.writes[0] ?? 0) <= Math.min(sibling.start, victim.start) &&
-        loss.mark.writes.length > 1 &&
-        sibling.end > victim.start
-      )
-        return amongCalls(victim);
+      if (sibling && wasTakenOver(loss.mark, victim, sibling, trial)) return amongCalls(victim);
       if (sibling) {
         const clause = (): string =>
           `${trial.nameOf(sibling)}, another call on the same client, released ${name()}'s lock with ${commandWords(command)}`;
@@ -176,11 +170,7 @@ function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): 
       );
     }
     // Where the lease is in the value, a renewal that writes over it may have left its owner as it was.
-    if (
-      isReplaced(loss.mark) &&
-      trial.history.learned?.endedBy === "clients" &&
-      isStrayRenewal(command, loss.mark, trial)
-    )
+    if (isReplaced(loss.mark) && trial.history.learned?.endedBy === "clients" && isStrayRenewal(command, trial))
       return cause(
         "unknown",
         undefined,

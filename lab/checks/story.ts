@@ -133,7 +133,7 @@ function holdLines(hold: Hold, isQueued: boolean, detection: Detection, trial: T
   ].filter(Boolean);
   const what = `${hold.call.key}${details.length > 0 ? ` (${details.join(", ")})` : ""}`;
   const isSlowToEnter = lease !== undefined && hold.start - writtenAt(hold) > trial.ttlMs / 20;
-  const ungranted = grant.isHidden || detection.cause.startsWith("shared-") ? "" : " with no lease";
+  const ungranted = grant.isHidden || grant.shared ? "" : " with no lease";
   const lines: Line[] = isSlowToEnter
     ? [
         { time: writtenAt(hold), client, text: `${isQueued ? "queues for" : "is granted"} ${what}` },

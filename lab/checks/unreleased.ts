@@ -4,19 +4,20 @@ import { isAliveAt, isLock, type Mark, TRUSTED_SHARE } from "../model/marks.js";
 import { graceMs } from "../model/plan.js";
 import { duration, fromBytes, shortened } from "../model/words.js";
 import type { Hold } from "./claims.js";
-import { isOn, isUnknownCommand } from "./commands.js";
+import { isOn, isSameStep, isScript, isUnknownCommand } from "./commands.js";
 import type { Check, Detection, Explanation } from "./detection.js";
 import { exchangeWords } from "./fault-words.js";
-import { lossOf, nodesOf } from "./grants.js";
+import { lossOf } from "./grants.js";
 import { groupsOf, intersects } from "./spans.js";
 import { stalledMs } from "./stalls.js";
-import { type Call, type FaultSpan, keysOf, type Trial, thrownByLock } from "./trial.js";
+import { type Call, type FaultSpan, keysOf, type Stay, type Trial, thrownByLock } from "./trial.js";
 
 const PROMISE = "Once a call has settled, it keeps nobody out.";
 
 /** A call has settled, and what it wrote still keeps a fresh client out. */
 export const unreleased: Check = (trial, holds) => {
-  if (!trial.lock.releases) return [];
+  // Without what was learned, a record beside the lock would pass for a lock that was left.
+  if (!trial.lock.releases || !trial.history.learned) return [];
   const left = trial.calls.flatMap((call) => leftBy(call, holds, trial));
   return left.length > 0 ? left : keptOut(trial, holds);
 };
@@ -62,7 +63,9 @@ function ofCleanRelease(call: Call, marks: Mark[], time: number, holds: readonly
     intersects(span, release) || (span.fault.kind === "error-reply" && span.start <= time);
   if (trial.faultsTouching(call.client).some(touches) || sent.some(({ reply }) => reply.startsWith("(error)")))
     return [];
-  const hasLostAttempts = hold.grant.marks.length > nodesOf(hold.grant.marks).length && trial.lock.permits > 1;
+  const hasLostAttempts = groupsOf(hold.grant.marks, ({ node, part }) => `${node} ${part?.index} ${part?.lock}`).some(
+    (alike) => alike.length > 1,
+  );
   const isReached = ({ node, key }: Mark): boolean =>
     sent.some((one) => one.node === node && isOn(one, [call.key, key]));
   return hasLostAttempts ? [] : marks.filter((mark) => hold.grant.marks.includes(mark) && isReached(mark));
@@ -81,13 +84,21 @@ const quoted = (call: Call | undefined): string => {
   return error === undefined ? "" : ` ${call?.client}'s call threw: "${shortened(error, 300)}"`;
 };
 
+/** A renewal may have been on its way as the work ended, or may go on after it. */
+function isRenewal(command: CommandEvent, { client, start, end }: Stay, trial: Trial): boolean {
+  if (!trial.lock.renews) return false;
+  const atWork = trial.commandsOf(client, { start: start + trial.ttlMs / 20, end });
+  if (isScript(command) && atWork.some((one) => isSameStep(one, command))) return true;
+  const renewed = trial.leasesOf(client, { start, end }).filter(({ renewals }) => renewals.includes(command.time));
+  return command.changes.some(({ key }) => renewed.some((mark) => mark.key === key));
+}
+
 function leftover(call: Call, others: Call[], mark: Mark, sent: CommandEvent[], time: number, trial: Trial): Detection {
   const { client, stay } = call;
   const own = (): string => {
     if (!stay) return "abandoned-attempt";
     if (thrownByLock(call) !== undefined) return "failed-release";
-    const renewals = trial.lock.renews ? trial.leasesOf(client, stay).flatMap((one) => one.renewals) : [];
-    const releases = sent.filter((command) => !renewals.includes(command.time));
+    const releases = sent.filter((command) => !isRenewal(command, stay, trial));
     if (releases.some((command) => isOn(command, [call.key, mark.key]))) return "ineffective-release";
     const elsewhere = trial.marks.map(({ key }) => key);
     return releases.every((command) => command.changes.length > 0 || isOn(command, elsewhere))

@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Engine } from "../engines/engine.js";
 import type { ClientProgram, LockProgram } from "../engines/loading/connect-lock.js";
+import type { Inspection } from "../engines/sim/simulator.js";
 import { unsupportedOnDeployment } from "../model/deployment.js";
 import { UsageError } from "../model/errors.js";
 import type { EngineName, History, Problem, RealEngineName } from "../model/history.js";
@@ -59,6 +60,10 @@ function harnessProblem(error: unknown): Problem {
   throw error;
 }
 
+function lostTrial(plan: Plan, error: unknown): History {
+  return { format: 1, engine: "sim", plan, roundTripMs: 0, events: [], endTime: 0, problem: harnessProblem(error) };
+}
+
 /** Owns the processes that trials run in. */
 export class Lab {
   readonly pool: SimPool;
@@ -90,6 +95,12 @@ export class Lab {
     };
   }
 
+  inspect(program: LockProgram, plan: Plan): Promise<Inspection> {
+    return this.pool
+      .ask("inspect", program, plan)
+      .catch((error) => ({ history: lostTrial(plan, error), leakedTimers: 0 }));
+  }
+
   async close(): Promise<void> {
     this.isClosed = true;
     this.pool.close();
@@ -105,10 +116,7 @@ export class Lab {
       batchSize: 32,
       parallelism: pool.size,
       run: (lock, plan) =>
-        pool.ask("run", simulated(lock), plan, lock.learned).catch((error) => {
-          const problem = harnessProblem(error);
-          return { format: 1, engine: "sim", plan, roundTripMs: 0, events: [], endTime: 0, problem };
-        }),
+        pool.ask("run", simulated(lock), plan, lock.learned).catch((error) => lostTrial(plan, error)),
       survey: (lock, plans) =>
         pool
           .ask("survey", simulated(lock), plans, lock.declaration, lock.learned)

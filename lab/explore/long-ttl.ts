@@ -29,6 +29,7 @@ export async function withLongTtl(lab: Lab, bench: Bench): Promise<Bench> {
   const { deployment, guard } = usual;
   const profile = await profileLock(lab, runner, lock, { ttlMs, deployment, guard });
   const leftOut = (why: string): Bench => ({ ...bench, profile: { ...usual, notes: [...usual.notes, why] } });
+  if (profile.isLabsFailure) return { ...bench, profile: { ...usual, hopeless: profile.hopeless } };
   if (profile.hopeless) return leftOut(`No plan ran at a second TTL of ${duration(ttlMs)}. ${profile.hopeless}`);
   if (profile.isTtlFixed || !profile.learned) return bench;
   const breadth = trialCost(profile) > 2 * trialCost(usual) ? "calm" : "all";

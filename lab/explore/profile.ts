@@ -39,6 +39,8 @@ export interface Profile extends Traits, Setup {
   contendedCommands: number;
   /** Why no trial of this lock can mean anything. */
   hopeless?: string | undefined;
+  /** Whether that is a failure of the lab or the machine. */
+  isLabsFailure: boolean;
 }
 
 /** What every plan for this lock starts from. */
@@ -74,7 +76,7 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
     ...setting,
   });
   const turns = takingTurns(permits, asked.ttlMs);
-  const inspection = isSimulable(program) ? await lab.pool.ask("inspect", program, planOf(turns)) : undefined;
+  const inspection = isSimulable(program) ? await lab.inspect(program, planOf(turns)) : undefined;
   refuseBrokenLock(declaration.name, inspection?.history.problem);
   const needsReal = !inspection || (inspection.history.problem !== undefined && runner.engine !== "sim");
   const calm = needsReal ? runner : await lab.runner("sim");
@@ -86,15 +88,17 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
   };
   const first = trialOf(needsReal ? await subject.run(turns) : inspection.history, subject);
   // A crash is a finding, even where it comes before anyone has the lock.
-  const why = first.history.problem?.message ?? (first.crashes.length > 0 ? undefined : whyUseless(lock, first));
-  let hopeless = why && why + serviceHint(lock);
+  let { problem } = first.history;
+  const useless = problem || first.crashes.length > 0 ? undefined : whyUseless(lock, first);
   const lesson =
-    hopeless || first.stays.length === 0
+    problem || useless || first.stays.length === 0
       ? undefined
       : await learn(subject, first).catch((error) => {
           if (!(error instanceof NotLearned)) throw error;
-          hopeless = error.message;
+          problem = error.problem;
         });
+  const why = problem?.message ?? useless;
+  const hopeless = why && why + (first.stays.length === 0 ? serviceHint(lock) : "");
   const { learned, isTtlFixed = false, long = first } = lesson ?? {};
   const { ttlMs, leaseMs } = learned ?? { ...asked, leaseMs: null };
 
@@ -132,6 +136,7 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
     errors: [first, long].flatMap(calmErrorsIn),
     broken: whyBroken(first) ?? whyBroken(long),
     hopeless,
+    isLabsFailure: problem?.kind === "harness",
   };
 }
 

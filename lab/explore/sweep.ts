@@ -29,7 +29,6 @@ const TAKEOVER_COMMANDS = 2;
 export function sweepPlans(profile: Profile, lock: Declaration, seed: number, long?: LongTtl): Plan[] {
   const sweep = new Sweep(profile, lock);
   const families = [
-    long ? longPlans(long, lock) : [],
     sweep.calm(),
     sweep.oneError(),
     sweep.givingUp(),
@@ -44,6 +43,7 @@ export function sweepPlans(profile: Profile, lock: Declaration, seed: number, lo
     sweep.heirs(),
     sweep.extras(),
     sweep.election(),
+    long ? longPlans(long, lock) : [],
   ];
   const possible = families.map((family) => family.filter((plan) => !unsupportedOnService(profile.service, plan)));
   return interleaved(possible).map((plan, index) => ({ ...planBase(profile, 0), ...plan, seed: seed + index }));

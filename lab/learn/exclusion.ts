@@ -3,6 +3,7 @@ import { clientName, type Experiment } from "../model/plan.js";
 import { after, client } from "../model/verbs.js";
 import {
   conduct,
+  cuttingOff,
   holders,
   LONG_HOLD_TTLS,
   RIVAL,
@@ -20,6 +21,7 @@ const LONGEST_TTL_MS = 3_600_000;
 export interface Filling {
   ttlMs: number;
   holders: number;
+  isCutOff?: boolean;
   /** How long the fresh client tries. */
   waitMs: number;
 }
@@ -53,9 +55,11 @@ function tryFilled(
     persistMs: waitMs,
   });
   const until = [after(RIVAL, "enter"), after(RIVAL, "call", { plusMs: waitMs })];
+  const inside = holders(filling.holders, LONG_HOLD_TTLS * ttlMs);
   const setting = {
     ttlMs,
-    clients: [...holders(filling.holders, LONG_HOLD_TTLS * ttlMs), rival],
+    clients: [...inside, rival],
+    faults: filling.isCutOff ? cuttingOff(inside) : [],
     experiment: { until, ...(taken && { takeAway: { when, ...taken } }) },
   };
   // A stall can keep it out by taking its time, and let it in by using up the holder's lease.
@@ -86,11 +90,12 @@ export async function findExclusion(
   const usual = { ttlMs, holders: lock.permits, waitMs: Math.max(WAIT_TTLS * ttlMs, promptMs) };
   const found = await attempt(usual);
   if (found) return found;
-  // Its lease may be too short to meet, or it may let in more than it says.
+  // Its lease may be too short to meet, or it may let in more than it says, or let go at once.
   const others = [
     { ...usual, ttlMs: Math.max(ttlMs, Math.min(1000 * ttlMs, LONGEST_TTL_MS)) },
     { ...usual, holders: lock.permits + 1 },
     { ...usual, holders: 2 * lock.permits + 1 },
+    { ...usual, isCutOff: true },
   ];
   return (await Promise.all(others.map(attempt))).find(Boolean);
 }

@@ -1,11 +1,13 @@
 import { stalledMs } from "../checks/stalls.js";
 import { type Promises, type Stay, Trial } from "../checks/trial.js";
-import type { History } from "../model/history.js";
+import type { Fault } from "../model/faults.js";
+import type { History, Problem } from "../model/history.js";
 import { type Learned, NOTHING_LEARNED } from "../model/learned.js";
+import { MAX_TTL_MS } from "../model/limits.js";
 import { range } from "../model/numbers.js";
 import { type ClientPlan, clientName, type Plan } from "../model/plan.js";
 import type { ServiceName } from "../model/service.js";
-import { after, client } from "../model/verbs.js";
+import { after, beforeCommand, client, partition } from "../model/verbs.js";
 
 export const LONG_HOLD_TTLS = 2.5;
 /** The fresh client of an experiment. */
@@ -25,7 +27,11 @@ export interface Subject {
 }
 
 /** Why a lock could not be learned: the lab or the machine failed, or the simulator lacks something. */
-export class NotLearned extends Error {}
+export class NotLearned extends Error {
+  constructor(readonly problem: Problem) {
+    super(problem.message);
+  }
+}
 
 /** A trial with every write as it is, or as far as the lock has been learned. */
 export const trialOf = (history: History, { lock }: Subject, learned: Learned = NOTHING_LEARNED): Trial =>
@@ -39,17 +45,24 @@ export async function conduct(
 ): Promise<Trial> {
   for (let tries = 0; tries < TRIES; tries++) {
     const history = await subject.run(setting);
-    if (history.problem) throw new NotLearned(history.problem.message);
+    if (history.problem) throw new NotLearned(history.problem);
     const trial = trialOf(history, subject);
     if (trial.stalls.length === 0 || !isSpoilt?.(trial)) return trial;
   }
-  throw new NotLearned(`The machine stalled in ${TRIES} tries at an experiment, so the lab could not learn the lock.`);
+  const message = `The machine stalled in ${TRIES} tries at an experiment, so the lab could not learn the lock.`;
+  throw new NotLearned({ kind: "harness", message });
 }
 
 /** Clients that take the lock one after another, each when the one before has it. */
 export const holders = (count: number, holdMs: number): ClientPlan[] =>
   range(count).map((index) =>
     client(clientName(index), { holdMs, ...(index > 0 && { start: after(clientName(index - 1), "enter") }) }),
+  );
+
+/** Holds back all that they send from their entry on, for a lock that lets go before its work has ended. */
+export const cuttingOff = (clients: readonly ClientPlan[]): Fault[] =>
+  clients.map(({ name }) =>
+    partition({ client: name, when: beforeCommand(name, { since: "enter" }), forMs: 2 * MAX_TTL_MS }),
   );
 
 export const stayOf = ({ stays }: Trial, name: string): Stay | undefined => stays.find(({ client }) => client === name);

@@ -4,7 +4,8 @@ import { MAX_TTL_MS } from "../model/limits.js";
 import { isLock, type Mark } from "../model/marks.js";
 import { clientName } from "../model/plan.js";
 import { after, client, kill } from "../model/verbs.js";
-import { conduct, holders, RIVAL, rivalsStallMs, type Subject, stayOf, trialOf } from "./experiment.js";
+import type { Filling } from "./exclusion.js";
+import { conduct, cuttingOff, holders, RIVAL, rivalsStallMs, type Subject, stayOf, trialOf } from "./experiment.js";
 
 /** On real servers the lab must wait a lease out. */
 const LONGEST_WAIT_MS = 65_000;
@@ -16,9 +17,8 @@ export type Lease = Pick<Learned, "leaseMs" | "endedBy"> & {
 };
 
 /** What the lease experiments go by. */
-export interface Known {
+export interface Known extends Pick<Filling, "holders" | "isCutOff"> {
   learned: Learned;
-  holders: number;
   /** How long a free lock takes at most. */
   promptMs: number;
 }
@@ -68,7 +68,10 @@ export async function measureLease(subject: Subject, known: Known, expectedMs: n
     const setting = {
       ttlMs,
       clients: [...dying, client(RIVAL, { start, late: startMs > 0, holdMs: 0, persistMs: waitMs })],
-      faults: dying.map(({ name }) => kill({ client: name, when: after(name, "enter") })),
+      faults: [
+        ...(known.isCutOff ? cuttingOff(dying) : []),
+        ...dying.map(({ name }) => kill({ client: name, when: after(name, "enter") })),
+      ],
       experiment: { until: [after(RIVAL, "enter"), after(RIVAL, "call", { plusMs: waitMs })] },
     };
     const isSpoilt = (trial: Trial): boolean => rivalsStallMs(trial) > Math.max(ttlMs, trial.history.endTime) / 2;

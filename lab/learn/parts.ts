@@ -97,11 +97,8 @@ export async function findParts(subject: Subject, turns: Trial, exclusion: Exclu
 
 /** The fields that others wrote over while their holder kept the rival out. Like a count of holders, they are nobody's. */
 function sharedFields({ marks }: Trial, isOf: (key: string) => boolean): string[] {
-  const isOverwritten = ({ type, writer, end, tampering, origin, field, value }: Mark): boolean =>
-    type === "zset"
-      ? tampering.length > 0 &&
-        !origin.changes.some(({ items }) => items.some((item) => item[0] === field && item[1] === value))
-      : end?.by === "command" && end.replaced && end.command.client !== writer;
+  const isOverwritten = ({ writer, end, tampering }: Mark): boolean =>
+    tampering.length > 0 || (end?.by === "command" && end.replaced && end.command.client !== writer);
   return marks.filter((mark) => isOf(mark.key) && isOverwritten(mark)).map(({ field }) => field);
 }
 

@@ -119,7 +119,7 @@ class ServerLedger {
       const hasKeyToItself = isSole && this.reader.ownLeaseMs(mark) === undefined;
       if (mark.writer === command.client) {
         if (isAllItDid || hasKeyToItself) renew(mark, command.time);
-      } else if (hasKeyToItself) mark.tampering.push(command);
+      } else if (hasKeyToItself && isLock(mark)) mark.tampering.push(command);
     }
   }
 

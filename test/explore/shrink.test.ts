@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
 import { arbitraryPlan } from "../../lab/explore/arbitraries.js";
+import * as benches from "../../lab/explore/benches.js";
 import { loadLock } from "../../lab/explore/catalogue.js";
 import { TEST_TTL_MS } from "../../lab/explore/commands.js";
 import { Lab } from "../../lab/explore/lab.js";
-import { profileLock } from "../../lab/explore/profile.js";
 import type { Bench } from "../../lab/explore/results.js";
 import { search } from "../../lab/explore/search.js";
 import { shrink, withoutClient } from "../../lab/explore/shrink.js";
@@ -16,11 +16,7 @@ afterAll(() => lab.close());
 
 async function benchOf(name: string): Promise<Bench> {
   const [runner, lock] = await Promise.all([lab.runner("sim"), loadLock(lab, name)]);
-  return {
-    runner,
-    lock,
-    profile: await profileLock(lab, runner, lock, { ttlMs: TEST_TTL_MS, deployment: "standalone" }),
-  };
+  return benches.benchOf(lab, runner, lock, { ttlMs: TEST_TTL_MS, deployment: "standalone" });
 }
 
 const kindsIn = async ({ runner, lock }: Bench, plans: Plan[]): Promise<string[]> =>

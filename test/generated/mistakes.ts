@@ -22,7 +22,7 @@ function wrongBugs(spec, result) {
   });
 }
 
-function wrongLessons({ storage, renewal, slip }, { learned }, ttlMs) {
+function wrongLessons({ storage, renewal, slip }, { learned, notes }, ttlMs) {
   if (!learned) return ["nothing was learned"];
   const careful = { keys: STORAGES[storage].keys, leaseMs: ttlMs, renews: renewal !== "none" };
   const { keys, leaseMs, renews } = { ...careful, ...SLIPS[slip].learned?.(ttlMs) };
@@ -31,6 +31,7 @@ function wrongLessons({ storage, renewal, slip }, { learned }, ttlMs) {
   const isLeaseRight = leaseMs === undefined || Math.abs(learned.leaseMs - leaseMs) <= LEASE_TOLERANCE * leaseMs;
   return [
     !areKeysRight && `keys are [${learned.keys.join(", ")}], and should match ${careful.keys}`,
+    notes[0].includes("cannot see") && notes[0],
     !isLeaseRight && `leaseMs is ${learned.leaseMs}, and should be ${leaseMs}`,
     renews !== undefined && learned.renews !== renews && `renews is ${learned.renews}`,
   ].filter(Boolean);

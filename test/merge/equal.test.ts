@@ -71,7 +71,7 @@ test("a search that goes past its sweep merges into the unsharded one", async ()
 
 test("a limit that one shard shows is dropped where another has the bug behind it", async () => {
   const whole = reportIn(await saved(search("no-lock"), { trials: 6 }));
-  const parts = await shards(3, search("no-lock"), { trials: 6 });
+  const parts = await shards(6, search("no-lock"), { trials: 6 });
   const shadows = parts.flatMap((part) => kindsIn(reportIn(part))).filter((kind) => !kindsIn(whole).includes(kind));
   expect(shadows).not.toEqual([]);
   expect(gistOf(placeless(await merged(parts)))).toEqual(gistOf(whole));

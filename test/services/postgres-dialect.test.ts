@@ -98,33 +98,33 @@ describe("PostgreSQL's dialect", () => {
 });
 
 describe("a row", () => {
-  const now = Date.parse("2030-01-01T12:00:00Z");
-  const [past, future] = ["2030-01-01T11:59:59", "2030-01-01T12:00:02+00:00"];
-  const table = { name: "locks", keyColumns: ["name"] };
-  const lease = { value: "A", expiresAt: now + 2000 };
+  const row = (place: string, cells) => ({ place, xid: "1", cells });
+  const keysOf = (reader: RowReader, ...places: string[]) =>
+    reader
+      .entriesOf(
+        { name: "mutex", keyColumns: null },
+        places.map((place) => row(place, { owner: "A" })),
+      )
+      .map(({ entry }) => entry.key);
 
-  it.each([
-    ["ends at its latest time", { owner: "A", since: past, till: future }, lease],
-    ["may end at a number of ms", { owner: "A", till: String(now + 2000) }, lease],
-    ["may end at a number of seconds", { owner: "A", till: String(now / 1000 + 2) }, lease],
-    ["is nothing once it has expired", { owner: "A", expires_at: past }, undefined],
-    [
-      "is stamped if it says when it was taken",
-      { owner: "A", locked_at: past },
-      { value: `A,${past}`, stampedAt: now - 1000 },
-    ],
-    ["is stamped though that time was rounded up", { lockedAt: future }, { value: future, stampedAt: now + 2000 }],
-    ["is nothing if nobody has it", { owner: null, updated_at: past }, undefined],
-    ["is no lease without a time", { owner: "A" }, { value: "A" }],
-  ])("%s", (_, cells, entry) => {
-    expect(new RowReader().entryOf(table, { name: "stock", ...cells }, now)).toEqual(
-      entry && { key: "locks/stock", ...entry },
-    );
+  it("is named by its key, and has its other columns as they are, whatever they look like", () => {
+    const cells = { name: "stock", owner: "A", note: null, urgent: "false", locked_at: "2001-01-01T00:00:00" };
+    const [found] = new RowReader().entriesOf({ name: "locks", keyColumns: ["name"] }, [row("(0,1)", cells)]);
+    expect(found?.entry).toMatchObject({
+      key: "locks/stock",
+      cells: [
+        ["owner", "A"],
+        ["urgent", "false"],
+        ["locked_at", "2001-01-01T00:00:00"],
+      ],
+    });
   });
 
-  it("does not turn into a stamp when its time passes", () => {
-    const [reader, cells] = [new RowReader(), { name: "stock", owner: "A", till: future }];
-    expect(reader.entryOf(table, cells, now)).toMatchObject(lease);
-    expect(reader.entryOf(table, cells, now + 2000)).toBeUndefined();
+  it("keeps its number through an update where its table has no key, and gives it to no later row", () => {
+    const reader = new RowReader();
+    expect(keysOf(reader, "(0,1)", "(0,2)")).toEqual(["mutex/1", "mutex/2"]);
+    expect(keysOf(reader, "(0,2)", "(0,3)")).toEqual(["mutex/2", "mutex/1"]);
+    expect(keysOf(reader)).toEqual([]);
+    expect(keysOf(reader, "(0,4)")).toEqual(["mutex/3"]);
   });
 });

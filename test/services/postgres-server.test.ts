@@ -148,7 +148,7 @@ describeWithPrograms(programs, "PostgreSQL behind its dialect", () => {
     await eventually(async () => expect(await observer.isWaiting(b.session)).toBe(true));
     await Promise.all([a.query("COMMIT"), woken]);
     const entry = await rowOf("leases/stock");
-    expect(entry).toMatchObject({ value: "B", author: b.session });
+    expect(entry).toMatchObject({ cells: expect.arrayContaining([["owner", "B"]]), author: b.session });
     await observer.delete([entry]);
     expect(await rowOf("leases/stock")).toBeUndefined();
   });
@@ -156,7 +156,7 @@ describeWithPrograms(programs, "PostgreSQL behind its dialect", () => {
   it("keeps what was committed through a crash", async () => {
     const a = await client();
     await a.query("CREATE DATABASE shop");
-    await a.query("CREATE TABLE kept AS SELECT 'stock' AS name");
+    await a.query("CREATE TABLE kept (name text PRIMARY KEY); INSERT INTO kept VALUES ('stock')");
     await server.kill();
     await server.restart(true);
     expect(await rowOf("kept/stock")).toBeDefined();

@@ -11,13 +11,11 @@ function watch() {
   const lapsed = [];
   const witness = new SessionWitness({
     look: async () => sighting,
-    ttlMs: 1000,
-    epochMs: () => 0,
     lapsed: (_, keys) => lapsed.push(...keys),
   });
   witness.owners.set("a", "A").set("b", "B");
   async function write(session, entries, now = 0) {
-    sighting = { entries, sessions, now };
+    sighting = { entries, sessions };
     const changes = await witness.changes({ kind: "write", session }, session.toUpperCase(), now);
     return changes.map(({ items }) => items[0]?.[1] ?? "gone");
   }
@@ -33,20 +31,15 @@ it("puts a connection's lock down to no other connection's command", async () =>
 
 it("leaves a row for the command that a commit woke", async () => {
   const { write } = watch();
-  await write("b", [{ key: "row", value: "B", expiresAt: 1000 }]);
-  const renewed = [{ key: "row", value: "B", expiresAt: 1300, author: "b" }];
+  await write("b", [{ key: "row", value: "B,1000" }]);
+  const renewed = [{ key: "row", value: "B,1300", author: "b" }];
   expect(await write("a", renewed)).toEqual([]);
-  expect(await write("b", renewed)).toEqual(["B"]);
+  expect(await write("b", renewed)).toEqual(["B,1300"]);
 });
 
-it.each([
-  ["removed within its TTL is released", 999, [], ["gone"], []],
-  ["removed after its TTL has run out", 1000, [], [], ["row"]],
-  ["replaced after its TTL has run out", 1000, [{ key: "row", value: "2", stampedAt: 1000 }], ["2"], ["row"]],
-  ["that nobody touches stays", 5000, [{ key: "row", value: "1", stampedAt: 0 }], [], []],
-])("a stamped row %s", async (_, now, entries, changes, ranOut) => {
+it("puts the removal of a row down to the command that made it, however old the row is", async () => {
   const { write, lapsed } = watch();
-  await write("a", [{ key: "row", value: "1", stampedAt: 0 }]);
-  expect(await write("a", entries, now)).toEqual(changes);
-  expect(lapsed).toEqual(ranOut);
+  await write("a", [{ key: "row", value: "1" }]);
+  expect(await write("b", [], 60_000)).toEqual(["gone"]);
+  expect(lapsed).toEqual([]);
 });

@@ -13,6 +13,8 @@ import { neglectedDuty } from "./duties.js";
 import { declaresLess, type Terms, termsOf } from "./terms.js";
 
 const isBug = ({ blame }: Finding): boolean => blame === "bug";
+const isHarmful = (finding: Finding): boolean =>
+  isBug(finding) && !["unreleased", "needless-loss"].includes(finding.check);
 
 /** Grades an attendee's file against the one that was handed out. A pass takes the whole search of `locklab test`. */
 export async function grade(lab: Lab, { file, original }: { file: string; original: string }): Promise<Grade> {
@@ -35,8 +37,8 @@ async function gradeLock(lab: Lab, lock: Lock, terms: Terms): Promise<Grade> {
 
   const neglect = await neglectedDuty(bench, terms);
   const shortfall = neglect && { message: neglect.message, counterexample: runOf(lock, neglect.history) };
-  // Where a bug is behind it, the search tells a shorter story.
-  if (shortfall && !shortfall.counterexample.findings.some(isBug)) return { status: "failed", ...shortfall };
+  // Where a bug that does harm is behind it, the search tells a shorter story.
+  if (shortfall && !shortfall.counterexample.findings.some(isHarmful)) return { status: "failed", ...shortfall };
 
   const { findings, trials, reason } = await search(await withLongTtl(lab, bench), {
     seed: DEFAULT_SEED,

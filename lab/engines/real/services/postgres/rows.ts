@@ -20,6 +20,7 @@ export interface Table {
 export class RowReader {
   /** The number of each row of a table with no key, by its place. */
   private readonly numbers = new Map<string, Map<string, number>>();
+  private numbersGiven = 0;
 
   entriesOf({ name, keyColumns }: Table, rows: readonly Row[]): (Row & { entry: Entry })[] {
     const numbers = keyColumns ? undefined : this.numbered(name, rows);
@@ -37,8 +38,7 @@ export class RowReader {
     const before = [...(this.numbers.get(table) ?? [])];
     const numbers = new Map(before.filter(([place]) => rows.some((row) => row.place === place)));
     const vacated = before.filter(([place]) => !numbers.has(place)).map(([, number]) => number);
-    let highest = Math.max(0, ...before.map(([, number]) => number));
-    for (const { place } of rows) if (!numbers.has(place)) numbers.set(place, vacated.shift() ?? ++highest);
+    for (const { place } of rows) if (!numbers.has(place)) numbers.set(place, vacated.shift() ?? ++this.numbersGiven);
     this.numbers.set(table, numbers);
     return numbers;
   }
