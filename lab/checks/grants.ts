@@ -1,5 +1,7 @@
+import type { KeyState } from "../model/keys.js";
 import { majorityOf } from "../model/lock.js";
 import { isAliveAt, type Mark, type MarkEnd } from "../model/marks.js";
+import { bestMatch } from "../model/patterns.js";
 import { DEFAULT_KEY } from "../model/plan.js";
 import { groupsOf, type Span } from "./spans.js";
 import { keysOf, type Stay, type Trial } from "./trial.js";
@@ -109,7 +111,11 @@ function isHidden({ client, call, start }: Stay, trial: Trial): boolean {
   // A key that is a hash of the lock's name was learned for one name only.
   const isKnown =
     trial.seesGrants && (call.key === DEFAULT_KEY || trial.marks.some(({ part }) => part?.lock === call.key));
-  return !isKnown || commands.some(({ changes }) => changes.some(({ key }) => trial.isLockKey(key)));
+  // So may one with the time in its name have been, for one minute or one day.
+  const beside = trial.history.learned?.beside;
+  const mayBeLock = ({ key }: KeyState): boolean =>
+    trial.isLockKey(key) || (beside !== undefined && !bestMatch(key, beside));
+  return !isKnown || commands.some(({ changes }) => changes.some(mayBeLock));
 }
 
 function metFault({ client, call, start }: Stay, trial: Trial): boolean {

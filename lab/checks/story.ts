@@ -1,9 +1,10 @@
 import type { FaultKind } from "../model/faults.js";
 import type { CheckName, StoryLine } from "../model/finding.js";
-import type { ExitEvent } from "../model/history.js";
+import type { CommandEvent, ExitEvent } from "../model/history.js";
 import type { Mark } from "../model/marks.js";
 import { fromBytes, leaseWords, shortened } from "../model/words.js";
 import type { Hold } from "./claims.js";
+import { isSameStep } from "./commands.js";
 import type { Detection, Explanation } from "./detection.js";
 import { commandWords, exchangeWords, faultClause, serversIn } from "./fault-words.js";
 import { isReplaced, nodesOf } from "./grants.js";
@@ -87,10 +88,13 @@ function commandLines(trial: Trial, cast: Set<string>, since: number): Line[] {
   return [...cast].flatMap((client) =>
     trial
       .commandsOf(client, { start: since, end: Infinity })
-      .map((command) => ({ time: command.time, client, text: exchangeWords(command) }))
-      .filter(({ text }, index, all) => text !== all[index - 1]?.text),
+      .filter((command, index, all) => !isRepeat(command, all[index - 1]))
+      .map((command) => ({ time: command.time, client, text: exchangeWords(command) })),
   );
 }
+
+const isRepeat = (command: CommandEvent, last: CommandEvent | undefined): boolean =>
+  last !== undefined && isSameStep(command, last) && exchangeWords(command) === exchangeWords(last);
 
 function callLines(trial: Trial, cast: Set<string>, since: number): Line[] {
   return trial.calls

@@ -1,18 +1,17 @@
 import type { CommandEvent } from "../model/history.js";
 import { majorityOf } from "../model/lock.js";
-import { isAliveAt, isLock, type Mark, TRUSTED_SHARE } from "../model/marks.js";
+import { isAliveAt, type Mark } from "../model/marks.js";
 import { graceMs } from "../model/plan.js";
-import { duration, fromBytes, shortened } from "../model/words.js";
+import { duration, fromBytes } from "../model/words.js";
 import type { Hold } from "./claims.js";
 import { isOn, isSameStep, isScript, isUnknownCommand } from "./commands.js";
 import type { Check, Detection, Explanation } from "./detection.js";
 import { exchangeWords } from "./fault-words.js";
-import { lossOf } from "./grants.js";
+import { keptOut, quoted } from "./kept-out.js";
+import { NOTHING_LEFT } from "./promises.js";
 import { groupsOf, intersects } from "./spans.js";
 import { stalledMs } from "./stalls.js";
 import { type Call, type FaultSpan, keysOf, type Stay, type Trial, thrownByLock } from "./trial.js";
-
-const PROMISE = "Once a call has settled, it keeps nobody out.";
 
 /** A call has settled, and what it wrote still keeps a fresh client out. */
 export const unreleased: Check = (trial, holds) => {
@@ -79,11 +78,6 @@ function keepsOut(marks: Mark[], { lock, history }: Trial): boolean {
   return groupsOf(marks, ({ node }) => node).filter(isWhole).length > lock.nodes - majorityOf(lock.nodes);
 }
 
-const quoted = (call: Call | undefined): string => {
-  const error = call && thrownByLock(call);
-  return error === undefined ? "" : ` ${call?.client}'s call threw: "${shortened(error, 300)}"`;
-};
-
 /** A renewal may have been on its way as the work ended, or may go on after it. */
 function isRenewal(command: CommandEvent, { client, start, end }: Stay, trial: Trial): boolean {
   if (!trial.lock.renews) return false;
@@ -120,7 +114,7 @@ function leftover(call: Call, others: Call[], mark: Mark, sent: CommandEvent[], 
     const told = (stay ? sent : sent.filter(({ changes }) => changes.length > 0)).slice(0, 4);
     return {
       summary: `${what}, and what it wrote to ${key} ${effect}${lasting}.${quoted(call)}`,
-      promise: PROMISE,
+      promise: NOTHING_LEFT,
       climax: { text: `${client}'s ${key} is still there` },
       asides:
         cause === "unknown"
@@ -131,49 +125,4 @@ function leftover(call: Call, others: Call[], mark: Mark, sent: CommandEvent[], 
     };
   };
   return { check: "unreleased", blame: "bug", cause, time, explain };
-}
-
-/** With no fault and every call settled, the lab's fresh client did not get in at once, whatever stood in its way. */
-function keptOut(trial: Trial, holds: readonly Hold[]): Detection[] {
-  const { calls, history, ttlMs } = trial;
-  const probe = calls.find(({ began }) => began.probe);
-  if (!probe || !history.learned || trial.faults.length > 0 || trial.crashes.length > 0) return [];
-  const before = calls.filter(({ began }) => !began.probe);
-  // A service may hold a lock back for a while after its lease has run out.
-  const hasLapsed = (hold: Hold): boolean =>
-    hold.grant.marks.length > 0
-      ? lossOf(hold.grant, trial, hold.end) !== undefined
-      : !trial.lock.renews && hold.end - hold.grant.time > TRUSTED_SHARE * (history.learned?.leaseMs ?? Infinity);
-  if (before.some(({ returned }) => !returned) || holds.some(hasLapsed)) return [];
-  const [asked] = trial.commandsOf(probe.client, { start: probe.began.time, end: probe.end });
-  if (!asked) return [];
-  const time = probe.stay ? asked.time + 3 * history.learned.acquireMs + ttlMs / 10 : probe.end;
-  if (probe.stay ? probe.stay.start <= time : !probe.returned) return [];
-  if (stalledMs(trial, { start: time - ttlMs, end: time }) > 0) return [];
-  const lacking = (call: Call): boolean =>
-    trial.commandsOf(call.client, { start: call.began.time, end: call.end }).some(isUnknownCommand);
-  if (before.some(lacking)) return [];
-  // With its marks in sight, the holder's call is judged by those.
-  const isSeen = (mark: Mark): boolean =>
-    isLock(mark) &&
-    mark.writer !== probe.client &&
-    isAliveAt(mark, asked.time) &&
-    trial.partOf(mark)?.release !== "none";
-  const waitMs = (probe.stay?.start ?? probe.end) - probe.began.time;
-  const blocker = trial.marks.find(isSeen);
-  return [
-    {
-      check: "unreleased",
-      blame: "bug",
-      cause: "unknown",
-      time,
-      explain: () => ({
-        summary: `With no fault, every call had settled, and a fresh client was still kept out${probe.stay ? ` for ${duration(waitMs)}` : ""}.${quoted(before.findLast((call) => call.entered && thrownByLock(call) !== undefined))}`,
-        promise: PROMISE,
-        climax: { client: probe.client, text: "does not get the lock, which nobody is using" },
-        clients: [...new Set(calls.map(({ client }) => client))],
-        since: blocker?.writes[0] ?? 0,
-      }),
-    },
-  ];
 }

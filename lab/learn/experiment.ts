@@ -78,3 +78,9 @@ export function rivalsStallMs(trial: Trial): number {
   const start = trial.calls.find(({ client }) => client === RIVAL)?.began.time ?? 0;
   return stalledMs(trial, { start, end: trial.history.endTime }, RIVAL);
 }
+
+/** Those that pass an experiment. All are tried at once. */
+export async function those<Item>(items: readonly Item[], test: (item: Item) => Promise<boolean>): Promise<Item[]> {
+  const passed = await Promise.all(items.map(test));
+  return items.filter((_, index) => passed[index]);
+}

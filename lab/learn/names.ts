@@ -30,7 +30,7 @@ export function sharedBy(first: string, second: string): Pattern | undefined {
   return pattern;
 }
 
-export const distinct = (patterns: readonly Pattern[]): Pattern[] => [
+const distinct = (patterns: readonly Pattern[]): Pattern[] => [
   ...new Map(patterns.map((pattern) => [JSON.stringify(pattern), pattern])).values(),
 ];
 
@@ -48,3 +48,10 @@ export function patternsOf(samples: readonly Sample[]): Pattern[] {
 /** Without the names that one of the patterns with an id covers anyway. */
 export const widest = (patterns: readonly Pattern[]): Pattern[] =>
   patterns.filter((pattern) => hasId(pattern) || !bestMatch(pattern.join(""), patterns.filter(hasId)));
+
+export const without = (all: readonly Pattern[], some: readonly Pattern[]): Pattern[] =>
+  all.filter((one) => !some.includes(one));
+
+/** The names that fit none of the patterns, as patterns of their own. */
+export const unmatched = (names: readonly string[], patterns: readonly Pattern[]): Pattern[] =>
+  distinct(names.filter((name) => !bestMatch(name, patterns)).map((name) => [name]));

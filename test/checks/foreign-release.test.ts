@@ -32,16 +32,37 @@ it("finds no harm once the holder has left", () => {
 });
 
 it("lets waiters write over a record beside the lock", () => {
-  const run = history().acquire(0, "A").set(0, "A", { key: "last" }).set(100, "B", { key: "last" });
+  const run = history().learnedAs().acquire(0, "A").set(0, "A", { key: "last" }).set(100, "B", { key: "last" });
   expect(run.kinds()).toEqual([]);
 });
 
 it("does not take the lock for a record beside a longer-lived key", () => {
-  const run = history().acquire(0, "A").set(0, "A", { key: "last", px: 60_000 }).set(100, "B");
+  const run = history().learnedAs().acquire(0, "A").set(0, "A", { key: "last", px: 60_000 }).set(100, "B");
   expect(run.kinds()).toEqual(["foreign-release bug takeover"]);
 });
 
 it("is a limit after a design fault", () => {
   const run = history().acquire(0, "A").fault(50, "client-clock-jump", { client: "B", byMs: 2000 }).del(100, "B");
   expect(run.kinds()).toEqual(["foreign-release limit client-clock-jump"]);
+});
+
+it.each([
+  [899, ["foreign-release bug unchecked-release"]],
+  [901, []],
+])("takes a removal after %i ms of a lease that clients time for %j", (time, kinds) => {
+  const run = history().learnedAs({ endedBy: "clients" }).acquire(0, "A", { px: null, goodUntil: 1000 }).del(time, "B");
+  expect(run.kinds()).toEqual(kinds);
+});
+
+it("advises only the half of an owner check that the lock lacks", () => {
+  const fixOf = (value: string, name: string) =>
+    history()
+      .acquire(0, "A", { value: "one" })
+      .acquire(1100, "B", { value })
+      .exit(1050, "A")
+      .command(1200, "A", name, { key: "stock", type: "none", items: [], expiresAt: null })
+      .findings()[0]?.fix;
+  expect(fixOf("one", "eval")).toMatch(/^Every holder stores the same value/);
+  expect(fixOf("two", "del")).toMatch(/^Compare the owner/);
+  expect(fixOf("one", "del")).toMatch(/^Store a unique value, and compare/);
 });

@@ -4,6 +4,7 @@ import { durationOf, type Fault, type FaultFields, type FaultKind } from "../../
 import { type Finding, kindKey } from "../../lab/model/finding.js";
 import type { History, HistoryEvent, Problem, Token } from "../../lab/model/history.js";
 import type { KeyState } from "../../lab/model/keys.js";
+import { type Learned, NOTHING_LEARNED } from "../../lab/model/learned.js";
 
 interface Write {
   key?: string;
@@ -25,6 +26,7 @@ const LOOK_EVERY_MS = 50;
 /** Writes a history out by hand, with a TTL of 1 s. A caller is "A", or "A#2" for another call on the same client. */
 export class HistoryBuilder {
   problem: Problem | undefined;
+  private learned: Learned | undefined;
   private readonly lock: Promises;
   private readonly events: HistoryEvent[] = [];
   private readonly callers: string[] = [];
@@ -32,6 +34,23 @@ export class HistoryBuilder {
 
   constructor(lock: Partial<Promises> = {}) {
     this.lock = { nodes: 1, permits: 1, renews: false, releases: true, survives: [], ...lock };
+  }
+
+  /** The lock is the key stock, which the server ends after a TTL. Without this the history is as an old one is. */
+  learnedAs(more: Partial<Learned> = {}): this {
+    const usual = { keys: ["stock"], parts: [{ key: ["stock"] }], ttlMs: TTL_MS, leaseMs: TTL_MS, acquireMs: 1 };
+    this.learned = { ...NOTHING_LEARNED, ...usual, endedBy: "server", ...more };
+    return this;
+  }
+
+  /** A command that changes nothing. */
+  ask(time: number, caller: string, name = "get", reply = "nil"): this {
+    const { client } = this.of(time, caller);
+    return this.add({ type: "command", time, client, node: 0, args: [name, "stock"], reply, changes: [] });
+  }
+
+  stall(time: number, ms: number, client?: string): this {
+    return this.add({ type: "stall", time, ms, client });
   }
 
   add(...events: HistoryEvent[]): this {
@@ -91,8 +110,8 @@ export class HistoryBuilder {
     return this.add({ type: "exit", ...this.of(time, caller), how: "done" });
   }
 
-  return(time: number, caller: string): this {
-    return this.add({ type: "return", ...this.of(time, caller) });
+  return(time: number, caller: string, error?: string): this {
+    return this.add({ type: "return", ...this.of(time, caller), error });
   }
 
   release(time: number, caller: string): this {
@@ -119,6 +138,10 @@ export class HistoryBuilder {
     return judge(this.history(endTime), this.lock).findings();
   }
 
+  unsettled(endTime?: number): string | undefined {
+    return judge(this.history(endTime), this.lock).unsettled();
+  }
+
   /** Each as "check blame cause". */
   kinds(endTime?: number): string[] {
     return this.findings(endTime).map(kindKey);
@@ -128,11 +151,20 @@ export class HistoryBuilder {
     return { time, client: caller.split("#")[0] ?? caller, call: this.callers.lastIndexOf(caller) };
   }
 
-  private history(end?: number): History {
+  history(end?: number): History {
     const events = this.events.toSorted((first, second) => first.time - second.time);
     const plan = { seed: 1, ttlMs: TTL_MS, waitMs: 3 * TTL_MS, clients: [], faults: this.faults };
     const endTime = end ?? (events.at(-1)?.time ?? 0) + 100;
-    return { format: 1, engine: "sim", plan, roundTripMs: 2, events, endTime, problem: this.problem };
+    return {
+      format: 1,
+      engine: "sim",
+      plan,
+      roundTripMs: 2,
+      learned: this.learned,
+      events,
+      endTime,
+      problem: this.problem,
+    };
   }
 }
 

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import type { KeyState } from "../../lab/model/keys.js";
-import { isLease } from "../../lab/model/marks.js";
+import { isLock } from "../../lab/model/marks.js";
 import { history } from "./history-builder.js";
 
 it("ends a mark when its key expires", () => {
@@ -18,17 +18,25 @@ it("expires by the server's clock", () => {
   expect(marks[0]?.end).toEqual({ time: 400, by: "expiry" });
 });
 
-it("takes a key with no expiry for no lease", () => {
-  expect(history().set(0, "A", { px: null }).trial().marks.filter(isLease)).toEqual([]);
+it("takes for the lock what was learned to be, however it looks", () => {
+  const run = history().learnedAs().set(0, "A", { value: "1", px: null }).set(0, "A", { key: "owner" });
+  expect(run.trial().marks.filter(isLock)).toMatchObject([{ key: "stock" }]);
 });
 
-it("takes a number that several clients count up for no lease, whatever it starts from", () => {
-  for (const first of [1, 1.8e12]) {
-    const run = history()
-      .set(0, "A", { value: `${first}` })
-      .set(10, "B", { value: `${first + 1}` });
-    expect(run.trial().marks.filter(isLease)).toEqual([]);
-  }
+it("takes whatever has a lease for the lock, in a history that has nothing learned", () => {
+  const run = history().set(0, "A", { px: null }).set(0, "A", { key: "owner" });
+  expect(run.trial().marks.filter(isLock)).toMatchObject([{ key: "owner" }]);
+});
+
+it("ends a lease that clients time when it runs out, though it stays on the server", () => {
+  const run = history().learnedAs({ endedBy: "clients" }).set(0, "A", { px: null }).set(2500, "B", { px: null });
+  expect(run.trial().marks[0]).toMatchObject({ end: { time: 1000, by: "expiry" }, goneAt: 2500 });
+});
+
+it("takes the value that a release leaves for nobody's", () => {
+  const run = history().learnedAs({ parts: [{ key: ["stock"], free: [[0, "free"]] }] });
+  const { marks } = run.set(0, "A").set(10, "A", { value: "free" }).trial();
+  expect(marks).toMatchObject([{ end: { time: 10, by: "command", replaced: false } }]);
 });
 
 it("does not renew one member of a sorted set when its client adds another", () => {

@@ -138,3 +138,40 @@ it("is not excused by a design fault that comes later", () => {
   const run = history().acquire(0, "A").del(10, "A").acquire(50, "B").fault(100, "eviction", {});
   expect(run.kinds()).toEqual(["overlap bug early-release"]);
 });
+
+it.each([
+  [1199, "limit"],
+  [1201, "bug"],
+])("calls an entry at %i ms, on a lease that was over when it heard from its server at 1100, a %s", (time, blame) => {
+  const run = history().call(0, "A").set(0, "A").acquire(1050, "B").ask(1100, "A").enter(time, "A");
+  expect(run.kinds()).toEqual([`overlap ${blame} stale-grant`]);
+});
+
+it("does not count the time in which a late entrant was paused", () => {
+  const run = history().call(0, "A").set(0, "A").acquire(1050, "B").ask(1100, "A").enter(1500, "A");
+  expect(run.fault(1110, "pause", { client: "A", forMs: 380 }).kinds()).toEqual(["overlap limit stale-grant"]);
+});
+
+it("holds a lock to renewing that was seen to, whatever it declares", () => {
+  const run = history().learnedAs({ renews: true }).acquire(0, "A").fault(300, "error-reply", { client: "A" });
+  expect(run.acquire(1100, "B").kinds()).toEqual(["overlap bug no-renewal"]);
+});
+
+it("says that it cannot tell why, and shows the commands, where no grant can be seen", () => {
+  const run = history().learnedAs({ parts: [] });
+  const [finding] = run.call(0, "A").ask(0, "A", "lpop", "1").enter(1, "A").acquire(50, "B").findings();
+  expect(finding).toMatchObject({ blame: "bug", cause: "unknown" });
+  expect(finding?.story.map(({ text }) => text)).toEqual(expect.arrayContaining(["LPOP stock → 1", "enters stock"]));
+});
+
+it("tells of two calls that one grant let in", () => {
+  const run = history().learnedAs().acquire(0, "A").call(10, "A#2").ask(10, "A#2").enter(11, "A#2");
+  expect(run.kinds()).toEqual(["overlap bug shared-owner"]);
+});
+
+it("advises no fencing for a lock that fences, and no renewal for one that renews", () => {
+  const fixOf = (lock, entry) => history(lock).acquire(0, "A", entry).acquire(1100, "B").findings().at(-1)?.fix;
+  expect(fixOf({}, {})).toBe("Renew the lease while working, or fence the resource.");
+  expect(fixOf({}, { token: 1 })).toBe("Renew the lease while working.");
+  expect(fixOf({ renews: true }, { goodUntil: 900 })).not.toMatch(/^Renew the lease/);
+});

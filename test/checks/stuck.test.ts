@@ -47,3 +47,10 @@ it("finds nothing when a held-up request took the lock meanwhile", () => {
   const run = probed(history().set(7900, "A"));
   expect(run.kinds()).toEqual([]);
 });
+
+it("names the oldest part of the lock that is left, and no waiter behind it or key beside it", () => {
+  const run = history().learnedAs({ parts: [{ key: ["stock/", ""] }] });
+  run.set(0, "A", { key: "note", px: null }).set(1, "B", { key: "stock/1", px: null });
+  const [finding] = probed(run.set(2, "C", { key: "stock/2", px: null }).fault(3, "kill", { client: "B" })).findings();
+  expect(finding?.summary).toContain("B's key stock/1");
+});

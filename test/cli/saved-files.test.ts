@@ -31,3 +31,21 @@ test.each([
   writeFileSync(join(cwd, "big.json"), JSON.stringify({ ...saved, versions: { locklab: version } }));
   expect((await locklab(["replay", "big.json"], { cwd })).exitCode).toBe(expected);
 });
+
+const fixture = (name: string): string => resolve("test/fixtures/saved/format-1", name);
+
+test("the shards of a search still merge", async () => {
+  const { report } = await locklab(["merge", fixture("shards"), "--json"]);
+  expect(report).toMatchObject({ exitCode: 1, mergedShards: 2, results: [{ trials: 2 }] });
+});
+
+test("a history of a row on PostgreSQL keeps its finding", async () => {
+  const { report } = await locklab(["check", fixture("postgres-row.gc-pause.history.json"), "--json"]);
+  expect(report.results[0].findings).toMatchObject([{ check: "overlap", blame: "limit", cause: "pause" }]);
+});
+
+test("a history that leaves open which of two keys is the lock blames nobody, and says so", async () => {
+  const { report } = await locklab(["check", fixture("noted.slow-grant.history.json"), "--json"]);
+  expect(report.results[0].reason).toContain("cannot tell");
+  expect(report.results[0].findings.map(({ blame }) => blame)).not.toContain("bug");
+});

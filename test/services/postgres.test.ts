@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import postgres from "../../lab/engines/real/services/postgres/index.js";
+import { project } from "../loading/project.js";
 import { expectOneLine, folderWithEditedLock, locklab } from "../support/cli.js";
 import { describeWithPrograms, REAL_ENGINE } from "../support/real-servers.js";
 import { ENGINE } from "./support.js";
@@ -44,5 +45,76 @@ describeWithPrograms([...REAL_ENGINE, ...programs], "locks on PostgreSQL", () =>
     expect(noAwait).toContainEqual(
       expect.stringMatching(/^A itself removed its lock with SELECT pg_advisory_unlock, and B entered/),
     );
+  });
+
+  it.each([
+    ["a column that is null while it is held", "note = NULL", "owner = NULL", "owner IS NULL"],
+    ["a flag that is false while it is held", "is_free = false", "is_free = true", "is_free"],
+    ["a release that only writes the time", "note = 'taken'", "at = now() - interval '1 day'", "false"],
+  ])("learns a row with %s, and blames a release with no owner check", async (_, taken, freed, isFree) => {
+    const source = `
+      import pg from "pg";
+      export default {
+        name: "row", service: "postgres",
+        async connect({ servers, ttlMs, waitMs }) {
+          const pool = new pg.Pool({ ...servers[0], user: "postgres" }).on("error", () => {});
+          await pool.query(\`SELECT pg_advisory_xact_lock(0);
+            CREATE TABLE IF NOT EXISTS jobs (name text PRIMARY KEY, owner text, note text, is_free bool, at timestamptz)\`);
+          const take = \`INSERT INTO jobs AS old VALUES ($1, $2, NULL, false, now()) ON CONFLICT (name)
+            DO UPDATE SET owner = $2, at = now(), ${taken}
+            WHERE ${isFree.replace(/^(owner|is_free)/, "old.$1")} OR old.at < now() - $3 * interval '1 ms'\`;
+          return {
+            async withLock(key, work) {
+              const giveUpAt = Date.now() + waitMs;
+              while (!(await pool.query(take, [key, crypto.randomUUID(), ttlMs])).rowCount) {
+                if (Date.now() > giveUpAt) return;
+                await new Promise((resolve) => setTimeout(resolve, ttlMs / 20));
+              }
+              await work().finally(() => pool.query(\`UPDATE jobs SET ${freed} WHERE name = $1\`, [key]));
+            },
+            close: () => pool.end(),
+          };
+        },
+      };`;
+    const cwd = project({ "lock.ts": source }, { node_modules: "node_modules" });
+    const { report } = await locklab(["run", "wrong-release", "--lock", "./lock.ts", ...ENGINE, "--json"], { cwd });
+    expect(report.results[0].learned).toEqual({ keys: ["jobs/stock"], leaseMs: 2000, renews: false });
+    const bugs = report.results[0].findings.filter(({ blame }) => blame === "bug");
+    expect(bugs.map(({ cause }) => cause)).toEqual(["unchecked-release", "foreign-release", "foreign-release"]);
+  });
+
+  it("tells of an advisory lock that two calls share through a pool, and that the pool closes", async () => {
+    const lock = `
+      import pg from "pg";
+      export default {
+        name: "pooled", service: "postgres",
+        connect({ servers }) {
+          const pool = new pg.Pool({ ...servers[0], user: "postgres", idleTimeoutMillis: 2200 });
+          return {
+            async withLock(key, work) {
+              if ((await pool.query("SELECT pg_try_advisory_lock(7) AS got")).rows[0].got)
+                await work().finally(() => pool.query("SELECT pg_advisory_unlock(7)"));
+            },
+            close: () => pool.end(),
+          };
+        },
+      };`;
+    const scenario = (name: string, clients: string) =>
+      `import { after, client } from "locklab";
+       export default { name: "${name}", title: "", plan: () => ({ clients: ${clients}, faults: [] }) };`;
+    const second = `{ start: after("A", "read"), holdMs: 10, persistMs: 4000 }`;
+    const files = {
+      "lock.ts": lock,
+      "shared.ts": scenario("shared", `[{ name: "A", tasks: [{ holdMs: 1000 }, ${second}] }]`),
+      "idle.ts": scenario("idle", `[client("A", { holdMs: 3500 }), client("B", ${second})]`),
+    };
+    const cwd = project(files, { node_modules: "node_modules" });
+    const { report } = await locklab(["run", "shared.ts", "idle.ts", "--lock", "lock.ts", ...ENGINE, "--json"], {
+      cwd,
+    });
+    expect(report.results.map(({ findings }) => findings[0])).toMatchObject([
+      { blame: "bug", cause: "shared-session" },
+      { blame: "bug", cause: "closed-connection" },
+    ]);
   });
 });

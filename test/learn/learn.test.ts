@@ -1,0 +1,135 @@
+import { afterAll, describe, expect, it } from "vitest";
+import * as commands from "../../lab/explore/commands.js";
+import { Lab } from "../../lab/explore/lab.js";
+import { locklab } from "../support/cli.js";
+import { lockFile, RELEASE, RENEW, renewing, TAKE } from "./styles.js";
+
+const lab = new Lab(1);
+afterAll(() => lab.close());
+
+async function searched(style, trials = 250) {
+  const [result] = (await commands.test(lab, lockFile({ take: TAKE, release: RELEASE, ...style }), { trials })).results;
+  const bugs = result.findings.filter(({ blame, check }) => blame === "bug" && check !== "lost-update");
+  return { ...result, bugs: bugs.map(({ check, cause }) => `${check} ${cause}`).sort() };
+}
+
+const IN_A_LIST = `if redis.call("LLEN", key) > 0 then return 0 end redis.call("RPUSH", key, me) return redis.call("PEXPIRE", key, ttl)`;
+const scored = (ms: string) => `redis.call("ZREMRANGEBYSCORE", key, "-inf", now)
+  if redis.call("ZCARD", key) > 1 then return 0 end redis.call("ZADD", key, now + ${ms}, me) return redis.call("EXPIRE", key, 600)`;
+
+describe("a careful lock is learned, and has no bug, when it", () => {
+  it.each([
+    [
+      "has a lease of its own in a score",
+      { take: scored("8000"), release: `redis.call("ZREM", key, me)`, declared: { permits: 2 } },
+      { keys: ["stock"], leaseMs: 8000 },
+    ],
+    [
+      "counts its waiters and notes its pid in the hash that is the lock",
+      {
+        take: `if redis.call("HSETNX", key, "owner", me) == 0 then redis.call("HINCRBY", key, "waits", 1) return 0 end
+          redis.call("HSET", key, "waits", 0) return redis.call("PEXPIRE", key, ttl)`,
+        hold: `await redis.hset(key, "pid", process.pid); await work();`,
+        release: `if redis.call("HGET", key, "owner") == me then redis.call("DEL", key) end`,
+      },
+      { keys: ["stock"], leaseMs: 3000 },
+    ],
+    [
+      "has two keys, either of which keeps others out",
+      {
+        take: `if redis.call("EXISTS", "old:" .. key, key) > 0 then return 0 end redis.call("SET", "old:" .. key, me, "PX", ttl) ${TAKE}`,
+        release: `if redis.call("GET", key) == me then redis.call("DEL", key, "old:" .. key) end`,
+      },
+      { keys: ["old:stock", "stock"], leaseMs: 3000 },
+    ],
+    [
+      "lasts as long as a key of its owner's, which it leaves behind",
+      {
+        take: `local owner = redis.call("GET", key) if owner and redis.call("EXISTS", "alive:" .. owner) == 1 then return 0 end
+          redis.call("SET", "alive:" .. me, 1, "PX", ttl) return redis.call("SET", key, me)`,
+      },
+      { keys: ["alive:*", "stock"], leaseMs: 3000 },
+    ],
+    [
+      "releases by writing the time",
+      {
+        take: `if tonumber(redis.call("HGET", key, "until") or 0) > now then return 0 end
+          redis.call("HSET", key, "owner", me, "until", now + ttl) return 1`,
+        release: `if redis.call("HGET", key, "owner") == me then redis.call("HSET", key, "until", now) end`,
+      },
+      { keys: ["stock"], leaseMs: 3000 },
+    ],
+    ["lives in a list", { take: IN_A_LIST, release: `redis.call("LREM", key, 0, me)` }, { keys: [], leaseMs: 3000 }],
+    ["renews without saying so", { hold: renewing(RENEW) }, { keys: ["stock"], leaseMs: 3000, renews: true }],
+    ["does not wait for its release", { end: "setTimeout(() => release().catch(() => {}), 50)" }, { leaseMs: 3000 }],
+    [
+      "runs once a minute, and says so",
+      { take: TAKE.replace("ttl", "60000"), end: "", declared: { releases: false } },
+      { keys: ["stock"], leaseMs: 60_000 },
+    ],
+  ])("%s", async (_, style, learned) => {
+    const result = await searched(style);
+    expect(result).toMatchObject({ learned: { renews: false, ...learned }, bugs: [] });
+    expect(result.reason).toBeUndefined();
+  });
+});
+
+describe("a search blames a lock that", () => {
+  it.each([
+    ["stops renewing after an error", { hold: renewing(RENEW, "clearInterval(timer)") }, ["overlap no-renewal"]],
+    ["keeps nobody out", { take: TAKE.replace('"NX", ', "") }, ["overlap unknown"]],
+    ["lives in a list, and never releases", { take: IN_A_LIST, end: "" }, ["unreleased unknown"]],
+    [
+      "renews for 3 s whatever its TTL",
+      { hold: renewing(RENEW.replace("ttl", "3000")) },
+      ["needless-loss late-renewal", "overlap no-renewal", "overlap short-lease"],
+    ],
+    [
+      "leaves its place in the queue when it gives up",
+      {
+        take: `redis.call("ZADD", "queue", "NX", now, me) redis.call("PEXPIRE", "queue", ttl, "NX")
+          if redis.call("ZRANK", "queue", me) > 0 or redis.call("EXISTS", key) == 1 then return 0 end
+          redis.call("ZREM", "queue", me) ${TAKE}`,
+      },
+      ["unreleased unknown"],
+    ],
+  ])("%s", async (_, style, bugs) => {
+    expect((await searched(style)).bugs).toEqual(bugs);
+  });
+});
+
+it("takes what the first client sets up for no part of the lock", async () => {
+  const take = `if redis.call("SETNX", "made", 1) == 1 then redis.call("RPUSH", key, 1) end return redis.call("LPOP", key)`;
+  const { learned, bugs } = await searched({ take, release: `redis.call("RPUSH", key, 1)` });
+  expect(learned).toEqual({ keys: [], leaseMs: null, renews: false });
+  expect(bugs).toContain("stuck unknown");
+});
+
+describe("the command", () => {
+  const test = (style) => locklab(["test", lockFile({ take: TAKE, release: RELEASE, ...style }), "--trials", "150"]);
+  const flowing = (text: string): string => text.replace(/\s+/g, " ");
+
+  it("says what it learned, and in the verdict's line that a renewing lock gives no signal", async () => {
+    const { stdout, exitCode } = await test({ hold: renewing(RENEW) });
+    expect(flowing(stdout)).toContain("The lock is the key stock, with a lease of 3.0 s, renewed every 1.0 s.");
+    expect(flowing(stdout.split("\n\n").at(-1))).toMatch(
+      /no bug found.* never told of a loss: 2 limits follow from that/,
+    );
+    expect(exitCode).toBe(0);
+  });
+
+  it.each([
+    ["whose work never runs", { hold: "await work({ signal: AbortSignal.abort() })" }, "No work ever ran to its end"],
+    ["with a script that does not compile", { hold: renewing("retrun 1") }, "Error compiling script"],
+  ])("is inconclusive for a lock %s", async (_, style, words) => {
+    const { stdout, exitCode } = await test(style);
+    expect(flowing(stdout)).toMatch(new RegExp(`Inconclusive.*${words}`));
+    expect(exitCode).toBe(3);
+  });
+
+  it("shows what a call throws with no fault, though it does no harm", async () => {
+    const { stdout, exitCode } = await test({ end: `await release(); throw new Error("no metrics client")` });
+    expect(stdout).toContain('With no fault, a call threw: "no metrics client"');
+    expect(exitCode).toBe(0);
+  });
+});
