@@ -53,8 +53,9 @@ function isSweep(command: CommandEvent, mark: Mark, trial: Trial): boolean {
 export function isStrayRenewal(command: CommandEvent, trial: Trial): boolean {
   if (!trial.lock.renews) return false;
   const isUnlikeGrant = !isLikeFirstGrant(command, trial);
-  const hasWorked = callsAt(command, trial).some(({ stay }) => stay && stay.start < command.time);
-  return isAcquiring(command, trial) ? hasWorked && isScript(command) && isUnlikeGrant : hasWorked || isUnlikeGrant;
+  const isAtWork = callsAt(command, trial).some(({ stay }) => stay);
+  const hasWorked = trial.stays.some(({ client, start }) => client === command.client && start < command.time);
+  return hasWorked && (isAcquiring(command, trial) ? isScript(command) && isUnlikeGrant : isUnlikeGrant || isAtWork);
 }
 
 function detection(command: CommandEvent, mark: Mark, hold: Hold, trial: Trial): Detection {

@@ -1,4 +1,4 @@
-import { isBoundToConnection, type Mark, TRUSTED_SHARE } from "../model/marks.js";
+import { isBoundToConnection, TRUSTED_SHARE } from "../model/marks.js";
 import { duration } from "../model/words.js";
 import type { Hold } from "./claims.js";
 import { isGoodbye } from "./commands.js";
@@ -8,7 +8,7 @@ import { isStrayRenewal } from "./foreign-release.js";
 import { isRemovedBy, isReplaced, lossOf } from "./grants.js";
 import { intersects } from "./spans.js";
 import { stalledMs } from "./stalls.js";
-import type { FaultSpan, Stay, Trial } from "./trial.js";
+import type { FaultSpan, Trial } from "./trial.js";
 
 /** Why there was room for one holder too many. */
 export interface Cause {
@@ -30,17 +30,6 @@ export const amongCalls = (victim: Hold): Cause => ({
   clauses: () => [],
   afterword: `The servers cannot tell ${victim.client}'s calls apart, so the lab cannot tell why.`,
 });
-
-/** Whether the call that released a mark may have written its own value over it first, which is a bug of another kind. */
-function wasTakenOver(mark: Mark, victim: Hold, sibling: Stay, { lock, history }: Trial): boolean {
-  const [first = 0, second] = mark.writes;
-  if (lock.permits > 1 || second === undefined) return false;
-  // Where clients time the lease, each renewal is a write too.
-  return (
-    history.learned?.endedBy === "server" ||
-    (first <= Math.min(sibling.start, victim.start) && sibling.end > victim.start)
-  );
-}
 
 /** Why a holder had lost its lock by `time`, if it had. */
 export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): Cause | undefined {
@@ -72,7 +61,8 @@ export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: T
         .callsOf(client, { start: loss.time, end: loss.time })
         .flatMap(({ stay }) => (stay && stay.call !== victim.call && stay.end <= loss.time ? [stay] : []))
         .sort((first, second) => first.start - second.start)[0];
-      if (sibling && wasTakenOver(loss.mark, victim, sibling, trial)) return amongCalls(victim);
+      // The call that released it may have written its own value over it first, which is a bug of another kind.
+      if (sibling && trial.lock.permits === 1 && loss.mark.writes.length > 1) return amongCalls(victim);
       if (sibling) {
         const clause = (): string =>
           `${trial.nameOf(sibling)}, another call on the same client, released ${name()}'s lock with ${commandWords(command)}`;

@@ -66,7 +66,7 @@ function ofCleanRelease(call: Call, marks: Mark[], time: number, holds: readonly
     (alike) => alike.length > 1,
   );
   const isReached = ({ node, key }: Mark): boolean =>
-    sent.some((one) => one.node === node && isOn(one, [call.key, key]));
+    sent.some((one) => one.node === node && isOn(one, [call.key, key]) && !isRenewal(one, hold, trial));
   return hasLostAttempts ? [] : marks.filter((mark) => hold.grant.marks.includes(mark) && isReached(mark));
 }
 
@@ -81,10 +81,13 @@ function keepsOut(marks: Mark[], { lock, history }: Trial): boolean {
 /** A renewal may have been on its way as the work ended, or may go on after it. */
 function isRenewal(command: CommandEvent, { client, start, end }: Stay, trial: Trial): boolean {
   if (!trial.lock.renews) return false;
-  const atWork = trial.commandsOf(client, { start: start + trial.ttlMs / 20, end });
-  if (isScript(command) && atWork.some((one) => isSameStep(one, command))) return true;
-  const renewed = trial.leasesOf(client, { start, end }).filter(({ renewals }) => renewals.includes(command.time));
-  return command.changes.some(({ key }) => renewed.some((mark) => mark.key === key));
+  const marks = trial.leasesOf(client, { start, end });
+  const renews = ({ time, changes }: CommandEvent): boolean =>
+    marks.some(({ key, renewals }) => renewals.includes(time) && changes.some((state) => state.key === key));
+  const later = trial.commandsOf(client, { start: start + trial.ttlMs / 20, end: command.time });
+  return isScript(command)
+    ? later.some((one) => isSameStep(one, command) && (one.time < end || renews(one)))
+    : renews(command);
 }
 
 function leftover(call: Call, others: Call[], mark: Mark, sent: CommandEvent[], time: number, trial: Trial): Detection {

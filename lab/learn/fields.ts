@@ -17,6 +17,7 @@ export function sharedFields({ marks }: Trial, isOf: (key: string) => boolean): 
 /** A key that keeps others out, with the fields that make it one holder's. Nothing if there are none. */
 export async function partOf(
   key: Pattern,
+  permits: number,
   entries: Entry[],
   states: KeyState[],
   shared: string[],
@@ -46,7 +47,11 @@ export async function partOf(
   const owned = held.filter((field) => (needed.length === 0 || isGranted(field)) && !isShared(field));
   if (needed.length > 0 && needed.every(isShared)) return [];
   // Beside a field for each holder, one with a fixed name says nothing of who holds the lock.
-  const fields = owned.some(hasId) ? owned.filter(hasId) : owned;
+  const hasOwnField = (entry: Entry): boolean =>
+    own.some((one) => one.entry === entry && one.field && hasId(one.field) && owned.includes(one.field));
+  const fields = entries.every(hasOwnField)
+    ? owned.filter(hasId)
+    : owned.filter((field) => permits > 1 || !hasId(field));
   const otherFields = without(all, fields).filter(
     (field) => !(needed.includes(field) && bestMatch(field.join(""), fields)),
   );

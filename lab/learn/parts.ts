@@ -51,7 +51,14 @@ export async function findParts(subject: Subject, turns: Trial, exclusion: Exclu
         admits({ keys: [key], others: beside, field: { name, others } });
       const states = written.filter((state) => isOf(state.key) && state.type !== "none");
       const canTakeFields = subject.lock.service === "redis" && !eachSuffices && states[0]?.type === "hash";
-      return partOf(key, ofKey, states, sharedFields(control, isOf), canTakeFields ? opensWithoutField : undefined);
+      return partOf(
+        key,
+        subject.lock.permits,
+        ofKey,
+        states,
+        sharedFields(control, isOf),
+        canTakeFields ? opensWithoutField : undefined,
+      );
     }),
   );
   return { keys: keys.map(patternWords), parts: parts.flat(), beside, eachSuffices };

@@ -11,16 +11,17 @@ import { bestMatch, hasId } from "../model/patterns.js";
 export function withReleases(parts: readonly Part[], turns: Trial, promptMs: number): Part[] {
   const last = turns.stays[turns.lock.permits];
   // What a release leaves behind is harmless only if the next client gets in at once.
-  if (!last || last.start - last.call.began.time > promptMs) return [...parts];
+  if (!last || last.start - last.call.began.time > Math.max(promptMs, turns.ttlMs / 10)) return [...parts];
   return parts.map((part, index) => {
     const leftBy = ({ client, call, start, end }: Stay): Mark[] => {
-      const nextAsked = turns.calls.find(({ began }) => began.time > call.end)?.began.time ?? turns.history.endTime;
-      const had = turns.leasesOf(client, { start, end });
-      return had.filter((mark) => mark.part?.index === index && isAliveAt(mark, nextAsked));
+      const nextAsked = turns.calls.find(({ began }) => began.time > call.end)?.began.time;
+      // With nobody after it, only a write shows that the last one's release has come.
+      const isLeft = (mark: Mark): boolean =>
+        nextAsked === undefined ? !mark.end && mark.writes.some((time) => time >= end) : isAliveAt(mark, nextAsked);
+      return turns.leasesOf(client, { start, end }).filter((mark) => mark.part?.index === index && isLeft(mark));
     };
     const left = turns.stays.map((stay) => ({ stay, mark: leftBy(stay)[0] }));
-    const [first] = left;
-    if (!first?.mark) return part;
+    if (!left.some(({ mark }) => mark)) return part;
     const releases = left.flatMap(({ stay, mark }) =>
       mark?.writes.some((time) => time >= stay.end) ? [{ stay, mark }] : [],
     );

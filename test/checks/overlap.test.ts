@@ -143,7 +143,8 @@ it.each([
   [1199, "limit"],
   [1201, "bug"],
 ])("calls an entry at %i ms, on a lease that was over when it heard from its server at 1100, a %s", (time, blame) => {
-  const run = history().call(0, "A").set(0, "A").acquire(1050, "B").ask(1100, "A").enter(time, "A");
+  const late = history().call(0, "A").set(0, "A").fault(1, "pause", { client: "A", forMs: 1090 });
+  const run = late.acquire(1050, "B").ask(1100, "A").enter(time, "A");
   expect(run.kinds()).toEqual([`overlap ${blame} stale-grant`]);
 });
 

@@ -82,7 +82,7 @@ describe("a search blames a lock that", () => {
     [
       "renews for 3 s whatever its TTL",
       { hold: renewing(RENEW.replace("ttl", "3000")) },
-      ["needless-loss late-renewal", "overlap no-renewal", "overlap short-lease"],
+      ["needless-loss late-renewal", "overlap short-lease"],
     ],
     [
       "leaves its place in the queue when it gives up",
