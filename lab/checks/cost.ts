@@ -1,5 +1,4 @@
 import type { Cost, Damage, Percentiles } from "../model/cost.js";
-import { isLock } from "../model/marks.js";
 import { sum } from "../model/numbers.js";
 import { INITIAL_STOCK } from "../model/plan.js";
 import type { Call, Stay, Trial } from "./trial.js";
@@ -51,13 +50,14 @@ function roundTripOf({ call, client, start }: Stay, trial: Trial): number[] {
 }
 
 /** From the death of a client that had something on the servers, to the next entry. */
-function recoveryIn({ faults, crashes, marks, stays, seesGrants }: Trial): number | null {
+function recoveryIn(trial: Trial): number | null {
+  const { faults, crashes, marks, stays } = trial;
   const kills = faults.flatMap(({ fault, start }) =>
     fault.kind === "kill" ? [{ client: fault.client, time: start }] : [],
   );
   const waits = [...kills, ...crashes].flatMap(({ client, time }) => {
     const held = marks.some(
-      (mark) => mark.writer === client && (isLock(mark) || !seesGrants) && (mark.end?.time ?? Infinity) > time,
+      (mark) => mark.writer === client && trial.mayBeLock(mark) && (mark.end?.time ?? Infinity) > time,
     );
     const next = stays.find(({ start }) => start > time);
     return held && next ? [next.start - time] : [];

@@ -2,7 +2,7 @@ import type { FindingKind } from "../model/finding.js";
 import type { CommandEvent } from "../model/history.js";
 import type { Mark } from "../model/marks.js";
 import { capitalised } from "../model/words.js";
-import { isScript } from "./commands.js";
+import { isOn, isScript } from "./commands.js";
 import type { Trial } from "./trial.js";
 
 const ON_PURPOSE = "If it keeps others out on purpose, declare `releases: false`.";
@@ -62,15 +62,28 @@ const BUG_CURES: Record<string, string> = {
 /** What a lock does already, and so needs no advice to do. */
 export interface Habits {
   renews?: boolean;
+  checksDuringWork?: boolean;
   signs?: boolean;
   fences?: boolean;
   waitsForReplica?: boolean;
   hasSeveralServers?: boolean;
 }
 
-export function habitsOf({ lock, stays, history }: Trial): Habits {
+/** Whether a holder sent commands on its lock from well inside its work. */
+export function checksDuringWork(trial: Trial): boolean {
+  return trial.stays.some(({ client, call, start, end }) => {
+    const during = { start: start + trial.ttlMs / 10, end };
+    const keys = trial.leasesOf(client, { start, end }).map(({ key }) => key);
+    const isAlone = trial.callsOf(client, during).every((other) => other === call);
+    return isAlone && trial.commandsOf(client, during).some((command) => command.time < end && isOn(command, keys));
+  });
+}
+
+export function habitsOf(trial: Trial): Habits {
+  const { lock, stays, history } = trial;
   return {
     renews: lock.renews,
+    checksDuringWork: checksDuringWork(trial),
     signs: stays.some(({ enter }) => enter.signs),
     fences: stays.some(({ enter }) => enter.token !== undefined || enter.sequencer !== undefined),
     waitsForReplica: history.events.some((event) => event.type === "command" && /^wait$/i.test(event.args[0] ?? "")),
@@ -82,8 +95,11 @@ export function habitsOf({ lock, stays, history }: Trial): Habits {
 function remediesFor({ check, cause }: FindingKind, habits: Habits): (string | false)[] {
   const fence = !habits.fences && "fence the resource";
   const heed = "stop the work as soon as the lock says that it is lost";
+  const renew = habits.checksDuringWork
+    ? "make what it sends during the work renew the lease"
+    : "renew the lease while working";
   const remedies: Record<string, (string | false)[]> = {
-    "slow-work": [!habits.renews && "renew the lease while working", fence],
+    "slow-work": [!habits.renews && renew, fence],
     "stale-grant": [habits.signs ? heed : "check what is left of the lease before entering", fence],
     network: [habits.signs ? heed : "stop the work by a local deadline", fence],
     "server-clock-jump": ["let servers slew their clocks and never step them", check !== "stuck" && fence],

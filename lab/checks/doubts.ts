@@ -1,3 +1,4 @@
+import type { FindingKind } from "../model/finding.js";
 import type { CommandEvent } from "../model/history.js";
 import { duration, shortened } from "../model/words.js";
 import { isBrokenCommand } from "./commands.js";
@@ -31,6 +32,12 @@ export function whyBroken({ history }: Trial): string | undefined {
   const broken = history.events.find((event) => event.type === "command" && isBrokenCommand(event));
   return broken && `With no fault, one of its commands fails: ${exchangeWords(broken as CommandEvent)}`;
 }
+
+/** A release or a renewal that fails is blamed by a check of its own, and a failure that kills the process by another. */
+export const unlessBlamed = (broken: string | undefined, kinds: readonly FindingKind[]): string | undefined =>
+  kinds.some(({ check, blame }) => blame === "bug" && ["unreleased", "needless-loss", "crash"].includes(check))
+    ? undefined
+    : broken;
 
 /** What calls threw before any fault had fired. */
 export function calmErrorsIn({ calls, faults }: Trial): string[] {

@@ -32,10 +32,11 @@ export const isRemovedBy = ({ end }: Mark, client: string): boolean =>
 /** Whether the command that ended a mark put another in its place. */
 export const isReplaced = ({ end }: Mark): boolean => end?.by === "command" && end.replaced;
 
-const partOf = ({ part }: Mark): string => `${part?.index} ${part?.lock}`;
+const partKey = ({ part }: Mark): string => `${part?.index} ${part?.lock}`;
 
 /** Of several marks in one place, one call has only one. The rest are earlier attempts, or other calls'. */
-const placeOf = (mark: Mark, { history }: Trial): string => `${mark.node} ${history.learned ? partOf(mark) : mark.key}`;
+const placeOf = (mark: Mark, { history }: Trial): string =>
+  `${mark.node} ${history.learned ? partKey(mark) : mark.key}`;
 
 const oneForEachPlace = (marks: Mark[], trial: Trial): Mark[] =>
   groupsOf(marks, (mark) => placeOf(mark, trial)).map(([first]) => first);
@@ -90,11 +91,11 @@ export function grantFinder(trial: Trial): (stay: Stay) => Grant {
         isGuess: !certain || nodesOf(candidates).length < nodesOf(ofPart).length,
       };
     };
-    const grants = groupsOf(written, partOf).map(grantIn);
+    const grants = groupsOf(written, partKey).map(grantIn);
     // A client's heartbeat is part of each of its locks, and was there before the call.
     const standing = had.filter((mark) => !all.includes(mark) && trial.partOf(mark)?.release === "none");
     const renewedAt = ({ renewals }: Mark): number => renewals.findLast((time) => time <= start) ?? start;
-    const beats = standing.filter((mark) => !written.some((other) => partOf(other) === partOf(mark)));
+    const beats = standing.filter((mark) => !written.some((other) => partKey(other) === partKey(mark)));
     return {
       marks: [...grants.flatMap(({ marks }) => marks), ...beats],
       time: Math.min(...grants.map(({ time }) => time), ...beats.map(renewedAt)),
@@ -115,7 +116,15 @@ function isHidden({ client, call, start }: Stay, trial: Trial): boolean {
   const beside = trial.history.learned?.beside;
   const mayBeLock = ({ key }: KeyState): boolean =>
     trial.isLockKey(key) || (beside !== undefined && !bestMatch(key, beside));
-  return !isKnown || commands.some(({ changes }) => changes.some(mayBeLock));
+  // A release that leaves the key in place may have written this holder's name there.
+  const isPassedOn = ({ key, end, part }: Mark): boolean =>
+    part !== undefined &&
+    end?.by === "command" &&
+    !end.replaced &&
+    end.time >= call.began.time &&
+    end.time <= start &&
+    end.command.changes.some((state) => state.key === key && state.type === "string" && state.expiresAt !== null);
+  return !isKnown || trial.marks.some(isPassedOn) || commands.some(({ changes }) => changes.some(mayBeLock));
 }
 
 function metFault({ client, call, start }: Stay, trial: Trial): boolean {

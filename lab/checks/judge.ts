@@ -5,7 +5,7 @@ import { damageIn } from "./cost.js";
 import { crash } from "./crash.js";
 import { cureFor, habitsOf } from "./cures.js";
 import type { Check, Detection } from "./detection.js";
-import { doubtAbout, whyBroken, whyStalled } from "./doubts.js";
+import { doubtAbout, unlessBlamed, whyBroken, whyStalled } from "./doubts.js";
 import { foreignRelease } from "./foreign-release.js";
 import { hang } from "./hang.js";
 import { lostUpdate } from "./lost-update.js";
@@ -75,7 +75,7 @@ export function judge(history: History, lock: Promises): Judgement {
     trial,
     kinds,
     unsettled,
-    doubt: () => doubtAbout(trial) ?? unsettled() ?? (kinds.some(isBug) ? undefined : whyBroken(trial)),
+    doubt: () => doubtAbout(trial) ?? unsettled() ?? unlessBlamed(whyBroken(trial), kinds),
     findings: () =>
       detections.map((detection) => {
         const { check, blame, cause, time } = detection;

@@ -1,8 +1,10 @@
+import type { CommandEvent } from "../model/history.js";
 import { TRUSTED_SHARE } from "../model/marks.js";
 import { duration, shortened } from "../model/words.js";
 import type { Hold } from "./claims.js";
-import { isUnknownCommand } from "./commands.js";
+import { isSameStep, isUnknownCommand } from "./commands.js";
 import type { Detection } from "./detection.js";
+import { commandWords } from "./fault-words.js";
 import { lossOf } from "./grants.js";
 import { NOTHING_LEFT } from "./promises.js";
 import { stalledMs } from "./stalls.js";
@@ -13,6 +15,9 @@ export const quoted = (call: Call | undefined): string => {
   const error = call && thrownByLock(call);
   return error === undefined ? "" : ` ${call?.client}'s call threw: "${shortened(error, 300)}"`;
 };
+
+const isRetryOf = (first: CommandEvent, later: CommandEvent): boolean =>
+  first.node === later.node && isSameStep(first, later) && commandWords(first) === commandWords(later);
 
 /** With no fault and every call settled, the lab's fresh client did not get in at once, whatever stood in its way. */
 export function keptOut(trial: Trial, holds: readonly Hold[]): Detection[] {
@@ -26,10 +31,17 @@ export function keptOut(trial: Trial, holds: readonly Hold[]): Detection[] {
       ? lossOf(hold.grant, trial, hold.end) !== undefined
       : !trial.lock.renews && hold.end - hold.grant.time > TRUSTED_SHARE * (history.learned?.leaseMs ?? Infinity);
   if (before.some(({ returned }) => !returned) || holds.some(hasLapsed)) return [];
-  const [asked] = trial.commandsOf(probe.client, { start: probe.began.time, end: probe.end });
+  const sent = trial.commandsOf(probe.client, { start: probe.began.time, end: probe.stay?.start ?? probe.end });
+  const [asked] = sent;
   if (!asked) return [];
   const time = probe.stay ? asked.time + 3 * history.learned.acquireMs + ttlMs / 10 : probe.end;
   if (probe.stay ? probe.stay.start <= time : !probe.returned) return [];
+  // A client that is only slow to ask has not been kept out. One that was refused asks again.
+  if (
+    probe.stay &&
+    !sent.some((later) => later.time > time && sent.some((one) => one.time <= time && isRetryOf(one, later)))
+  )
+    return [];
   if (stalledMs(trial, { start: time - ttlMs, end: time }) > 0) return [];
   const lacking = (call: Call): boolean =>
     trial.commandsOf(call.client, { start: call.began.time, end: call.end }).some(isUnknownCommand);

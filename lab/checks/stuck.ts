@@ -11,7 +11,7 @@ export const stuck: Check = (trial) => {
   const since = first.began.time;
   const theirs = trial.marks.filter(({ writer }) => writer !== first.client && writer !== second.client);
   // A request that was held up can still take the lock, for one lease.
-  const mayBeLease = (mark: Mark): boolean => (isLock(mark) || !trial.seesGrants) && mark.lease !== undefined;
+  const mayBeLease = (mark: Mark): boolean => trial.mayBeLock(mark) && mark.lease !== undefined;
   const wasTaken = theirs.some((mark) => mayBeLease(mark) && (mark.writes[0] ?? 0) >= since && mark.end !== undefined);
   if (wasTaken || trial.stays.some(({ start }) => start >= since)) return [];
 

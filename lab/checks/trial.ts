@@ -102,6 +102,11 @@ export class Trial {
     return part && this.history.learned?.parts[part.index];
   }
 
+  /** Of a lock that is not recognised, anything may be a part. */
+  mayBeLock(mark: Mark): boolean {
+    return isLock(mark) || !this.seesGrants;
+  }
+
   isLockKey(key: string): boolean {
     return this.marks.some((mark) => mark.key === key && isLock(mark));
   }

@@ -1,5 +1,5 @@
 import { majorityOf } from "../model/lock.js";
-import { isAliveAt, isLock } from "../model/marks.js";
+import { isAliveAt } from "../model/marks.js";
 import { patienceMs } from "../model/plan.js";
 import { duration } from "../model/words.js";
 import { bugUnlessExcused, type Check } from "./detection.js";
@@ -28,7 +28,7 @@ export const unavailable: Check = (trial) => {
       !trial.marks.some(
         (mark) =>
           mark.writer !== client &&
-          (isLock(mark) || !trial.seesGrants) &&
+          trial.mayBeLock(mark) &&
           (mark.writes[0] ?? 0) < window.end &&
           isAliveAt(mark, start),
       );

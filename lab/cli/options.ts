@@ -4,6 +4,7 @@ import parseDuration from "parse-duration";
 import { DEPLOYMENTS } from "../model/deployment.js";
 import { UsageError } from "../model/errors.js";
 import { REAL_ENGINES } from "../model/history.js";
+import { LONGEST_GIVEN_TTL_MS } from "../model/limits.js";
 import { DEFAULT_OUT } from "../model/report.js";
 import { MAX_SHARDS, type Shard } from "../model/shard.js";
 import type { ReportOptions } from "../report.js";
@@ -94,7 +95,7 @@ export function withJudgingFlags(command: Command): Command {
     .option(
       "--ttl <duration>",
       "the TTL that the lock is given (default: 3s; for run, 1s, or 2s on real servers)",
-      durationBetween(20, HOUR_MS),
+      durationBetween(20, LONGEST_GIVEN_TTL_MS),
     )
     .addOption(
       new Option("--deployment <name>", "how the lock reaches Redis (default: the first that it declares)").choices(

@@ -1,9 +1,11 @@
+import { checksDuringWork } from "../checks/cures.js";
 import { calmErrorsIn, whyBroken, whyNeverDone, whyNeverHeld } from "../checks/doubts.js";
 import type { Trial } from "../checks/trial.js";
 import { NotLearned, type Setting, type Subject, trialOf } from "../learn/experiment.js";
 import { learn, takingTurns } from "../learn/learn.js";
 import type { Deployment } from "../model/deployment.js";
 import { UsageError } from "../model/errors.js";
+import type { Problem } from "../model/history.js";
 import type { Learned } from "../model/learned.js";
 import { majorityOf } from "../model/lock.js";
 import { range } from "../model/numbers.js";
@@ -39,8 +41,10 @@ export interface Profile extends Traits, Setup {
   contendedCommands: number;
   /** Why no trial of this lock can mean anything. */
   hopeless?: string | undefined;
-  /** Whether that is a failure of the lab or the machine. */
-  isLabsFailure: boolean;
+  /** The kind of problem behind that, unless it is the lock's own doing. */
+  problem?: Problem["kind"] | undefined;
+  /** After how much work it stops renewing, where a calm hold showed that. */
+  capMs?: number | undefined;
 }
 
 /** What every plan for this lock starts from. */
@@ -62,7 +66,13 @@ export const ttlOf =
     Math.sign(times) * Math.max(1, Math.round(Math.abs(times) * ttlMs));
 
 /** The simulator does it in no time. A lock that it cannot run is learned on the engine that was asked for. */
-export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: Setup): Promise<Profile> {
+export async function profileLock(
+  lab: Lab,
+  runner: Runner,
+  lock: Lock,
+  asked: Setup,
+  keepsTtl = false,
+): Promise<Profile> {
   const { program, declaration } = lock;
   const { service, nodes, permits, multi } = declaration;
   const { title, sessionsEndBy } = SERVICES[service];
@@ -83,6 +93,7 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
   const subject: Subject = {
     lock: declaration,
     ttlMs: asked.ttlMs,
+    keepsTtl,
     isSimulated: !needsReal,
     run: (setting) => calm.run(lock, planOf(setting)),
   };
@@ -108,6 +119,10 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
     leaseMs !== null &&
       leaseMs > 1.5 * ttlMs &&
       `Its lease lasts ${duration(leaseMs)} for a TTL of ${duration(ttlMs)}. Faults are sized by the TTL, so fewer of them outlast it.`,
+    learned?.renews === false &&
+      !declaration.renews &&
+      checksDuringWork(trialOf(long.history, subject, learned)) &&
+      "During its work it sends commands on its lock that renew nothing. If they are meant to, declare `renews: true`.",
     "command" in program && (program.fixedClock ?? false),
     inspection?.output !== undefined &&
       `It prints to the console, which the lab hides. Its first line: "${shortened(inspection.output.trim(), 80)}"`,
@@ -136,7 +151,8 @@ export async function profileLock(lab: Lab, runner: Runner, lock: Lock, asked: S
     errors: [first, long].flatMap(calmErrorsIn),
     broken: whyBroken(first) ?? whyBroken(long),
     hopeless,
-    isLabsFailure: problem?.kind === "harness",
+    problem: problem?.kind,
+    capMs: lesson?.capMs,
   };
 }
 

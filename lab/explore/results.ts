@@ -1,4 +1,5 @@
-import type { Finding, Verdict } from "../model/finding.js";
+import { unlessBlamed } from "../checks/doubts.js";
+import type { Finding, FindingKind, Verdict } from "../model/finding.js";
 import type { History } from "../model/history.js";
 import { factsOf, learnedAt, learnedWords } from "../model/learned.js";
 import type { Acceptance } from "../model/lock.js";
@@ -45,10 +46,13 @@ export interface Bench {
 }
 
 /** A lost update is the damage that an overlap does, so accepting the one accepts the other. */
-export function accepts({ check, cause }: Acceptance, finding: Finding): boolean {
+export function accepts({ check, cause }: Acceptance, finding: FindingKind): boolean {
   const isSameCheck = check === finding.check || (check === "overlap" && finding.check === "lost-update");
   return isSameCheck && (cause ?? finding.cause) === finding.cause;
 }
+
+export const isUnacceptedBug = (kind: FindingKind, accept: readonly Acceptance[]): boolean =>
+  kind.blame === "bug" && !accept.some((entry) => accepts(entry, kind));
 
 interface Observed {
   scenario: string | null;
@@ -85,11 +89,10 @@ export const verdictOf = (
 export function resultOf({ runner, lock, profile }: Bench, observed: Observed): Result {
   const { program: _, learned: all, ...subject } = lock;
   const { scenario, trials } = observed;
-  const broken = observed.findings.some(({ blame }) => blame === "bug")
-    ? undefined
-    : (profile.broken ?? observed.broken);
+  const broken = unlessBlamed(profile.broken ?? observed.broken, observed.findings);
   // The limits of a lock whose commands fail are not those of the lock that was meant.
-  const [findings, doubt] = broken ? [[], broken] : [observed.findings, observed.doubt];
+  const findings = observed.findings.filter(({ blame }) => !broken || blame === "bug");
+  const doubt = broken ?? observed.doubt;
   const learned = learnedAt(all, profile.ttlMs);
   const errors = fewErrors([...profile.errors, ...(observed.errors ?? [])]);
   return {

@@ -56,7 +56,7 @@ async function resultWith(
       return { check, blame, cause, occurrences, rank, hidesBug: asks && (await hidesBug(group, bench)), group };
     }),
   );
-  const wanted = withoutShadowsOfBugs(seen);
+  const wanted = withoutShadowsOfBugs(seen, bench.lock.declaration.accept);
   const shown = await evidenceOf(wanted.map(({ group }) => group));
   const findings = wanted.flatMap(({ occurrences }, index) => (shown[index] ? [{ ...shown[index], occurrences }] : []));
   findings.sort(byImportance);

@@ -1,16 +1,21 @@
 import { judge } from "../checks/judge.js";
 import type { Promises } from "../checks/trial.js";
 import type { History } from "../model/history.js";
+import type { Declaration } from "../model/lock.js";
+import { isUnacceptedBug } from "./results.js";
 
 const TRIES = 3;
 
-/** Runs a real trial again while the machine's stalls leave it unsettled. A bug that no stall excuses settles it. */
-export async function untilSettled(run: () => Promise<History>, lock: Promises): Promise<History> {
+/** Runs a real trial again while the machine's stalls leave it unsettled. A bug that fails the run settles it. */
+export async function untilSettled(
+  run: () => Promise<History>,
+  lock: Promises & Pick<Declaration, "accept">,
+): Promise<History> {
   for (let tries = 1; ; tries++) {
     const history = await run();
-    // Only the trials of a learned lock are judged.
+    // An experiment, on a lock that is not yet learned, has its own rule for when to try again.
     if (tries === TRIES || history.problem || !history.learned) return history;
     const { kinds, unsettled } = judge(history, lock);
-    if (kinds.some(({ blame }) => blame === "bug") || unsettled() === undefined) return history;
+    if (kinds.some((kind) => isUnacceptedBug(kind, lock.accept)) || unsettled() === undefined) return history;
   }
 }

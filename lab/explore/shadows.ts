@@ -1,6 +1,7 @@
 import { isDesignFault } from "../model/faults.js";
+import type { Acceptance } from "../model/lock.js";
 import type { Sighting } from "../model/shard.js";
-import type { Bench } from "./results.js";
+import { type Bench, isUnacceptedBug } from "./results.js";
 import type { Group } from "./tally.js";
 
 /** Whether a limit's best plan shows the same check as a bug once its design fault is taken out. */
@@ -14,12 +15,16 @@ export async function hidesBug(
 }
 
 /** A bug also shows where the rules cannot blame it: after a design fault, or on a holder with no claim. That is no limit. */
-export function withoutShadowsOfBugs<Seen extends Sighting>(sightings: readonly Seen[]): Seen[] {
+export function withoutShadowsOfBugs<Seen extends Sighting>(
+  sightings: readonly Seen[],
+  accept: readonly Acceptance[],
+): Seen[] {
   const bugs = sightings.filter(({ blame }) => blame === "bug");
   const isShadow = ({ blame, cause, hidesBug }: Sighting): boolean =>
     blame === "limit" && bugs.some((bug) => (isDesignFault(cause) ? hidesBug : bug.cause === cause));
   // So does it where they cannot tell its cause, as among several calls on one client.
   const isVaguer = ({ check, cause }: Sighting): boolean =>
-    cause === "unknown" && bugs.some((bug) => bug.check === check && bug.cause !== cause);
+    cause === "unknown" &&
+    bugs.some((bug) => bug.check === check && bug.cause !== cause && isUnacceptedBug(bug, accept));
   return sightings.filter((sighting) => !isShadow(sighting) && !isVaguer(sighting));
 }

@@ -1,6 +1,6 @@
 import type { Trial } from "../checks/trial.js";
 import type { CommandEvent, History } from "../model/history.js";
-import { isAliveAt, isLock } from "../model/marks.js";
+import { isAliveAt } from "../model/marks.js";
 import type { Traits } from "../model/scenario.js";
 
 type Traffic = Pick<
@@ -24,10 +24,7 @@ export function trafficOf(alone: Trial, long: Trial): Traffic {
   // What it sends as it connects is no part of a call.
   const askedAt = alone.calls[0]?.began.time ?? 0;
   const granting = alone.marks.find(
-    (mark) =>
-      (isLock(mark) || !alone.seesGrants) &&
-      (mark.writes[0] ?? 0) >= askedAt &&
-      isAliveAt(mark, alone.stays[0]?.start ?? 0),
+    (mark) => alone.mayBeLock(mark) && (mark.writes[0] ?? 0) >= askedAt && isAliveAt(mark, alone.stays[0]?.start ?? 0),
   );
   const names = commandsOf(alone.history).map(({ args }) => args[0]?.toLowerCase() ?? "");
   return {

@@ -1,4 +1,5 @@
 import type { Trial } from "../checks/trial.js";
+import { LONGEST_GIVEN_TTL_MS } from "../model/limits.js";
 import { clientName, type Experiment } from "../model/plan.js";
 import { after, client } from "../model/verbs.js";
 import {
@@ -15,7 +16,6 @@ import {
 
 /** In TTLs: past any lock-delay, and well within a lease. */
 const WAIT_TTLS = 0.45;
-const LONGEST_TTL_MS = 3_600_000;
 
 /** A way to fill the lock so that a fresh client stays out. */
 export interface Filling {
@@ -92,7 +92,7 @@ export async function findExclusion(
   if (found) return found;
   // Its lease may be too short to meet, or it may let in more than it says, or let go at once.
   const others = [
-    { ...usual, ttlMs: Math.max(ttlMs, Math.min(1000 * ttlMs, LONGEST_TTL_MS)) },
+    { ...usual, ttlMs: Math.max(ttlMs, Math.min(1000 * ttlMs, LONGEST_GIVEN_TTL_MS)) },
     { ...usual, holders: lock.permits + 1 },
     { ...usual, holders: 2 * lock.permits + 1 },
     { ...usual, isCutOff: true },

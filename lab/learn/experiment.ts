@@ -21,6 +21,8 @@ export type Setting = Pick<Plan, "clients"> & Partial<Pick<Plan, "ttlMs" | "faul
 export interface Subject {
   lock: Promises & { service: ServiceName };
   ttlMs: number;
+  /** Whether the lock is held to this TTL even if it takes a lease of its own. */
+  keepsTtl?: boolean | undefined;
   /** Whether waiting costs nothing, so that an experiment may be repeated at will. */
   isSimulated: boolean;
   run(setting: Setting): Promise<History>;

@@ -15,7 +15,7 @@ export function sharedFields({ marks }: Trial, isOf: (key: string) => boolean): 
 }
 
 /** A key that keeps others out, with the fields that make it one holder's. Nothing if there are none. */
-export async function partOf(
+export async function withFields(
   key: Pattern,
   permits: number,
   entries: Entry[],

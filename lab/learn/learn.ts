@@ -11,7 +11,7 @@ import { conduct, type Setting, type Subject, trialOf } from "./experiment.js";
 import { type Known, type Lease, measureLease, statedLeaseMs, tidied } from "./lease.js";
 import { findParts } from "./parts.js";
 import { withReleases } from "./release.js";
-import { holdLong, renewalIn } from "./renewal.js";
+import { capIn, holdLong, renewalIn } from "./renewal.js";
 
 const TURN_TTLS = 4;
 
@@ -21,6 +21,8 @@ export interface Lesson {
   learned: Learned;
   isTtlFixed: boolean;
   long: Trial;
+  /** After how much work it stops renewing, if it does within that hold. */
+  capMs?: number | undefined;
 }
 
 /** The first experiment: one client more than there are permits, each after the one before has released. */
@@ -50,13 +52,15 @@ export async function learn(subject: Subject, turns: Trial): Promise<Lesson> {
   const known = { learned: { ...keys, parts }, holders: exclusion.holders, isCutOff: exclusion.isCutOff, promptMs };
 
   const lease = await measureLease(subject, known, statedLeaseMs(trialOf(turns.history, subject, known.learned)));
-  const isTtlFixed = await isFixed(subject, known, lease);
+  const isTtlFixed = !subject.keepsTtl && (await isFixed(subject, known, lease));
   const ttlMs = isTtlFixed ? Math.max(MIN_TTL_MS, lease.leaseMs ?? 0) : subject.ttlMs;
   const isAsHeld = ttlMs === subject.ttlMs && known.holders === subject.lock.permits;
   const long = await (isAsHeld ? holding : holdLong({ ...subject, ttlMs }, known.holders));
   const timed = { ...known.learned, ttlMs, leaseMs: lease.leaseMs, endedBy: lease.endedBy };
-  const renewal = renewalIn(trialOf(long.history, subject, { ...timed, renews: true }), lease, promptMs);
-  return { learned: { ...timed, ...renewal }, isTtlFixed, long };
+  const renewing = trialOf(long.history, subject, { ...timed, renews: true });
+  const renewal = renewalIn(renewing, lease, promptMs);
+  const capMs = renewal.renewsEveryMs && capIn(renewing, renewal.renewsEveryMs);
+  return { learned: { ...timed, ...renewal }, isTtlFixed, long, capMs };
 }
 
 /** Whether it takes the same lease at a second TTL. */
@@ -72,5 +76,5 @@ async function isFixed(subject: Subject, known: Known, { leaseMs, endedBy }: Lea
   };
   const otherMs =
     endedBy === "server" ? await stated() : (await measureLease({ ...subject, ttlMs }, known, undefined)).leaseMs;
-  return otherMs !== null && Math.abs(otherMs - leaseMs) < leaseMs / 4;
+  return otherMs !== null && Math.abs(otherMs - leaseMs) < Math.min(leaseMs / 4, (ttlMs - subject.ttlMs) / 2);
 }

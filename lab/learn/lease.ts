@@ -57,67 +57,72 @@ export function tidied(statedMs: number, { ttlMs, history }: Trial): number {
   return likeliest(statedMs - errorMs, statedMs + (statedMs > 50 ? errorMs : 1), ttlMs);
 }
 
-/** Kills the holders as they enter, and finds when a fresh client first gets in. `expectedMs` is what the server was told. */
+/** Kills the holders as they enter. A fresh client comes `startMs` later, and tries for `waitMs`. */
+async function afterKill(subject: Subject, known: Known, startMs: number, waitMs: number): Promise<Trial> {
+  const { ttlMs } = subject;
+  const dying = holders(known.holders, ttlMs);
+  const start = startMs > 0 ? after("A", "enter", { plusMs: startMs }) : after(clientName(known.holders - 1), "enter");
+  const kills = dying.map(({ name }) => kill({ client: name, when: after(name, "enter") }));
+  const setting = {
+    ttlMs,
+    clients: [...dying, client(RIVAL, { start, late: startMs > 0, holdMs: 0, persistMs: waitMs })],
+    faults: [...(known.isCutOff ? cuttingOff(dying) : []), ...kills],
+    experiment: { until: [after(RIVAL, "enter"), after(RIVAL, "call", { plusMs: waitMs })] },
+  };
+  const isSpoilt = (trial: Trial): boolean => rivalsStallMs(trial) > Math.max(ttlMs, trial.history.endTime) / 2;
+  return trialOf((await conduct(subject, setting, isSpoilt)).history, subject, known.learned);
+}
+
+/** Whether the rival got in past marks that the server had not ended. */
+function wasSwept(trial: Trial): boolean {
+  const [marks, entry] = [grantIn(trial), stayOf(trial, RIVAL)];
+  return (
+    entry !== undefined && marks.length > 0 && marks.every(({ end }) => end?.by !== "expiry" || end.time > entry.start)
+  );
+}
+
+/** The two times between which a fresh client begins to get in at once. `high` is one at which it is known to. */
+async function narrowed(getsIn: (ms: number) => Promise<boolean>, high: number, ttlMs: number, marginMs: number) {
+  let low = 0;
+  const tryAt = async (ms: number): Promise<void> => {
+    if (ms <= low || ms >= high) return;
+    if (await getsIn(ms)) high = ms;
+    else low = ms;
+  };
+  for (const ms of [ttlMs + marginMs, ttlMs - marginMs]) await tryAt(ms);
+  while (high === Infinity && low < MAX_TTL_MS) await tryAt(Math.min(32 * Math.max(low, ttlMs), MAX_TTL_MS));
+  while (high < Infinity && high - low > 2 * marginMs + high / 1000) await tryAt((low + high) / 2);
+  return { low, high };
+}
+
+/** Finds how long a dead holder keeps a fresh client out. `expectedMs` is what the server was told in an earlier trial. */
 export async function measureLease(subject: Subject, known: Known, expectedMs: number | undefined): Promise<Lease> {
   const { ttlMs, isSimulated } = subject;
-  const { learned, promptMs } = known;
-  const afterKill = async (startMs: number, waitMs: number): Promise<Trial> => {
-    const dying = holders(known.holders, ttlMs);
-    const start =
-      startMs > 0 ? after("A", "enter", { plusMs: startMs }) : after(clientName(known.holders - 1), "enter");
-    const setting = {
-      ttlMs,
-      clients: [...dying, client(RIVAL, { start, late: startMs > 0, holdMs: 0, persistMs: waitMs })],
-      faults: [
-        ...(known.isCutOff ? cuttingOff(dying) : []),
-        ...dying.map(({ name }) => kill({ client: name, when: after(name, "enter") })),
-      ],
-      experiment: { until: [after(RIVAL, "enter"), after(RIVAL, "call", { plusMs: waitMs })] },
-    };
-    const isSpoilt = (trial: Trial): boolean => rivalsStallMs(trial) > Math.max(ttlMs, trial.history.endTime) / 2;
-    return trialOf((await conduct(subject, setting, isSpoilt)).history, subject, learned);
-  };
-
-  const patienceMs = Math.min(LONGEST_WAIT_MS, (expectedMs ?? Infinity) + 1.5 * ttlMs);
-  const waited = await afterKill(0, Math.max(WAIT_TTLS * ttlMs, isSimulated ? 0 : patienceMs));
-  const marks = grantIn(waited);
+  const { promptMs } = known;
+  const patienceMs = isSimulated ? 0 : Math.min(LONGEST_WAIT_MS, (expectedMs ?? Infinity) + 1.5 * ttlMs);
+  const waited = await afterKill(subject, known, 0, Math.max(WAIT_TTLS * ttlMs, patienceMs));
   const enteredAt = waited.stays[0]?.start ?? 0;
-  const grantedAt = Math.min(enteredAt, ...marks.map(({ renewals }) => renewals.at(-1) ?? 0));
-  const entryAt = stayOf(waited, RIVAL)?.start ?? Infinity;
-  const freedMs = entryAt - grantedAt;
+  const grantedAt = Math.min(enteredAt, ...grantIn(waited).map(({ renewals }) => renewals.at(-1) ?? 0));
+  const freedMs = (stayOf(waited, RIVAL)?.start ?? Infinity) - grantedAt;
+  // A fresh client takes a round trip to connect.
+  const comingAt = (ms: number): Promise<Trial> =>
+    afterKill(subject, known, Math.max(1, ms - (enteredAt - grantedAt) - waited.history.roundTripMs), promptMs);
+
   const statedMs = statedLeaseMs(waited);
   if (statedMs === Infinity) return { leaseMs: null, endedBy: "connection", freedMs };
-  const byServer: Lease | undefined =
-    statedMs === undefined ? undefined : { leaseMs: tidied(statedMs, waited), endedBy: "server", freedMs };
-  const outlasts = (mark: Mark): boolean => mark.end?.by !== "expiry" || mark.end.time > entryAt;
-  const wasSwept = entryAt < Infinity && marks.length > 0 && marks.every(outlasts);
-
-  let [low, high] = [lastRefusal(waited, promptMs) - grantedAt, freedMs];
-  if (isSimulated) {
-    const tryAt = async (ms: number): Promise<void> => {
-      if (ms <= low || ms >= high) return;
-      // Its connecting takes a round trip.
-      const startMs = Math.max(1, ms - (enteredAt - grantedAt) - waited.history.roundTripMs);
-      if (stayOf(await afterKill(startMs, promptMs), RIVAL)) high = ms;
-      else low = ms;
-    };
-    low = 0;
-    const marginMs = 2 * promptMs;
-    if (statedMs !== undefined && !wasSwept) {
-      const justBefore = Math.min(statedMs - marginMs, MAX_TTL_MS);
-      await tryAt(justBefore);
-      if (byServer && high > justBefore) return byServer;
-    }
-    for (const ms of [ttlMs + marginMs, ttlMs - marginMs]) await tryAt(ms);
-    while (high === Infinity && low < MAX_TTL_MS) await tryAt(Math.min(32 * Math.max(low, ttlMs), MAX_TTL_MS));
-    while (high < Infinity && high - low > 2 * marginMs + high / 1000) await tryAt((low + high) / 2);
-  } else if (byServer && !wasSwept) return byServer;
+  if (statedMs !== undefined && !wasSwept(waited)) {
+    // A waiter that seldom asks may have slept through the end of a shorter lease.
+    const justBefore = Math.min(statedMs - 2 * promptMs, MAX_TTL_MS);
+    if (!isSimulated || justBefore <= 0 || !wasSwept(await comingAt(justBefore)))
+      return { leaseMs: tidied(statedMs, waited), endedBy: "server", freedMs };
+  }
+  const getsIn = async (ms: number): Promise<boolean> => stayOf(await comingAt(ms), RIVAL) !== undefined;
+  const { low, high } = isSimulated
+    ? await narrowed(getsIn, freedMs, ttlMs, 2 * promptMs)
+    : { low: lastRefusal(waited, promptMs) - grantedAt, high: freedMs };
   if (high === Infinity) return { leaseMs: null, endedBy: "nothing", freedMs };
-  return {
-    leaseMs: likeliest(Math.max(low - promptMs, 0.8 * high), high + promptMs, ttlMs),
-    endedBy: "clients",
-    freedMs,
-  };
+  const leaseMs = likeliest(Math.max(low - promptMs, 0.8 * high), high + promptMs, ttlMs);
+  return { leaseMs, endedBy: "clients", freedMs };
 }
 
 /** When the rival last asked and did not get in at once. */

@@ -21,9 +21,11 @@ export function sharedBy(first: string, second: string): Pattern | undefined {
   const pattern = [""];
   for (const [place, one] of ones.entries()) {
     const [mine, theirs] = [words(one), words(others[place] ?? "")];
-    const start = one === others[place] ? mine : commonStart(mine, theirs);
+    // Beside an id, a number may be a count or a time that has not moved yet.
+    const isShared = one === others[place] && !/^\d/.test(one);
+    const start = isShared ? mine : commonStart(mine, theirs);
     pattern.push(`${pattern.pop()}${place > 0 ? ":" : ""}${start.join("")}`);
-    if (one === others[place]) continue;
+    if (isShared) continue;
     const end = commonStart(mine.slice(start.length).reverse(), theirs.slice(start.length).reverse());
     pattern.push(end.reverse().join(""));
   }

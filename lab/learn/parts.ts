@@ -5,7 +5,7 @@ import { matchAmong, type Pattern, patternWords } from "../model/patterns.js";
 import { entryOf } from "./entries.js";
 import type { Exclusion } from "./exclusion.js";
 import { type Subject, those } from "./experiment.js";
-import { partOf, sharedFields } from "./fields.js";
+import { sharedFields, withFields } from "./fields.js";
 import { patternsOf, unmatched, widest, without } from "./names.js";
 
 type Keys = Pick<Learned, "keys" | "parts" | "beside" | "eachSuffices">;
@@ -51,7 +51,7 @@ export async function findParts(subject: Subject, turns: Trial, exclusion: Exclu
         admits({ keys: [key], others: beside, field: { name, others } });
       const states = written.filter((state) => isOf(state.key) && state.type !== "none");
       const canTakeFields = subject.lock.service === "redis" && !eachSuffices && states[0]?.type === "hash";
-      return partOf(
+      return withFields(
         key,
         subject.lock.permits,
         ofKey,

@@ -1,3 +1,4 @@
+import { isOn } from "../checks/commands.js";
 import type { Trial } from "../checks/trial.js";
 import type { Learned } from "../model/learned.js";
 import { TRUSTED_SHARE } from "../model/marks.js";
@@ -42,4 +43,18 @@ export function renewalIn(long: Trial, lease: Lease, promptMs: number): Pick<Lea
   const isIdle =
     lease.endedBy === "clients" && entryAt < stay.end && entryAt - lastWrite < TRUSTED_SHARE * lease.leaseMs;
   return isIdle ? { renews: false } : { renews: true, renewsEveryMs: Number(everyMs.toPrecision(2)) };
+}
+
+/** How long a holder that had been renewing worked until it was stopped, or until its lock fell silent. */
+export function capIn(long: Trial, everyMs: number): number | undefined {
+  const [stay] = long.stays;
+  if (!stay?.exit) return undefined;
+  const marks = long.leasesOf(stay.client, stay);
+  const sent = long
+    .commandsOf(stay.client, stay)
+    .filter((command) => isOn(command, [stay.call.key, ...marks.map(({ key }) => key)]));
+  const renewedAt = Math.max(...marks.flatMap(({ renewals }) => renewals.filter((time) => time <= stay.end)));
+  if ((sent.at(-1)?.time ?? 0) > renewedAt + everyMs / 2) return undefined;
+  if (stay.end - renewedAt > 1.5 * everyMs) return renewedAt - stay.start;
+  return stay.exit.how === "done" ? undefined : stay.end - stay.start;
 }

@@ -49,7 +49,7 @@ function joinSightings(shards: readonly Result[]): (Sighting & { finding: Result
 
 /** What one search over all the shards' plans would have given. `unfinished` says why it is less than that. */
 export function joinSearch(shards: readonly [Result, ...Result[]], unfinished: string | undefined): Result {
-  const wanted = withoutShadowsOfBugs(joinSightings(shards));
+  const wanted = withoutShadowsOfBugs(joinSightings(shards), shards[0].subject.declaration.accept);
   const findings = wanted.flatMap(({ finding, occurrences }) => (finding ? [{ ...finding, occurrences }] : []));
   findings.sort(byImportance);
   const trials = sum(shards.map((shard) => shard.trials));

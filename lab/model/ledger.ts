@@ -77,7 +77,7 @@ class ServerLedger {
   /** A lease that clients time may have run out well before it leaves the server. */
   private finish(mark: Mark, end: MarkEnd): void {
     const time = Math.min(end.time, this.reader.runsOutAt(mark));
-    const hasRunOut = time < end.time || (end.by === "command" && this.reader.isSweep(mark, end.command));
+    const hasRunOut = time < end.time || (end.by === "command" && this.reader.findsItOver(mark, end.command));
     mark.end = hasRunOut ? { time, by: "expiry" } : end;
     mark.goneAt = end.time;
   }
@@ -127,13 +127,14 @@ class ServerLedger {
   private written(old: Mark | undefined, item: Item, state: KeyState, command: CommandEvent): Mark | undefined {
     const { client, time } = command;
     if (this.reader.isRelease(item, command)) return undefined;
+    if (old?.writer === client && this.reader.isHandOver(item, command)) return undefined;
     // A member stays its writer's whoever moves its score.
     const isMember = state.type === "zset";
-    if (old && (isMember || (old.writer === client && !this.reader.isSweep(old, command)))) {
+    if (old && (isMember || (old.writer === client && !this.reader.findsItOver(old, command)))) {
       old.value = item.value;
       if (old.writer !== client) old.tampering.push(command);
       else old.writes.push(time);
-      if (old.writer === client && this.reader.isRenewal(old)) renew(old, time);
+      if (old.writer === client && this.reader.beginsLeaseAnew(old)) renew(old, time);
       return old;
     }
     const { key, type } = state;

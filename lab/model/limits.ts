@@ -15,6 +15,9 @@ const MAX_TASKS = 2000;
 const HOUR_MS = 3_600_000;
 const WEEK_HOURS = 7 * 24;
 
+/** The longest TTL that a user, or the lab of its own accord, gives a lock. */
+export const LONGEST_GIVEN_TTL_MS = HOUR_MS;
+
 /** Far beyond what `--ttl` takes, since plans are scaled to the lease of a lock that ignores the TTL. */
 export const MAX_TTL_MS = 366 * 24 * HOUR_MS;
 

@@ -29,6 +29,8 @@ export class LockReader {
   private readonly matches = new Map<string, Match | undefined>();
   /** Each open call's phase. It has `released` once it has written after its work. */
   private readonly phases = new Map<number, { client: string; phase: "call" | "enter" | "exit" | "released" }>();
+  /** A call that gave up may still have its place in a queue. */
+  private hasAnyGivenUp = false;
 
   constructor(private readonly reading: Reading) {
     const tasks = reading.plan.clients.flatMap((client) => client.tasks);
@@ -39,12 +41,15 @@ export class LockReader {
   follow(event: HistoryEvent): void {
     if (event.type === "call" || event.type === "enter" || event.type === "exit")
       this.phases.set(event.call, { client: event.client, phase: event.type });
-    else if (event.type === "return") this.phases.delete(event.call);
+    else if (event.type === "return") {
+      this.hasAnyGivenUp ||= this.phases.get(event.call)?.phase === "call";
+      this.phases.delete(event.call);
+    }
   }
 
   itemsOf(state: KeyState): Item[] {
     const match = this.matchOf(state);
-    const part = match && this.partOf(match);
+    const part = match && this.partAt(match);
     if (!match || !part) return state.items.map(([name, value]) => ({ name, value, part: match }));
     const items: Item[] = [];
     const { fields = [[""]], otherFields = [], free = [] } = part;
@@ -65,7 +70,7 @@ export class LockReader {
 
   /** Whether a write lets go of the lock, for one whose release leaves nothing by which to know it. */
   isRelease(item: Item, { client }: CommandEvent): boolean {
-    if (!item.part || this.partOf(item.part)?.release !== "write") return false;
+    if (!item.part || this.partAt(item.part)?.release !== "write") return false;
     const calls = this.callsOf(client);
     const leaving = calls.find(({ phase }) => phase === "exit");
     if (leaving) leaving.phase = "released";
@@ -74,8 +79,17 @@ export class LockReader {
     return leaving !== undefined || !calls.some(mayTake);
   }
 
+  /** Whether a client whose work is over writes the lock's one value while others wait: it may be passing the lock on. */
+  isHandOver({ name, part }: Item, { client }: CommandEvent): boolean {
+    if (!part || !name.startsWith(RECORD)) return false;
+    const own = this.callsOf(client);
+    const isAwaited =
+      this.hasAnyGivenUp || [...this.phases.values()].some((call) => call.client !== client && call.phase === "call");
+    return isAwaited && own.some(({ phase }) => phase === "exit") && !own.some(({ phase }) => phase === "enter");
+  }
+
   /** Whether its writer's change to a mark's value begins its lease anew. */
-  isRenewal(mark: Mark): boolean {
+  beginsLeaseAnew(mark: Mark): boolean {
     const { learned } = this.reading;
     if (!learned) return true;
     if (this.ownLeaseMs(mark) === undefined) return false;
@@ -101,7 +115,7 @@ export class LockReader {
   }
 
   /** Whether a command that removes or writes over a mark only clears away a lease that is over. */
-  isSweep(mark: Mark, { client, time, doubtMs = 0 }: CommandEvent): boolean {
+  findsItOver(mark: Mark, { client, time, doubtMs = 0 }: CommandEvent): boolean {
     const { plan, roundTripMs, learned } = this.reading;
     const leaseMs = learned ? this.ownLeaseMs(mark) : mark.part && client !== mark.writer ? plan.ttlMs : undefined;
     if (leaseMs === undefined) return false;
@@ -115,7 +129,7 @@ export class LockReader {
     return [...this.phases.values()].filter((call) => call.client === client);
   }
 
-  private partOf({ index }: Match): Part | undefined {
+  private partAt({ index }: Match): Part | undefined {
     return this.reading.learned?.parts[index];
   }
 

@@ -26,7 +26,7 @@ it("does not excuse one client by another's stall", () => {
   expect(stopsAfterOneError().stall(100, 200, "B").stall(700, 200, "B").kinds()).toEqual(["overlap bug no-renewal"]);
 });
 
-const LOCK = { nodes: 1, permits: 1, renews: false, releases: true, survives: [], fair: false };
+const LOCK = { nodes: 1, permits: 1, renews: false, releases: true, survives: [], fair: false, accept: [] };
 const stalled = () => stopsAfterOneError().stall(100, 600, "A").history();
 
 it("runs a trial again until one is settled", async () => {

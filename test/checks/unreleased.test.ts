@@ -59,5 +59,10 @@ it.each([
   [410, ["unreleased bug unknown"]],
 ])("takes a fresh client's entry at %i ms, where no mark is left, for %j", (time, kinds) => {
   const run = worked().del(101, "A").return(102, "A").call(300, "probe-1").ask(300, "probe-1");
-  expect(run.set(time, "probe-1").enter(time, "probe-1").kinds()).toEqual(kinds);
+  expect(run.ask(time, "probe-1").set(time, "probe-1").enter(time, "probe-1").kinds()).toEqual(kinds);
+});
+
+it("does not take a fresh client that is slow to ask for one that was kept out", () => {
+  const run = worked().del(101, "A").return(102, "A").call(300, "probe-1").ask(300, "probe-1", "incr", "1");
+  expect(run.set(900, "probe-1").enter(900, "probe-1").kinds()).toEqual([]);
 });

@@ -60,6 +60,24 @@ describe("a careful lock is learned, and has no bug, when it", () => {
       { keys: ["stock"], leaseMs: 3000 },
     ],
     ["lives in a list", { take: IN_A_LIST, release: `redis.call("LREM", key, 0, me)` }, { keys: [], leaseMs: 3000 }],
+    [
+      "passes itself on to the next waiter as it releases",
+      {
+        take: `local owner = redis.call("GET", key)
+          if not owner or owner == me then redis.call("LREM", "next", 0, me) return redis.call("SET", key, me, "PX", ttl) end
+          if not redis.call("LPOS", "next", me) then redis.call("RPUSH", "next", me) end`,
+        release: `if redis.call("GET", key) ~= me then return end local heir = redis.call("LPOP", "next")
+          if heir then redis.call("SET", key, heir, "PX", ttl) else redis.call("DEL", key) end`,
+        giveUp: `redis.call("LREM", "next", 0, me)`,
+      },
+      { keys: ["stock"], leaseMs: 3000 },
+    ],
+    ["adds a margin to its TTL", { take: TAKE.replace("ttl", "ttl + 15000") }, { leaseMs: 18_000 }],
+    [
+      "caps its renewals at 30 s",
+      { hold: `setTimeout(() => clearInterval(timer), 30_000).unref(); ${renewing(RENEW)}` },
+      { leaseMs: 3000, renews: true },
+    ],
     ["renews without saying so", { hold: renewing(RENEW) }, { keys: ["stock"], leaseMs: 3000, renews: true }],
     ["does not wait for its release", { end: "setTimeout(() => release().catch(() => {}), 50)" }, { leaseMs: 3000 }],
     [
@@ -77,6 +95,15 @@ describe("a careful lock is learned, and has no bug, when it", () => {
 describe("a search blames a lock that", () => {
   it.each([
     ["stops renewing after an error", { hold: renewing(RENEW, "clearInterval(timer)") }, ["overlap no-renewal"]],
+    [
+      "adds jitter to its lease, and renews with no owner check",
+      {
+        take: TAKE.replace("ttl", "ttl + 30 * string.byte(me) % 600"),
+        hold: renewing(`redis.call("PEXPIRE", key, ttl)`),
+      },
+      ["foreign-release unchecked-renewal"],
+    ],
+    ["takes no lease of over 10 s", { take: TAKE.replace("ttl", "math.min(ttl, 10000)") }, ["overlap short-lease"]],
     ["keeps nobody out", { take: TAKE.replace('"NX", ', "") }, ["overlap unknown"]],
     ["lives in a list, and never releases", { take: IN_A_LIST, end: "" }, ["unreleased unknown"]],
     [
@@ -103,6 +130,22 @@ it("takes what the first client sets up for no part of the lock", async () => {
   const { learned, bugs } = await searched({ take, release: `redis.call("RPUSH", key, 1)` });
   expect(learned).toEqual({ keys: [], leaseMs: null, renews: false });
   expect(bugs).toContain("stuck unknown");
+});
+
+it("does not take a lock that adds a margin to its TTL for one that ignores it", async () => {
+  expect((await searched({ take: TAKE.replace("ttl", "ttl + 15000") }, 1)).ttlMs).toBe(3000);
+});
+
+it("lets no accepted bug hide a script that does not compile", async () => {
+  const accept = ["overlap", "foreign-release"].map((check) => ({ check, reason: "known" }));
+  const style = { hold: renewing("retrun 1"), release: `redis.call("DEL", key)`, declared: { accept } };
+  expect((await searched(style)).reason).toContain("Error compiling script");
+});
+
+it("does not advise renewing to a lock whose renewal does nothing", async () => {
+  const { notes, findings } = await searched({ hold: renewing(RENEW.replace("== me", '== "other"')) });
+  expect(notes.join()).toContain("renew nothing");
+  expect(findings.find(({ cause }) => cause === "slow-work").fix).toMatch(/^Make what it sends during the work renew/);
 });
 
 describe("the command", () => {

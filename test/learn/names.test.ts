@@ -7,6 +7,7 @@ it.each([
   ["stock/694d7a", "stock/694d7b", "stock/*"],
   ["/lock/ab12-0000000001", "/lock/cd34-0000000002", "/lock/*"],
   ["lease:01a3185c-5000-7abc:stock", "lease:01a3185c-6d4c-7def:stock", "lease:*:stock"],
+  ["a1b2:1", "c3d4:1", "*:*"],
   ["transaction 735", "transaction 736", "transaction *"],
   ["stock_a1.lock", "stock_b2.lock", "stock_*.lock"],
 ])("takes %s and %s for %s", (first, second, pattern) => {

@@ -9,6 +9,8 @@ interface Style {
   hold?: string;
   /** JavaScript that ends the call, with `release()`. */
   end?: string;
+  /** Lua for a call that did not get the lock. */
+  giveUp?: string;
   declared?: object;
 }
 
@@ -20,7 +22,8 @@ export const RENEW = `if redis.call("GET", key) == me then return redis.call("PE
 export const RELEASE = `if redis.call("GET", key) == me then redis.call("DEL", key) end`;
 
 /** The path of a lock file in this style. */
-export function lockFile({ take, release, hold = "await work()", end = "await release()", declared = {} }: Style) {
+export function lockFile(style: Style) {
+  const { take, release, giveUp, hold = "await work()", end = "await release()", declared = {} } = style;
   const source = `
     import { Redis } from "ioredis";
     import { poll } from ${JSON.stringify(resolve("test/mutants/bases/common.ts"))};
@@ -33,7 +36,7 @@ export function lockFile({ take, release, hold = "await work()", end = "await re
             const me = crypto.randomUUID();
             const run = (lua) => redis.eval(${JSON.stringify(PRELUDE)} + lua, 1, key, me, ttlMs);
             const release = () => run(${JSON.stringify(release)});
-            if (!(await poll({ ttlMs, waitMs }, () => run(${JSON.stringify(take)})))) return;
+            if (!(await poll({ ttlMs, waitMs }, () => run(${JSON.stringify(take)})))) return ${giveUp ? `run(${JSON.stringify(giveUp)}).then(release)` : ""};
             try { ${hold} } finally { ${end} }
           },
           close: () => redis.disconnect(),
