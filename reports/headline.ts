@@ -34,7 +34,7 @@ function silenceWords({ findings }: SavedResult): string {
     findings.some((finding) => finding.blame === "limit" && finding.cause === cause),
   );
   const follow = `${count(limits.length, "limit")} follow${limits.length === 1 ? "s" : ""} from that`;
-  return `It renews its lease, but its holder is never told of a loss: ${follow}${limits.length > 0 ? ` (${listed(limits)})` : ""}.`;
+  return `It is a renewing lock whose holder is never told of a loss: ${follow}${limits.length > 0 ? ` (${listed(limits)})` : ""}.`;
 }
 
 function verdictWords({ command, results, unfinished }: Report): string {

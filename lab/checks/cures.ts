@@ -5,6 +5,8 @@ import { capitalised } from "../model/words.js";
 import { isOn, isScript } from "./commands.js";
 import type { Trial } from "./trial.js";
 
+const UNKNOWN = "The lab cannot tell the cause, so the story has the commands that the servers ran.";
+const IF_CAPPED = "If it caps its renewals on purpose, accept this finding.";
 const ON_PURPOSE = "If it keeps others out on purpose, declare `releases: false`.";
 const OWNER_CHECK = "Store a unique value, and compare and delete in one script.";
 
@@ -23,8 +25,8 @@ const BUG_CURES: Record<string, string> = {
   "ineffective-release": `Have the release remove all that the call wrote, by the same key and value. ${ON_PURPOSE}`,
   "abandoned-attempt": `Give back what a call has taken when it gives up. ${ON_PURPOSE}`,
   "failed-renewal": "Check the renewal's arguments, and that it compares the value that the grant stored.",
-  "late-renewal": "Renew well before the lease ends, for as long as the work lasts.",
-  "false-alarm": "Work out the local deadline from the TTL that was given, and move it with each renewal.",
+  "late-renewal": `Renew well before the lease ends, for as long as the work lasts. ${IF_CAPPED}`,
+  "false-alarm": `Work out the local deadline from the TTL that was given, and move it with each renewal. ${IF_CAPPED}`,
   "open-connection": "Close a connection whose lock or unlock may have failed, and never return it to a pool.",
   "no-renewal": "Renew well before the lease ends, and keep renewing after an error.",
   "short-lease": "Give every grant and renewal the whole TTL, in the unit that the command expects.",
@@ -118,8 +120,7 @@ function remediesFor({ check, cause }: FindingKind, habits: Habits): (string | f
 
 export function cureFor(kind: FindingKind, habits: Habits = {}): string {
   const { check, blame, cause } = kind;
-  if (blame === "bug" && cause === "unknown")
-    return `The lab cannot tell the cause, so the story has the commands.${check === "unreleased" ? ` ${ON_PURPOSE}` : ""}`;
+  if (blame === "bug" && cause === "unknown") return `${UNKNOWN}${check === "unreleased" ? ` ${ON_PURPOSE}` : ""}`;
   if (blame === "bug" && check === "needless-loss" && cause === "no-renewal")
     return "Renew well before the lease ends. If the lock is not meant to renew, leave out `renews`.";
   if (blame === "bug") return BUG_CURES[cause] ?? "Make the lock survive this fault, or take it out of `survives`.";
@@ -127,6 +128,9 @@ export function cureFor(kind: FindingKind, habits: Habits = {}): string {
   const preamble = cause === "failover" ? "Replication is asynchronous. " : "";
   const choice = [remedies.slice(0, -1).join(", "), remedies.at(-1)].filter(Boolean).join(", or ");
   if (choice) return `${preamble}${capitalised(choice)}.`;
+  // A bug can show where the rules cannot blame it. Its cure is the same.
+  if (Object.hasOwn(BUG_CURES, cause)) return BUG_CURES[cause] as string;
+  if (cause === "unknown") return UNKNOWN;
   return habits.fences
     ? "No lease can prevent this. It is what the lock's token or sequencer is for, so every resource must check that."
     : "No lease can prevent this. Have the resource check a fencing token or a version.";

@@ -74,21 +74,19 @@ export function grantFinder(trial: Trial): (stay: Stay) => Grant {
       const alive = candidates.filter((mark) => isAliveAt(mark, start));
       const oldest = oneForEachPlace(candidates, trial);
       // The servers cannot tell two calls of one client apart. The oldest grant promises least.
-      if (hasSiblings && trial.lock.permits > 1) {
-        for (const mark of oldest) settled.add(mark);
+      const isCrowded = trial.lock.permits > 1 || oldest.length < candidates.length || alive.length < candidates.length;
+      if (hasSiblings && isCrowded) {
+        if (trial.lock.permits > 1 || alive.length === candidates.length) for (const mark of oldest) settled.add(mark);
         return { marks: oldest, time: earliest(oldest), certain: false, isGuess: oldest.length < ofPart.length };
       }
-      if (hasSiblings && alive.length < candidates.length)
-        return { marks: oldest, time: earliest(candidates), certain: false, isGuess: oldest.length < ofPart.length };
       const isWhole = nodesOf(alive).length >= Math.min(majorityOf(trial.lock.nodes), nodesOf(candidates).length);
       const marks = isWhole ? alive : [...new Set([...alive, ...oneForEachPlace(candidates.toReversed(), trial)])];
       for (const mark of marks) settled.add(mark);
-      const certain = !hasSiblings || oldest.length === marks.length;
       return {
         marks,
         time: earliest(marks),
-        certain,
-        isGuess: !certain || nodesOf(candidates).length < nodesOf(ofPart).length,
+        certain: true,
+        isGuess: nodesOf(candidates).length < nodesOf(ofPart).length,
       };
     };
     const grants = groupsOf(written, partKey).map(grantIn);

@@ -8,7 +8,7 @@ import { isStrayRenewal } from "./foreign-release.js";
 import { isRemovedBy, isReplaced, lossOf } from "./grants.js";
 import { intersects } from "./spans.js";
 import { stalledMs } from "./stalls.js";
-import type { FaultSpan, Trial } from "./trial.js";
+import type { Call, FaultSpan, Trial } from "./trial.js";
 
 /** Why there was room for one holder too many. */
 export interface Cause {
@@ -67,6 +67,17 @@ export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: T
         const clause = (): string =>
           `${trial.nameOf(sibling)}, another call on the same client, released ${name()}'s lock with ${commandWords(command)}`;
         return cause("sibling-release", undefined, clause);
+      }
+      const settlesWithIt = ({ end }: Call): boolean =>
+        end >= loss.time && end <= loss.time + trial.history.roundTripMs;
+      const calls = trial.callsOf(client, { start: loss.time, end: loss.time });
+      if (!settlesWithIt(victim.call) && calls.some((call) => !call.entered && settlesWithIt(call))) {
+        const clause = (): string =>
+          `another call on ${client}, which had not got the lock, released ${name()}'s with ${commandWords(command)}`;
+        return {
+          ...cause("sibling-release", undefined, clause),
+          fix: () => "Release only in a call that got the lock, and only if it is still that call's.",
+        };
       }
       return cause(
         "early-release",

@@ -12,7 +12,10 @@ export function releasedWhileInside(hold: Hold, trial: Trial, time: number): boo
   if (trial.lock.nodes > 1 || !loss || loss.time <= hold.start || !isRemovedBy(loss.mark, hold.client)) return false;
   // Where the mark may be another call's, this one's own may still stand, or have run out.
   const others = trial.leasesOf(hold.client, { start: hold.grant.certain ? loss.time : hold.start, end: loss.time });
-  return !others.some((mark) => isAliveAt(mark, loss.time) || (trial.lock.permits > 1 && mark.end?.by === "expiry"));
+  return !others.some(
+    (mark) =>
+      isAliveAt(mark, loss.time) || ((trial.lock.permits > 1 || hold.grant.isGuess) && mark.end?.by === "expiry"),
+  );
 }
 
 /** Reads from the history why `entrant` could join those `inside`. */

@@ -3,6 +3,7 @@ import { capitalised, listed } from "../model/words.js";
 import { type Hold, promiseTo } from "./claims.js";
 import { type Check, type Detection, groupedByKey } from "./detection.js";
 import { faultClause } from "./fault-words.js";
+import { lossOf } from "./grants.js";
 import { causeOfOverlap, releasedWhileInside } from "./overlap-cause.js";
 import { mutualExclusion } from "./promises.js";
 import { stalledMs } from "./stalls.js";
@@ -25,6 +26,9 @@ function isMisled(earlier: Hold, entrant: Hold, trial: Trial): boolean {
   if (earlier.claimEnd >= time && entrant.claimEnd >= time) return true;
   if (releasedWhileInside(earlier, trial, time)) return true;
   if (trial.faults.some(({ start }) => start <= time)) return false;
+  // A lease that is shorter than the TTL misleads nobody who is told when it ends.
+  const wasTold = earlier.looks.some((look) => !look.good && look.time <= time);
+  if (wasTold && lossOf(earlier.grant, trial, time)?.by === "expiry") return false;
   // A stall ages a grant as a pause does: the entrant's, or one that a client dates by its own clock.
   const lostMs = stalledMs(trial, { start: Math.min(earlier.call.began.time, entrant.call.began.time), end: time });
   return time - earlier.grant.time + lostMs < TRUSTED_SHARE * trial.ttlMs;

@@ -1,7 +1,7 @@
 import type { FaultKind } from "../model/faults.js";
 import type { CheckName, StoryLine } from "../model/finding.js";
 import type { CommandEvent, ExitEvent } from "../model/history.js";
-import type { Mark } from "../model/marks.js";
+import { isAliveAt, type Mark } from "../model/marks.js";
 import { fromBytes, leaseWords, shortened } from "../model/words.js";
 import type { Hold } from "./claims.js";
 import { isSameStep } from "./commands.js";
@@ -136,7 +136,9 @@ function holdLines(hold: Hold, isQueued: boolean, detection: Detection, trial: T
     enter.token !== undefined && `token ${enter.token}`,
   ].filter(Boolean);
   const what = `${hold.call.key}${details.length > 0 ? ` (${details.join(", ")})` : ""}`;
-  const isSlowToEnter = lease !== undefined && hold.start - writtenAt(hold) > trial.ttlMs / 20;
+  const isSlowToEnter =
+    lease !== undefined &&
+    (hold.start - writtenAt(hold) > trial.ttlMs / 20 || grant.marks.every((mark) => !isAliveAt(mark, hold.start)));
   const ungranted = grant.isHidden || grant.shared ? "" : " with no lease";
   const lines: Line[] = isSlowToEnter
     ? [

@@ -1,4 +1,4 @@
-import { learnedAt } from "../model/learned.js";
+import { LONG_TTL_MS } from "../learn/experiment.js";
 import { LONGEST_GIVEN_TTL_MS } from "../model/limits.js";
 import { duration } from "../model/words.js";
 import type { Lab } from "./lab.js";
@@ -6,8 +6,6 @@ import { type Profile, profileLock, trialCost } from "./profile.js";
 import type { Bench } from "./results.js";
 
 const TIMES_LONGER = 10;
-/** Past the usual timeouts of clients, and the idle times of pools. */
-const LONG_ENOUGH_MS = 30_000;
 
 /** A second, much longer TTL, as production has. A part of a search runs there. */
 export interface LongTtl {
@@ -21,10 +19,10 @@ export async function withLongTtl(lab: Lab, bench: Bench): Promise<Bench> {
   const { runner, lock, profile: usual } = bench;
   if (usual.hopeless || usual.isTtlFixed || !usual.learned) return bench;
   if (runner.engine !== "sim") {
-    const profile = { ...usual, ttlMs: LONG_ENOUGH_MS };
+    const profile = { ...usual, ttlMs: LONG_TTL_MS };
     return profile.ttlMs < 2 * usual.ttlMs ? bench : { ...bench, long: { profile, breadth: "one" } };
   }
-  const ttlMs = Math.min(Math.max(TIMES_LONGER * usual.ttlMs, LONG_ENOUGH_MS), LONGEST_GIVEN_TTL_MS);
+  const ttlMs = Math.min(Math.max(TIMES_LONGER * usual.ttlMs, LONG_TTL_MS), LONGEST_GIVEN_TTL_MS);
   if (ttlMs < 2 * usual.ttlMs) return bench;
   const { deployment, guard } = usual;
   const profile = await profileLock(lab, runner, lock, { ttlMs, deployment, guard }, true);
@@ -39,8 +37,5 @@ export async function withLongTtl(lab: Lab, bench: Bench): Promise<Bench> {
   if (profile.capMs)
     return noted(`${at} it stops renewing after about ${duration(profile.capMs)} of work, so no plan ran there.`);
   const breadth = trialCost(profile) > 2 * trialCost(usual) ? "calm" : "all";
-  // It is held to renewing, even if at this TTL its holder gives up before the first renewal.
-  const { renews, renewsEveryMs } = learnedAt([usual.learned], ttlMs) ?? usual.learned;
-  const learned = profile.learned.renews ? profile.learned : { ...profile.learned, renews, renewsEveryMs };
-  return { ...bench, lock: { ...lock, learned: [usual.learned, learned] }, long: { profile, breadth } };
+  return { ...bench, lock: { ...lock, learned: [usual.learned, profile.learned] }, long: { profile, breadth } };
 }

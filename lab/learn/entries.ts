@@ -1,35 +1,51 @@
 import type { Stay, Trial } from "../checks/trial.js";
+import type { CommandEvent } from "../model/history.js";
 import { type KeyState, keysAt } from "../model/keys.js";
 import { isOnServerAt } from "../model/marks.js";
 
-/** What was on the servers just after one holder entered, and what its own commands had written of that. */
-export interface Entry {
-  there: KeyState[];
-  own: { key: string; field: string; time: number }[];
+interface Write {
+  key: string;
+  field: string;
+  time: number;
 }
 
-export function entryOf({ client, start }: Stay, trial: Trial): Entry {
-  const { events } = trial.history;
-  const own = new Map<string, Entry["own"][number]>();
+/** One holder's dealings with the servers. */
+export interface Entry {
+  /** What was there as it entered, and what its own commands had written of that. */
+  there: KeyState[];
+  own: Write[];
+  /** The fields that it changed or deleted after its work, in keys that stayed. */
+  released: Write[];
+}
+
+/** The fields that each of a client's commands changed. */
+function writesOf(client: string, { history }: Trial): Write[] {
   const before = new Map<string, KeyState>();
-  for (const event of events) {
-    if (event.type !== "command" || event.time > start) continue;
-    for (const state of event.changes) {
-      const old = before.get(`${event.node} ${state.key}`);
-      before.set(`${event.node} ${state.key}`, state);
-      if (event.client !== client) continue;
-      const isNew = ([name, value]: [string, string]): boolean =>
-        !old?.items.some((item) => item[0] === name && item[1] === value);
+  return history.events.flatMap((event) =>
+    (event.type === "command" ? event.changes : []).flatMap((state) => {
+      const { time, node, client: writer } = event as CommandEvent;
+      const old = new Map(before.get(`${node} ${state.key}`)?.items);
+      before.set(`${node} ${state.key}`, state);
+      if (writer !== client || state.type === "none") return [];
+      const now = new Map(state.items);
+      const changed = [...new Set([...now.keys(), ...old.keys()])].filter((field) => now.get(field) !== old.get(field));
       // A value that is the same for every holder is still written by each.
-      const fields = state.items.some(isNew) ? state.items.filter(isNew) : state.items;
-      for (const [field] of fields)
-        own.set(JSON.stringify([state.key, field]), { key: state.key, field, time: event.time });
-    }
-  }
+      return (changed.some((field) => now.has(field)) ? changed : [...changed, ...now.keys()]).map((field) => ({
+        key: state.key,
+        field,
+        time,
+      }));
+    }),
+  );
+}
+
+export function entryOf({ client, start, end }: Stay, trial: Trial): Entry {
   const isThere = ({ key }: KeyState): boolean =>
     trial.marks.some((mark) => mark.key === key && isOnServerAt(mark, start));
-  const there = keysAt(events, start).filter(isThere);
-  const stands = ({ key, field }: Entry["own"][number]): boolean =>
+  const there = keysAt(trial.history.events, start).filter(isThere);
+  const stands = ({ key, field }: Write): boolean =>
     there.some((state) => state.key === key && state.items.some(([name]) => name === field));
-  return { there, own: [...own.values()].filter(stands) };
+  const writes = writesOf(client, trial);
+  const own = writes.filter((write) => write.time <= start && stands(write));
+  return { there, own, released: writes.filter(({ time }) => time >= end) };
 }

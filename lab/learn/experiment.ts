@@ -10,6 +10,8 @@ import type { ServiceName } from "../model/service.js";
 import { after, beforeCommand, client, partition } from "../model/verbs.js";
 
 export const LONG_HOLD_TTLS = 2.5;
+/** A TTL past the usual timeouts of clients, and the idle times of pools. */
+export const LONG_TTL_MS = 30_000;
 /** The fresh client of an experiment. */
 export const RIVAL = "rival";
 

@@ -49,9 +49,14 @@ export async function withFields(
   // Beside a field for each holder, one with a fixed name says nothing of who holds the lock.
   const hasOwnField = (entry: Entry): boolean =>
     own.some((one) => one.entry === entry && one.field && hasId(one.field) && owned.includes(one.field));
-  const fields = entries.every(hasOwnField)
+  const granted = entries.every(hasOwnField)
     ? owned.filter(hasId)
     : owned.filter((field) => permits > 1 || !hasId(field));
+  // A release may leave all that in place, and set a field that no holder has.
+  const isRecord = granted.length > 0 && !granted.some(hasId);
+  const atRelease = entries.flatMap(({ released }) => released.map(({ field }) => patternOf(field) ?? [field]));
+  const marksRelease = isRecord && !atRelease.some((field) => granted.includes(field));
+  const fields = marksRelease ? [...granted, ...new Set(atRelease.filter((field) => !held.includes(field)))] : granted;
   const otherFields = without(all, fields).filter(
     (field) => !(needed.includes(field) && bestMatch(field.join(""), fields)),
   );

@@ -11,7 +11,7 @@ import { conduct, type Setting, type Subject, trialOf } from "./experiment.js";
 import { type Known, type Lease, measureLease, statedLeaseMs, tidied } from "./lease.js";
 import { findParts } from "./parts.js";
 import { withReleases } from "./release.js";
-import { capIn, holdLong, renewalIn } from "./renewal.js";
+import { capIn, holdLong, renewalAtOtherTtls, renewalIn } from "./renewal.js";
 
 const TURN_TTLS = 4;
 
@@ -60,7 +60,8 @@ export async function learn(subject: Subject, turns: Trial): Promise<Lesson> {
   const renewing = trialOf(long.history, subject, { ...timed, renews: true });
   const renewal = renewalIn(renewing, lease, promptMs);
   const capMs = renewal.renewsEveryMs && capIn(renewing, renewal.renewsEveryMs);
-  return { learned: { ...timed, ...renewal }, isTtlFixed, long, capMs };
+  const elsewhere = renewal.renews || isTtlFixed ? undefined : await renewalAtOtherTtls(subject, timed, known);
+  return { learned: { ...timed, ...renewal, ...elsewhere }, isTtlFixed, long, capMs };
 }
 
 /** Whether it takes the same lease at a second TTL. */

@@ -17,15 +17,17 @@ const statesIn = ({ history }: Trial): KeyState[] =>
 export async function findParts(subject: Subject, turns: Trial, exclusion: Exclusion): Promise<Keys> {
   const { control, admits } = exclusion;
   const entries = [turns, control].flatMap((trial) => trial.stays.map((stay) => entryOf(stay, trial)));
-  const candidates = patternsOf(
+  const named = patternsOf(
     entries.map(({ own, there }) => ({ own: own.map(({ key }) => key), there: there.map(({ key }) => key) })),
   );
-  const opensWithout = (keys: Pattern[]): Promise<boolean> => admits({ keys, others: without(candidates, keys) });
-  // What only the first holder writes is setting up. Taking that away may well let a client in, by setting up again.
   const later = entries.filter((_, index) => index !== 0 && index !== turns.stays.length).flatMap(({ own }) => own);
-  const suspects = candidates.filter(
-    (key) => turns.stays.length < 2 || later.some((one) => matchAmong(one.key, [key], without(candidates, [key]))),
-  );
+  const isFirstOnly = (key: Pattern): boolean =>
+    turns.stays.length > 1 && !later.some((one) => matchAmong(one.key, [key], without(named, [key])));
+  // The first holder's name has an id like the others', if it only stayed there after its release.
+  const candidates = named.filter((key) => !isFirstOnly(key) || widest(named).includes(key));
+  // What else only it writes is setting up. Taking that away may well let a client in, by setting up again.
+  const suspects = candidates.filter((key) => !isFirstOnly(key));
+  const opensWithout = (keys: Pattern[]): Promise<boolean> => admits({ keys, others: without(candidates, keys) });
   let found = await those(suspects, (key) => opensWithout([key]));
   const eachSuffices = found.length === 0 && suspects.length > 1 && (await opensWithout(suspects));
   if (eachSuffices) found = await those(suspects, async (key) => !(await opensWithout(without(suspects, [key]))));
@@ -43,8 +45,9 @@ export async function findParts(subject: Subject, turns: Trial, exclusion: Exclu
     keys.map((key) => {
       const isOf = (name: string): boolean =>
         matchAmong(name, [key], [...without(keys, [key]), ...beside]) !== undefined;
-      const ofKey = entries.map(({ own, there }) => ({
+      const ofKey = entries.map(({ own, there, released }) => ({
         own: own.filter((one) => isOf(one.key)),
+        released: released.filter((one) => isOf(one.key)),
         there: there.filter((state) => isOf(state.key)),
       }));
       const opensWithoutField = (name: Pattern, others: Pattern[]): Promise<boolean> =>

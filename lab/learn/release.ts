@@ -44,8 +44,9 @@ function signsOfFreedom(
   if (fields.some(hasId)) return [];
   const held = releases.map(({ stay, mark }) => valuesAt(mark, stay.start));
   const [first = [], ...others] = releases.map(({ mark }) => valuesAt(mark, mark.writes.at(-1) ?? 0));
-  return [...first.entries()].filter(
-    ([place, value]) =>
-      others.every((values) => values[place] === value) && held.every((values) => values[place] !== value),
-  );
+  return first.flatMap((value, place): NonNullable<Part["free"]> => {
+    const [freed, taken] = [others.map((values) => values[place]), held.map((values) => values[place])];
+    if (freed.every((other) => other === value) && !taken.includes(value)) return [[place, value]];
+    return value !== null && !freed.includes(null) && taken.every((other) => other === null) ? [[place, true]] : [];
+  });
 }

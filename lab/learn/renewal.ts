@@ -1,11 +1,21 @@
 import { isOn } from "../checks/commands.js";
 import type { Trial } from "../checks/trial.js";
-import type { Learned } from "../model/learned.js";
+import { type Learned, learnedAt } from "../model/learned.js";
 import { TRUSTED_SHARE } from "../model/marks.js";
 import { clientName } from "../model/plan.js";
 import { after, client } from "../model/verbs.js";
-import { conduct, holders, LONG_HOLD_TTLS, RIVAL, type Subject, stayOf } from "./experiment.js";
-import { type Lease, lastRefusal } from "./lease.js";
+import {
+  conduct,
+  holders,
+  LONG_HOLD_TTLS,
+  LONG_TTL_MS,
+  NotLearned,
+  RIVAL,
+  type Subject,
+  stayOf,
+  trialOf,
+} from "./experiment.js";
+import { type Known, type Lease, lastRefusal } from "./lease.js";
 
 /** Every permit is held for several TTLs, with no fault, while a rival waits. */
 export function holdLong(subject: Subject, count: number): Promise<Trial> {
@@ -43,6 +53,29 @@ export function renewalIn(long: Trial, lease: Lease, promptMs: number): Pick<Lea
   const isIdle =
     lease.endedBy === "clients" && entryAt < stay.end && entryAt - lastWrite < TRUSTED_SHARE * lease.leaseMs;
   return isIdle ? { renews: false } : { renews: true, renewsEveryMs: Number(everyMs.toPrecision(2)) };
+}
+
+/**
+ * A hard-coded interval or deadline can keep a lock from renewing at one TTL, and not at another. It is still a lock that
+ * renews. Real servers have the time only for a shorter TTL.
+ */
+export async function renewalAtOtherTtls(subject: Subject, learned: Learned, { holders: count, promptMs }: Known) {
+  const { ttlMs, isSimulated } = subject;
+  const shorter = ttlMs >= LONG_TTL_MS ? [ttlMs / 10] : [];
+  for (const otherMs of learned.leaseMs === null
+    ? []
+    : [...shorter, ...(isSimulated && ttlMs < LONG_TTL_MS ? [LONG_TTL_MS] : [])]) {
+    const scaled = { ...(learnedAt([learned], otherMs) ?? learned), renews: true };
+    // A lock that does not work there is for a search at that TTL to tell of.
+    const long = await holdLong({ ...subject, ttlMs: otherMs }, count).catch((error) => {
+      if (!(error instanceof NotLearned) || error.problem.kind === "harness") throw error;
+    });
+    const renewal =
+      long && renewalIn(trialOf(long.history, subject, scaled), { ...scaled, freedMs: Infinity }, promptMs);
+    if (renewal?.renewsEveryMs)
+      return { renews: true, renewsEveryMs: renewal.renewsEveryMs * Math.max(1, ttlMs / otherMs) };
+  }
+  return undefined;
 }
 
 /** How long a holder that had been renewing worked until it was stopped, or until its lock fell silent. */

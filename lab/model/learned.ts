@@ -9,8 +9,8 @@ export interface Part {
   fields?: Pattern[] | undefined;
   /** Fields that keep nobody out. */
   otherFields?: Pattern[] | undefined;
-  /** What a release that deletes nothing leaves in the record: each value with its field's place, and null for none. */
-  free?: [place: number, value: string | null][] | undefined;
+  /** What a release that deletes nothing leaves in the record: each value with its field's place. Null is none, and true any. */
+  free?: [place: number, value: string | null | true][] | undefined;
   /** How it is released, if not by deleting it: by a write that differs each time, or by leaving it as it is. */
   release?: "write" | "none" | undefined;
 }

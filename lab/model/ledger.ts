@@ -2,7 +2,7 @@ import { clockChangeOf } from "./faults.js";
 import type { CommandEvent, History, HistoryEvent } from "./history.js";
 import type { KeyState } from "./keys.js";
 import { type Item, LockReader, type Reading } from "./lock-reader.js";
-import { isLock, type Mark, type MarkEnd } from "./marks.js";
+import { isLock, isRecord, type Mark, type MarkEnd } from "./marks.js";
 
 interface LiveKey {
   expiresAt: number | null;
@@ -42,6 +42,19 @@ class ServerLedger {
   run(command: CommandEvent): void {
     this.expire(command.time + (command.doubtMs ?? 0));
     for (const state of command.changes) this.change(state, command);
+    if (this.reader.isIn(command.client, "call")) this.refresh(command);
+  }
+
+  private refresh({ client, time, changes }: CommandEvent): void {
+    for (const { marks } of this.keys.values()) {
+      for (const mark of marks.values()) {
+        if (mark.writer !== client || !isLock(mark) || isRecord(mark) || this.reader.runsOutAt(mark) === Infinity)
+          continue;
+        const isWrittenIn = ({ key }: KeyState): boolean =>
+          key !== mark.key && this.keys.get(key)?.marks.get(mark.field)?.writes.at(-1) === time;
+        if (changes.some(isWrittenIn)) mark.refreshedAt = time;
+      }
+    }
   }
 
   lapse(time: number, names: readonly string[]): void {
@@ -83,7 +96,7 @@ class ServerLedger {
   }
 
   private change(state: KeyState, command: CommandEvent): void {
-    const { time } = command;
+    const { time, client } = command;
     const before = this.keys.get(state.key);
     const marks = new Map<string, Mark>();
     let kept = 0;
@@ -95,7 +108,12 @@ class ServerLedger {
       marks.set(item.name, mark);
       mark.part ??= item.part;
       const ms = this.reader.ownLeaseMs(mark) ?? this.statedLeaseMs(state, time);
-      if (ms !== undefined) mark.lease ??= { since: time, ms };
+      if (ms === undefined) continue;
+      mark.lease ??= { since: time, ms };
+      // A provisional lease may be made whole before the work begins.
+      const isGranting =
+        mark.writer === client && this.reader.isIn(client, "call") && !this.reader.isIn(client, "enter");
+      if (isGranting && before?.expiresAt !== state.expiresAt) mark.lease.ms = ms;
     }
     if (before?.expiresAt !== state.expiresAt || state.sessionMs !== undefined)
       this.extend([...marks.values()], kept === marks.size && kept === before?.marks.size, command);

@@ -4,6 +4,7 @@ import type { Learned, Part } from "./learned.js";
 import { type Mark, RECORD, TRUSTED_SHARE } from "./marks.js";
 import { hasId, type Match, matchAmong } from "./patterns.js";
 import { DEFAULT_KEY, type Plan } from "./plan.js";
+import type { Phase } from "./trigger.js";
 
 /** What a trial's keys are read by. */
 export interface Reading {
@@ -28,7 +29,7 @@ export class LockReader {
   private readonly locks: string[];
   private readonly matches = new Map<string, Match | undefined>();
   /** Each open call's phase. It has `released` once it has written after its work. */
-  private readonly phases = new Map<number, { client: string; phase: "call" | "enter" | "exit" | "released" }>();
+  private readonly phases = new Map<number, { client: string; phase: Phase | "released" }>();
   /** A call that gave up may still have its place in a queue. */
   private hasAnyGivenUp = false;
 
@@ -62,7 +63,7 @@ export class LockReader {
       } else records.set(lock, (records.get(lock) ?? fields.map(() => null)).with(field.index, value));
     }
     for (const [lock, values] of records) {
-      if (free.some(([place, value]) => values[place] === value)) continue;
+      if (free.some(([place, value]) => (value === true ? values[place] !== null : values[place] === value))) continue;
       items.push({ name: RECORD + lock, value: values.join("\0"), part: { index: match.index, lock } });
     }
     return items;
@@ -82,10 +83,9 @@ export class LockReader {
   /** Whether a client whose work is over writes the lock's one value while others wait: it may be passing the lock on. */
   isHandOver({ name, part }: Item, { client }: CommandEvent): boolean {
     if (!part || !name.startsWith(RECORD)) return false;
-    const own = this.callsOf(client);
     const isAwaited =
       this.hasAnyGivenUp || [...this.phases.values()].some((call) => call.client !== client && call.phase === "call");
-    return isAwaited && own.some(({ phase }) => phase === "exit") && !own.some(({ phase }) => phase === "enter");
+    return isAwaited && this.isIn(client, "exit") && !this.isIn(client, "enter");
   }
 
   /** Whether its writer's change to a mark's value begins its lease anew. */
@@ -93,7 +93,7 @@ export class LockReader {
     const { learned } = this.reading;
     if (!learned) return true;
     if (this.ownLeaseMs(mark) === undefined) return false;
-    return learned.renews || this.callsOf(mark.writer).some(({ phase }) => phase === "call");
+    return learned.renews || this.isIn(mark.writer, "call");
   }
 
   /** Whether moving its key's expiry does anything to its lease. */
@@ -111,7 +111,9 @@ export class LockReader {
   /** When such a lease ends. Where a lock's renewals cannot be seen, neither can that. */
   runsOutAt(mark: Mark): number {
     const { renews, renewsEveryMs } = this.reading.learned ?? {};
-    return renews && !renewsEveryMs ? Infinity : (mark.renewals.at(-1) ?? 0) + (this.ownLeaseMs(mark) ?? Infinity);
+    return renews && !renewsEveryMs
+      ? Infinity
+      : Math.max(mark.renewals.at(-1) ?? 0, mark.refreshedAt ?? 0) + (this.ownLeaseMs(mark) ?? Infinity);
   }
 
   /** Whether a command that removes or writes over a mark only clears away a lease that is over. */
@@ -123,6 +125,11 @@ export class LockReader {
     const fullMs = Math.min(leaseMs, plan.ttlMs);
     const oldMs = client === mark.writer ? Math.max(fullMs - roundTripMs, fullMs / 2) : TRUSTED_SHARE * fullMs;
     return time + doubtMs - (mark.renewals.at(-1) ?? 0) >= oldMs;
+  }
+
+  /** Whether a client has a call that is acquiring, working or releasing. */
+  isIn(client: string, phase: Phase): boolean {
+    return this.callsOf(client).some((call) => call.phase === phase);
   }
 
   private callsOf(client: string) {

@@ -29,7 +29,9 @@ export interface Mark {
   writes: number[];
   /** When its writer wrote it or began its lease anew. */
   renewals: number[];
-  /** When it first had an expiry, a session or a lease that clients time, and how long that was. */
+  /** When its writer, still waiting, last wrote the same member in another key. Its deadline may be kept there. */
+  refreshedAt?: number;
+  /** When it first had an expiry, a session or a lease that clients time, and how long that was as it was granted. */
   lease?: { since: number; ms: number };
   /** Other clients' commands that moved its expiry, or its score. */
   tampering: CommandEvent[];

@@ -72,6 +72,30 @@ describe("a careful lock is learned, and has no bug, when it", () => {
       },
       { keys: ["stock"], leaseMs: 3000 },
     ],
+    [
+      "is a queue of tickets, with their deadlines in a second key",
+      {
+        take: `for _, dead in ipairs(redis.call("ZRANGEBYSCORE", "until", 0, now)) do redis.call("ZREM", key, dead) end
+          redis.call("ZADD", key, "NX", time[1] * 1e6 + time[2], me) redis.call("ZADD", "until", now + ttl, me)
+          return redis.call("ZRANK", key, me) == 0`,
+        release: `redis.call("ZREM", key, me) redis.call("ZREM", "until", me)`,
+        giveUp: "",
+      },
+      { keys: ["stock"], leaseMs: 3000 },
+    ],
+    [
+      "takes a short lease first, and then the whole one",
+      { take: TAKE.replace("ttl", "500"), hold: `if (await run(${JSON.stringify(RENEW)})) await work();` },
+      { leaseMs: 3000 },
+    ],
+    [
+      "takes no lease of over 10 s, and tells its holder so",
+      {
+        take: TAKE.replace("ttl", "math.min(ttl, 10000)"),
+        hold: "await work({ isValid: () => performance.now() < askedAt + 0.9 * Math.min(ttlMs, 10_000) });",
+      },
+      { leaseMs: 3000 },
+    ],
     ["adds a margin to its TTL", { take: TAKE.replace("ttl", "ttl + 15000") }, { leaseMs: 18_000 }],
     [
       "caps its renewals at 30 s",
@@ -104,6 +128,11 @@ describe("a search blames a lock that", () => {
       ["foreign-release unchecked-renewal"],
     ],
     ["takes no lease of over 10 s", { take: TAKE.replace("ttl", "math.min(ttl, 10000)") }, ["overlap short-lease"]],
+    [
+      "renews every 10 s whatever its TTL",
+      { hold: renewing(RENEW).replace("ttlMs / 3", "10_000") },
+      ["needless-loss no-renewal", "overlap no-renewal"],
+    ],
     ["keeps nobody out", { take: TAKE.replace('"NX", ', "") }, ["overlap unknown"]],
     ["lives in a list, and never releases", { take: IN_A_LIST, end: "" }, ["unreleased unknown"]],
     [
@@ -146,6 +175,22 @@ it("does not advise renewing to a lock whose renewal does nothing", async () => 
   const { notes, findings } = await searched({ hold: renewing(RENEW.replace("== me", '== "other"')) });
   expect(notes.join()).toContain("renew nothing");
   expect(findings.find(({ cause }) => cause === "slow-work").fix).toMatch(/^Make what it sends during the work renew/);
+});
+
+it("replays what it found at the second TTL, in a lock that is never seen to renew there", async () => {
+  const hold = `const lost = new AbortController(); let deadline = setTimeout(() => lost.abort(), 2700);
+    const timer = setInterval(() => run(${JSON.stringify(RENEW)}).then(() => deadline.refresh(), () => {}), ttlMs / 3);
+    await work({ signal: lost.signal }).finally(() => { clearInterval(timer); clearTimeout(deadline); });`;
+  const { report, cwd } = await locklab([
+    "test",
+    lockFile({ take: TAKE, release: RELEASE, hold }),
+    "--trials",
+    "60",
+    "--json",
+  ]);
+  const { replay } = report.results[0].findings.find(({ cause }) => cause === "false-alarm");
+  const [result] = (await locklab(["replay", replay, "--json"], { cwd })).report.results;
+  expect(result).toMatchObject({ ttlMs: 30_000, findings: [{ check: "needless-loss", cause: "false-alarm" }] });
 });
 
 describe("the command", () => {

@@ -5,7 +5,7 @@ interface Style {
   /** Lua, with `key`, `me`, `ttl` and `now`. Whatever is true grants. */
   take: string;
   release: string;
-  /** JavaScript that works under the lock, with `work` and `run(lua)`. */
+  /** JavaScript that works under the lock, with `work`, `askedAt` and `run(lua)`. */
   hold?: string;
   /** JavaScript that ends the call, with `release()`. */
   end?: string;
@@ -34,9 +34,10 @@ export function lockFile(style: Style) {
         return {
           async withLock(key, work) {
             const me = crypto.randomUUID();
+            let askedAt;
             const run = (lua) => redis.eval(${JSON.stringify(PRELUDE)} + lua, 1, key, me, ttlMs);
             const release = () => run(${JSON.stringify(release)});
-            if (!(await poll({ ttlMs, waitMs }, () => run(${JSON.stringify(take)})))) return ${giveUp ? `run(${JSON.stringify(giveUp)}).then(release)` : ""};
+            if (!(await poll({ ttlMs, waitMs }, () => (askedAt = performance.now(), run(${JSON.stringify(take)}))))) return ${giveUp !== undefined ? `run(${JSON.stringify(giveUp)}).then(release)` : ""};
             try { ${hold} } finally { ${end} }
           },
           close: () => redis.disconnect(),

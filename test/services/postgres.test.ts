@@ -83,6 +83,37 @@ describeWithPrograms([...REAL_ENGINE, ...programs], "locks on PostgreSQL", () =>
     expect(bugs.map(({ cause }) => cause)).toEqual(["unchecked-release", "foreign-release", "foreign-release"]);
   });
 
+  it("learns a table that keeps a row for each hold, and stamps it at the release", async () => {
+    const source = `
+      import pg from "pg";
+      export default {
+        name: "log", service: "postgres",
+        async connect({ servers, ttlMs }) {
+          const pool = new pg.Pool({ ...servers[0], user: "postgres" }).on("error", () => {});
+          await pool.query(\`SELECT pg_advisory_xact_lock(0);
+            CREATE TABLE IF NOT EXISTS holds (id serial PRIMARY KEY, name text, since timestamptz, ended timestamptz);
+            CREATE UNIQUE INDEX IF NOT EXISTS open ON holds (name) WHERE ended IS NULL\`);
+          const end = (which, value) => pool.query("UPDATE holds SET ended = now() WHERE ended IS NULL AND " + which, [value]);
+          return {
+            async withLock(key, work) {
+              await end("since < now() - $1 * interval '1 ms'", ttlMs);
+              const take = "INSERT INTO holds (name, since) VALUES ($1, now()) ON CONFLICT DO NOTHING RETURNING id";
+              const [row] = (await pool.query(take, [key])).rows;
+              if (row) await work().finally(() => end("id = $1", row.id));
+            },
+            close: () => pool.end(),
+          };
+        },
+      };`;
+    const cwd = project({ "lock.ts": source }, { node_modules: "node_modules" });
+    const { report } = await locklab(["run", "wrong-release", "--lock", "./lock.ts", ...ENGINE, "--json"], { cwd });
+    expect(report.results[0].learned).toEqual({ keys: ["holds/*"], leaseMs: 2000, renews: false });
+    expect(report.results[0].findings.map(({ blame, cause }) => `${blame} ${cause}`)).toEqual([
+      "limit slow-work",
+      "limit slow-work",
+    ]);
+  });
+
   it("tells of an advisory lock that two calls share through a pool, and that the pool closes", async () => {
     const lock = `
       import pg from "pg";

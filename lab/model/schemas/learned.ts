@@ -16,7 +16,7 @@ export const learnedSchema: z.ZodType<Learned> = factsSchema.extend({
       key: pattern,
       fields: patterns.optional(),
       otherFields: patterns.optional(),
-      free: z.array(z.tuple([z.int().min(0), z.string().nullable()])).optional(),
+      free: z.array(z.tuple([z.int().min(0), z.union([z.string(), z.null(), z.literal(true)])])).optional(),
       release: z.enum(["write", "none"]).optional(),
     }),
   ),

@@ -39,7 +39,7 @@ const HELD = `
 const TABLES = `
   SELECT oid::regclass::text AS name,
     (SELECT array(SELECT attname FROM pg_attribute WHERE attrelid = indrelid AND attnum = ANY (indkey) ORDER BY attnum)
-      FROM pg_index WHERE indrelid = pg_class.oid AND indisunique AND indexprs IS NULL
+      FROM pg_index WHERE indrelid = pg_class.oid AND indisunique AND indexprs IS NULL AND indpred IS NULL
       ORDER BY indisprimary DESC, indexrelid LIMIT 1) AS "keyColumns",
     oid IN (SELECT relation FROM locks WHERE mode = 'AccessExclusiveLock' AND locktype = 'relation') AS "isLocked"
   FROM pg_class WHERE oid >= ${FIRST_USER_OID} AND relkind = 'r' AND relpersistence <> 't'`;

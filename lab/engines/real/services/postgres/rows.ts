@@ -12,7 +12,7 @@ export interface Row {
 export interface Table {
   /** As SQL names it. */
   name: string;
-  /** Its primary key, or else its first unique index. */
+  /** Its primary key, or else its first unique index on all of its rows. */
   keyColumns: string[] | null;
 }
 
