@@ -49,7 +49,7 @@ export async function learn(subject: Subject, turns: Trial): Promise<Lesson> {
   if (!exclusion) return { learned: base, isTtlFixed: false, long: await holding };
   const keys = { ...base, ...(await findParts(subject, turns, exclusion)) };
   const parts = withReleases(keys.parts, trialOf(turns.history, subject, keys), promptMs);
-  const known = { learned: { ...keys, parts }, holders: exclusion.holders, isCutOff: exclusion.isCutOff, promptMs };
+  const known = { learned: { ...keys, parts }, ...exclusion, isAtTtl: exclusion.ttlMs === subject.ttlMs, promptMs };
 
   const lease = await measureLease(subject, known, statedLeaseMs(trialOf(turns.history, subject, known.learned)));
   const isTtlFixed = !subject.keepsTtl && (await isFixed(subject, known, lease));

@@ -5,7 +5,17 @@ import { isLock, type Mark } from "../model/marks.js";
 import { clientName } from "../model/plan.js";
 import { after, client, kill } from "../model/verbs.js";
 import type { Filling } from "./exclusion.js";
-import { conduct, cuttingOff, holders, RIVAL, rivalsStallMs, type Subject, stayOf, trialOf } from "./experiment.js";
+import {
+  conduct,
+  cuttingOff,
+  holders,
+  RIVAL,
+  rivalsStallMs,
+  rivalsWaitMs,
+  type Subject,
+  stayOf,
+  trialOf,
+} from "./experiment.js";
 
 /** On real servers the lab must wait a lease out. */
 const LONGEST_WAIT_MS = 65_000;
@@ -17,8 +27,10 @@ export type Lease = Pick<Learned, "leaseMs" | "endedBy"> & {
 };
 
 /** What the lease experiments go by. */
-export interface Known extends Pick<Filling, "holders" | "isCutOff"> {
+export interface Known extends Pick<Filling, "holders" | "isCutOff" | "waitMs"> {
   learned: Learned;
+  /** Whether it kept others out at its own TTL, and not only at a much longer one. */
+  isAtTtl: boolean;
   /** How long a free lock takes at most. */
   promptMs: number;
 }
@@ -61,7 +73,10 @@ export function tidied(statedMs: number, { ttlMs, history }: Trial): number {
 async function afterKill(subject: Subject, known: Known, startMs: number, waitMs: number): Promise<Trial> {
   const { ttlMs } = subject;
   const dying = holders(known.holders, ttlMs);
-  const start = startMs > 0 ? after("A", "enter", { plusMs: startMs }) : after(clientName(known.holders - 1), "enter");
+  const start =
+    startMs > 0
+      ? after("A", "enter", { plusMs: startMs })
+      : after(clientName(known.holders - 1), "enter", { plusMs: known.promptMs });
   const kills = dying.map(({ name }) => kill({ client: name, when: after(name, "enter") }));
   const setting = {
     ttlMs,
@@ -116,6 +131,9 @@ export async function measureLease(subject: Subject, known: Known, expectedMs: n
     if (!isSimulated || justBefore <= 0 || !wasSwept(await comingAt(justBefore)))
       return { leaseMs: tidied(statedMs, waited), endedBy: "server", freedMs };
   }
+  // A live holder kept the rival out for much longer than a dead one does.
+  if (rivalsWaitMs(waited) <= promptMs && known.waitMs > 4 * promptMs && known.isAtTtl)
+    return { leaseMs: null, endedBy: "connection", freedMs };
   const getsIn = async (ms: number): Promise<boolean> => stayOf(await comingAt(ms), RIVAL) !== undefined;
   const { low, high } = isSimulated
     ? await narrowed(getsIn, freedMs, ttlMs, 2 * promptMs)

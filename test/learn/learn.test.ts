@@ -76,7 +76,7 @@ describe("a careful lock is learned, and has no bug, when it", () => {
       "is a queue of tickets, with their deadlines in a second key",
       {
         take: `for _, dead in ipairs(redis.call("ZRANGEBYSCORE", "until", 0, now)) do redis.call("ZREM", key, dead) end
-          redis.call("ZADD", key, "NX", time[1] * 1e6 + time[2], me) redis.call("ZADD", "until", now + ttl, me)
+          redis.call("ZADD", key, "NX", redis.call("INCR", "tickets") + now, me) redis.call("ZADD", "until", now + ttl, me)
           return redis.call("ZRANK", key, me) == 0`,
         release: `redis.call("ZREM", key, me) redis.call("ZREM", "until", me)`,
         giveUp: "",
@@ -191,6 +191,14 @@ it("replays what it found at the second TTL, in a lock that is never seen to ren
   const { replay } = report.results[0].findings.find(({ cause }) => cause === "false-alarm");
   const [result] = (await locklab(["replay", replay, "--json"], { cwd })).report.results;
   expect(result).toMatchObject({ ttlMs: 30_000, findings: [{ check: "needless-loss", cause: "false-alarm" }] });
+});
+
+it("learns that a lock lasts as long as its holder's connection", async () => {
+  const take = `local held = redis.call("GET", key) if held and redis.call("PUBSUB", "NUMSUB", held)[2] > 0 then return 0 end
+    return redis.call("SET", key, me)`;
+  const start = "const listener = redis.duplicate().on('error', () => {}); await listener.subscribe(me);";
+  const { learned, ttlMs } = await searched({ start, take, end: "listener.disconnect()" }, 1);
+  expect({ ...learned, ttlMs }).toMatchObject({ leaseMs: null, renews: false, ttlMs: 3000 });
 });
 
 describe("the command", () => {

@@ -5,6 +5,8 @@ interface Style {
   /** Lua, with `key`, `me`, `ttl` and `now`. Whatever is true grants. */
   take: string;
   release: string;
+  /** JavaScript that begins the call. */
+  start?: string;
   /** JavaScript that works under the lock, with `work`, `askedAt` and `run(lua)`. */
   hold?: string;
   /** JavaScript that ends the call, with `release()`. */
@@ -34,6 +36,7 @@ export function lockFile(style: Style) {
         return {
           async withLock(key, work) {
             const me = crypto.randomUUID();
+            ${style.start ?? ""}
             let askedAt;
             const run = (lua) => redis.eval(${JSON.stringify(PRELUDE)} + lua, 1, key, me, ttlMs);
             const release = () => run(${JSON.stringify(release)});
