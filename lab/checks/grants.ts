@@ -1,10 +1,8 @@
-import type { KeyState } from "../model/keys.js";
 import { majorityOf } from "../model/lock.js";
 import { isAliveAt, type Mark, type MarkEnd } from "../model/marks.js";
-import { bestMatch } from "../model/patterns.js";
-import { DEFAULT_KEY } from "../model/plan.js";
 import { groupsOf, type Span } from "./spans.js";
 import { keysOf, type Stay, type Trial } from "./trial.js";
+import { withoutMarks } from "./unmarked.js";
 
 /** What the servers gave a holder. */
 export interface Grant {
@@ -57,15 +55,10 @@ export function grantFinder(trial: Trial): (stay: Stay) => Grant {
     const written = all.filter((mark) => !isGivenBack(mark));
     const hasSiblings = trial.callsOf(client, acquiring).some((other) => other !== call && other.end > call.began.time);
     if (written.length === 0) {
-      if (all.length === 0 && isHidden(stay, trial))
-        return { marks: [], time: acquiring.start, certain: false, isHidden: true };
       const time = hasSiblings ? acquiring.start : lastCommandTime(trial, client, acquiring);
-      const shared =
-        all.length === 0 && had.find((mark) => isAliveAt(mark, start) && trial.partOf(mark)?.release !== "none");
-      // One whose last try met a fault may have gone in for want of an answer.
-      if (shared)
-        return { marks: [], time, certain: false, ...(metFault(stay, trial) ? { isHidden: true } : { shared }) };
-      return { marks: oneForEachPlace(all.toReversed(), trial), time, certain: false };
+      if (all.length > 0) return { marks: oneForEachPlace(all.toReversed(), trial), time, certain: false };
+      const why = withoutMarks(stay, had, trial);
+      return { marks: [], time: why.isHidden ? acquiring.start : time, certain: false, ...why };
     }
 
     const grantIn = (ofPart: Mark[]): Grant => {
@@ -101,34 +94,6 @@ export function grantFinder(trial: Trial): (stay: Stay) => Grant {
       isGuess: grants.some(({ isGuess }) => isGuess),
     };
   };
-}
-
-/** Whether a holder that left no mark may have been granted the lock all the same. */
-function isHidden({ client, call, start }: Stay, trial: Trial): boolean {
-  const commands = trial.commandsOf(client, { start: call.began.time, end: start });
-  if (commands.length === 0) return false;
-  // A key that is a hash of the lock's name was learned for one name only.
-  const isKnown =
-    trial.seesGrants && (call.key === DEFAULT_KEY || trial.marks.some(({ part }) => part?.lock === call.key));
-  // So may one with the time in its name have been, for one minute or one day.
-  const beside = trial.history.learned?.beside;
-  const mayBeLock = ({ key }: KeyState): boolean =>
-    trial.isLockKey(key) || (beside !== undefined && !bestMatch(key, beside));
-  // A release that leaves the key in place may have written this holder's name there.
-  const isPassedOn = ({ key, end, part }: Mark): boolean =>
-    part !== undefined &&
-    end?.by === "command" &&
-    !end.replaced &&
-    end.time >= call.began.time &&
-    end.time <= start &&
-    end.command.changes.some((state) => state.key === key && state.type === "string" && state.expiresAt !== null);
-  return !isKnown || trial.marks.some(isPassedOn) || commands.some(({ changes }) => changes.some(mayBeLock));
-}
-
-function metFault({ client, call, start }: Stay, trial: Trial): boolean {
-  const askedAt = trial.commandsOf(client, { start: call.began.time, end: start }).at(-1)?.time ?? call.began.time;
-  const faults = trial.faultsTouching(client).filter((span) => span.fault.kind !== "pause" && span.start <= start);
-  return faults.some(({ fault, end }) => end >= askedAt || fault.kind === "error-reply");
 }
 
 /** With no mark to go by, a lock was granted no sooner than its last word with a server. */

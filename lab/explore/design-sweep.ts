@@ -1,9 +1,9 @@
 import { DESIGN_FAULTS, type DesignFaultKind, type Fault } from "../model/faults.js";
-import type { ClientPlan } from "../model/plan.js";
 import type { ScenarioPlan } from "../model/scenario.js";
 import type { Trigger } from "../model/trigger.js";
 import * as verbs from "../model/verbs.js";
 import { type Profile, ttlOf } from "./profile.js";
+import { rivals } from "./rivals.js";
 
 const { after, at, client } = verbs;
 
@@ -49,13 +49,10 @@ export function designFaultsAt(when: Trigger, kinds: readonly DesignFaultKind[],
 }
 
 /** Each design fault on its own, while A holds: these map a lock's limits. */
-export function designPlans(
-  profile: Profile,
-  rivals: (start: Trigger, holdMs: number) => ClientPlan[],
-): ScenarioPlan[] {
+export function designPlans(profile: Profile): ScenarioPlan[] {
   const ttl = ttlOf(profile);
   const when = after("A", "read", { orAtMs: ttl(1) });
-  const clients = [client("A", { holdMs: ttl(0.8) }), ...rivals({ ...when, plusMs: ttl(0.02) }, ttl(0.1))];
+  const clients = [client("A", { holdMs: ttl(0.8) }), ...rivals(profile, { ...when, plusMs: ttl(0.02) }, ttl(0.1))];
   const plans = designFaultsAt(when, DESIGN_FAULTS, profile).map((faults) => ({ clients, ...faults }));
   if (profile.minority.length === 0) return plans;
   // With a bare majority, one server's trouble is enough.

@@ -13,12 +13,13 @@ import {
 } from "../model/plan.js";
 import type { ScenarioPlan } from "../model/scenario.js";
 import { unsupportedOnService } from "../model/service.js";
-import type { Trigger } from "../model/trigger.js";
 import * as verbs from "../model/verbs.js";
 import { boundaries, Crossing, MAX_COMMANDS } from "./crossing.js";
 import { designPlans } from "./design-sweep.js";
+import { givingUp, halfLease, lockingAgain, oneError, secondKey, timeouts } from "./duty-sweep.js";
 import type { LongTtl } from "./long-ttl.js";
 import { type Profile, planBase, ttlOf } from "./profile.js";
+import { afterFirstLease, longHold, rivals } from "./rivals.js";
 
 const { after, afterCommand, at, beforeCommand, client } = verbs;
 
@@ -30,11 +31,11 @@ export function sweepPlans(profile: Profile, lock: Declaration, seed: number, lo
   const sweep = new Sweep(profile, lock);
   const families = [
     sweep.calm(),
-    sweep.oneError(),
-    sweep.givingUp(),
-    sweep.lockingAgain(),
-    sweep.secondKey(),
-    designPlans(profile, (start, holdMs) => sweep.rivals(start, holdMs)),
+    oneError(profile),
+    givingUp(profile, lock),
+    lockingAgain(profile, lock),
+    secondKey(profile, lock),
+    designPlans(profile),
     sweep.quorum(),
     sweep.holder(),
     sweep.waiter(),
@@ -53,7 +54,7 @@ export function sweepPlans(profile: Profile, lock: Declaration, seed: number, lo
 function longPlans({ profile, breadth }: LongTtl, lock: Declaration): ScenarioPlan[] {
   const sweep = new Sweep(profile, lock);
   const plans =
-    breadth === "one" ? [sweep.halfLease()] : [...sweep.calm(), ...(breadth === "all" ? sweep.timeouts() : [])];
+    breadth === "one" ? [halfLease(profile)] : [...sweep.calm(), ...(breadth === "all" ? timeouts(profile, lock) : [])];
   return plans.map((plan) => ({ ...planBase(profile, 0), ...plan }));
 }
 
@@ -78,13 +79,6 @@ class Sweep {
     this.crossing = new Crossing(profile, lock);
   }
 
-  /** As many as it takes to fill every permit, each keeping on until it gets in. */
-  rivals(start: Trigger, holdMs = this.ttl(0.8)): ClientPlan[] {
-    return range(this.lock.permits).map((index) =>
-      client(clientName(index + 1), { start, holdMs, persistMs: this.ttl(5) }),
-    );
-  }
-
   calm(): ScenarioPlan[] {
     const buyers = range(this.lock.permits + 2).map((index) =>
       client(clientName(index), { holdMs: this.ttl(0.05), rounds: 3, persistMs: this.ttl(3) }),
@@ -93,90 +87,12 @@ class Sweep {
     return workloads.map((clients) => ({ clients, faults: [] }));
   }
 
-  /** The one calm hold that a search on real servers has the time for at a long TTL. */
-  halfLease(): ScenarioPlan {
-    const rivals = this.rivals(after("A", "read", { plusMs: this.ttl(0.4) }), this.ttl(0.01));
-    return { clients: [client("A", { holdMs: this.ttl(0.45) }), ...rivals], faults: [] };
-  }
-
-  /** Faults on a long hold. At a long TTL even the smaller ones outlast a client's own timeouts. */
-  timeouts(): ScenarioPlan[] {
-    const { acquireCommands, workCommands } = this.profile;
-    const clients = this.longHold();
-    const moments = [
-      ...boundaries("A", "call", acquireCommands),
-      after("A", "read"),
-      ...boundaries("A", "enter", Math.min(workCommands, 1)),
-    ];
-    return moments
-      .flatMap((when) => this.crossing.linkFaults(when, undefined, [0.5, 1.5]))
-      .map((fault) => ({ clients, faults: [fault] }));
-  }
-
-  /** The plainest trouble that a renewal can meet. It comes early, so that even a short search has it. */
-  oneError(): ScenarioPlan[] {
-    if (this.profile.workCommands === 0) return [];
-    return [after("A", "read"), beforeCommand("A", { since: "enter", nth: 2 })].map((when) => ({
-      clients: this.longHold(),
-      faults: [verbs.errorReply({ client: "A", when })],
-    }));
-  }
-
-  /** With no fault, a waiter gives up for good, and the lock then comes free. */
-  givingUp(): ScenarioPlan[] {
-    const { permits, multi } = this.lock;
-    const waiting = (held: Partial<Task>, wanted: Partial<Task>): ScenarioPlan => ({
-      waitMs: this.ttl(0.2),
-      clients: [
-        ...range(permits).map((index) => client(clientName(index), { holdMs: this.ttl(0.6), ...held })),
-        client(clientName(permits), { start: after("A", "read", { plusMs: this.ttl(0.02) }), holdMs: 1, ...wanted }),
-      ],
-      faults: [],
-    });
-    const both = { alsoKeys: [OTHER_KEY] };
-    return [waiting({}, {}), ...(multi ? [waiting({ key: OTHER_KEY }, both), waiting({}, both)] : [])];
-  }
-
-  /** A has one of two keys and is held up. Its lease runs out while it waits for the other, and a third takes it. */
-  secondKey(): ScenarioPlan[] {
-    if (!this.lock.multi || this.lock.permits > 1) return [];
-    const when = afterCommand("A", { nth: this.profile.grantingCommand });
-    const taking = (name: string, key: string, ttls: number): ClientPlan =>
-      client(name, { key, start: { ...when, plusMs: this.ttl(ttls) }, holdMs: this.ttl(0.8) });
-    return [
-      [DEFAULT_KEY, OTHER_KEY],
-      [OTHER_KEY, DEFAULT_KEY],
-    ].map(([first = "", second = ""]) => ({
-      clients: [
-        client("A", { holdMs: this.ttl(0.5), alsoKeys: [OTHER_KEY] }),
-        taking("B", second, 0.4),
-        taking("C", first, 1.05),
-      ],
-      faults: [verbs.pause({ client: "A", when, forMs: this.ttl(1.02) })],
-    }));
-  }
-
-  /** A locks again while its earlier hold is lost and not yet released. The others come before that, or after. */
-  lockingAgain(): ScenarioPlan[] {
-    if (!this.lock.concurrent) return [];
-    const when = after("A", "read");
-    const later = (ttls: number): Trigger => ({ ...when, plusMs: this.ttl(ttls) });
-    const losses = [verbs.partition, verbs.pause].map((verb) => verb({ client: "A", when, forMs: this.ttl(1.3) }));
-    const tasks = [
-      { holdMs: this.ttl(2) },
-      { start: later(1.25), holdMs: this.ttl(LONG_HOLD_TTLS), persistMs: this.ttl(3) },
-    ];
-    return losses.flatMap((fault) =>
-      [1.1, 2].map((ttls) => ({ clients: [{ name: "A", tasks }, ...this.rivals(later(ttls))], faults: [fault] })),
-    );
-  }
-
   /** What a lock declares beyond plain locking: a queue, reentry, several keys. */
   extras(): ScenarioPlan[] {
     const { fair, reentrant, multi } = this.lock;
     const holdMs = this.ttl(0.6);
-    const rivals = (task?: Partial<Task>): ClientPlan[] =>
-      this.rivals(after("A", "read")).map((rival) => ({
+    const waiting = (task?: Partial<Task>): ClientPlan[] =>
+      rivals(this.profile, after("A", "read")).map((rival) => ({
         ...rival,
         tasks: rival.tasks.map((usual) => ({ ...usual, ...task })),
       }));
@@ -185,9 +101,9 @@ class Sweep {
     );
     const workloads = [
       ...(fair ? [queue] : []),
-      ...(reentrant ? [[client("A", { holdMs, innerKey: DEFAULT_KEY }), ...rivals()]] : []),
-      ...(multi ? [[client("A", { holdMs, alsoKeys: [OTHER_KEY] }), ...rivals({ key: OTHER_KEY })]] : []),
-      ...(multi ? [[client("A", { holdMs, key: OTHER_KEY }), ...rivals({ alsoKeys: [OTHER_KEY] })]] : []),
+      ...(reentrant ? [[client("A", { holdMs, innerKey: DEFAULT_KEY }), ...waiting()]] : []),
+      ...(multi ? [[client("A", { holdMs, alsoKeys: [OTHER_KEY] }), ...waiting({ key: OTHER_KEY })]] : []),
+      ...(multi ? [[client("A", { holdMs, key: OTHER_KEY }), ...waiting({ alsoKeys: [OTHER_KEY] })]] : []),
     ];
     const moments = [
       ...boundaries("A", "call", this.profile.acquireCommands),
@@ -203,11 +119,11 @@ class Sweep {
     const working = [after("A", "read"), after("A", "worked")];
     const short = [...acquiring, ...working, ...boundaries("A", "exit", releaseCommands)];
     const long = [...acquiring, after("A", "read"), ...boundaries("A", "enter", workCommands)];
-    const shortly = [client("A", { holdMs: this.ttl(0.2) }), ...this.rivals(this.afterFirstLease())];
+    const shortly = [client("A", { holdMs: this.ttl(0.2) }), ...rivals(this.profile, afterFirstLease(this.profile))];
     const [early, withSibling] = this.workloads(0.2);
     return [
       ...this.crossing.crossed(shortly, short, true),
-      ...this.crossing.crossed(this.longHold(), long, true),
+      ...this.crossing.crossed(longHold(this.profile), long, true),
       ...this.crossing.crossed(early, acquiring, false),
       ...this.crossing.crossed(withSibling, short, false),
     ];
@@ -215,7 +131,11 @@ class Sweep {
 
   /** Faults on a client that is waiting, whose holder releases meanwhile. */
   waiter(): ScenarioPlan[] {
-    const clients = [client("A", { holdMs: this.ttl(0.2) }), ...this.rivals(after("A", "read")), this.latecomer()];
+    const clients = [
+      client("A", { holdMs: this.ttl(0.2) }),
+      ...rivals(this.profile, after("A", "read")),
+      this.latecomer(),
+    ];
     return this.crossing.crossed(clients, boundaries("B", "call", 3), false);
   }
 
@@ -260,7 +180,7 @@ class Sweep {
     const holdMs = this.ttl(workCommands > 0 ? (1.2 * LONG_HOLD_TTLS) / workCommands : 0.2);
     const clients = [
       { name: "A", tasks: [{ holdMs }, next] },
-      ...this.rivals(after("A", "call", { round: 2, plusMs: this.ttl(1.2) })),
+      ...rivals(this.profile, after("A", "call", { round: 2, plusMs: this.ttl(1.2) })),
     ];
     const moments = [
       ...boundaries("A", "call", acquireCommands),
@@ -321,21 +241,11 @@ class Sweep {
   private workloads(hold: number): ClientPlan[][] {
     const first = { holdMs: this.ttl(hold) };
     const start = afterCommand("A", { plusMs: this.ttl(0.02), orAtMs: this.ttl(0.1) });
-    const alone = [client("A", first), ...this.rivals(start)];
+    const alone = [client("A", first), ...rivals(this.profile, start)];
     if (!this.lock.concurrent) return [alone];
     const sibling = { start, holdMs: this.ttl(0.8), persistMs: this.ttl(5) };
-    const rivals = this.rivals(after("A", "enter", { round: 2, orAtMs: this.ttl(3) }), this.ttl(0.2));
-    return [alone, [{ name: "A", tasks: [first, sibling] }, ...rivals]];
-  }
-
-  /** Rivals that came sooner would only poll, which takes most of a trial's time. */
-  private afterFirstLease(): Trigger {
-    return after("A", "call", { plusMs: this.ttl(1.05) });
-  }
-
-  private longHold(): ClientPlan[] {
-    const rivalsMs = this.ttl(this.profile.workCommands > 0 && this.lock.permits > 1 ? 1.5 : 0.8);
-    return [client("A", { holdMs: this.ttl(LONG_HOLD_TTLS) }), ...this.rivals(this.afterFirstLease(), rivalsMs)];
+    const later = rivals(this.profile, after("A", "enter", { round: 2, orAtMs: this.ttl(3) }), this.ttl(0.2));
+    return [alone, [{ name: "A", tasks: [first, sibling] }, ...later]];
   }
 
   private latecomer(): ClientPlan {
