@@ -26,12 +26,17 @@ export function trafficOf(alone: Trial, long: Trial): Traffic {
   const granting = alone.marks.find(
     (mark) => alone.mayBeLock(mark) && (mark.writes[0] ?? 0) >= askedAt && isAliveAt(mark, alone.stays[0]?.start ?? 0),
   );
+  // A release may come after the call has returned. So may a ping, which is no part of it.
+  const removals = alone.marks.flatMap(({ end }) =>
+    end?.by === "command" && end.command.client === "A" ? [end.time] : [],
+  );
+  const releasedAt = Math.max((alone.calls[0]?.end ?? 0) + alone.history.roundTripMs, ...removals);
   const names = commandsOf(alone.history).map(({ args }) => args[0]?.toLowerCase() ?? "");
   return {
     acquireCommands: commandsBetween(alone, askedAt, alone.stays[0]?.start),
     grantingCommand: Math.max(1, commandsBetween(alone, askedAt, granting?.writes[0])),
     workCommands: commandsBetween(long, (long.stays[0]?.start ?? 0) + long.history.roundTripMs, long.stays[0]?.end),
-    releaseCommands: commandsBetween(alone, alone.stays[0]?.end, Infinity),
+    releaseCommands: commandsBetween(alone, alone.stays[0]?.end, releasedAt),
     usesScripts: names.includes("evalsha"),
     needsReplicas: names.includes("wait"),
     contendedCommands: commandsOf(long.history).length,

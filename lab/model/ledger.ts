@@ -3,6 +3,7 @@ import type { CommandEvent, History, HistoryEvent } from "./history.js";
 import type { KeyState } from "./keys.js";
 import { type Item, LockReader, type Reading } from "./lock-reader.js";
 import { isLock, isRecord, type Mark, type MarkEnd } from "./marks.js";
+import { sum } from "./numbers.js";
 
 interface LiveKey {
   expiresAt: number | null;
@@ -13,7 +14,7 @@ interface LiveKey {
 class ServerLedger {
   private readonly keys = new Map<string, LiveKey>();
   private clockOffset = 0;
-  private clockSetAt = 0;
+  private readonly jumps: { time: number; ms: number }[] = [];
   /** No key expires before this, on the server's clock. */
   private nextExpiry = Infinity;
 
@@ -28,14 +29,18 @@ class ServerLedger {
     this.nextExpiry = Infinity;
     for (const [name, key] of this.keys) {
       if (key.expiresAt === null || key.expiresAt - this.clockOffset > time) this.expectExpiry(key);
-      else this.remove(name, key, { time: Math.max(key.expiresAt - this.clockOffset, this.clockSetAt), by: "expiry" });
+      else
+        this.remove(name, key, {
+          time: Math.max(key.expiresAt - this.clockOffset, this.jumps.at(-1)?.time ?? 0),
+          by: "expiry",
+        });
     }
   }
 
   setClock(time: number, offset: (current: number) => number): void {
     this.expire(time);
+    this.jumps.push({ time, ms: offset(this.clockOffset) - this.clockOffset });
     this.clockOffset = offset(this.clockOffset);
-    this.clockSetAt = time;
   }
 
   /** Where a key may have run out as the command ran, it is taken to have: that accuses nobody. */
@@ -87,10 +92,15 @@ class ServerLedger {
     this.keys.delete(name);
   }
 
+  private findsItOver(mark: Mark, command: CommandEvent): boolean {
+    const jumps = this.jumps.filter(({ time }) => time >= (mark.renewals.at(-1) ?? 0));
+    return this.reader.findsItOver(mark, command, Math.max(0, sum(jumps.map(({ ms }) => ms))));
+  }
+
   /** A lease that clients time may have run out well before it leaves the server. */
   private finish(mark: Mark, end: MarkEnd): void {
     const time = Math.min(end.time, this.reader.runsOutAt(mark));
-    const hasRunOut = time < end.time || (end.by === "command" && this.reader.findsItOver(mark, end.command));
+    const hasRunOut = time < end.time || (end.by === "command" && this.findsItOver(mark, end.command));
     mark.end = hasRunOut ? { time, by: "expiry" } : end;
     mark.goneAt = end.time;
   }
@@ -148,7 +158,7 @@ class ServerLedger {
     if (old?.writer === client && this.reader.isHandOver(item, command)) return undefined;
     // A member stays its writer's whoever moves its score.
     const isMember = state.type === "zset";
-    if (old && (isMember || (old.writer === client && !this.reader.findsItOver(old, command)))) {
+    if (old && (isMember || (old.writer === client && !this.findsItOver(old, command)))) {
       old.value = item.value;
       if (old.writer !== client) old.tampering.push(command);
       else old.writes.push(time);

@@ -116,15 +116,15 @@ export class LockReader {
       : Math.max(mark.renewals.at(-1) ?? 0, mark.refreshedAt ?? 0) + (this.ownLeaseMs(mark) ?? Infinity);
   }
 
-  /** Whether a command that removes or writes over a mark only clears away a lease that is over. */
-  findsItOver(mark: Mark, { client, time, doubtMs = 0 }: CommandEvent): boolean {
+  /** Whether a command that removes or writes over a mark only clears away a lease that is over by its server's clock. */
+  findsItOver(mark: Mark, { client, time, doubtMs = 0 }: CommandEvent, jumpedMs: number): boolean {
     const { plan, roundTripMs, learned } = this.reading;
     const leaseMs = learned ? this.ownLeaseMs(mark) : mark.part && client !== mark.writer ? plan.ttlMs : undefined;
     if (leaseMs === undefined) return false;
     // Clients take a timestamp before they send it, and round it.
     const fullMs = Math.min(leaseMs, plan.ttlMs);
     const oldMs = client === mark.writer ? Math.max(fullMs - roundTripMs, fullMs / 2) : TRUSTED_SHARE * fullMs;
-    return time + doubtMs - (mark.renewals.at(-1) ?? 0) >= oldMs;
+    return time + doubtMs + jumpedMs - (mark.renewals.at(-1) ?? 0) >= oldMs;
   }
 
   /** Whether a client has a call that is acquiring, working or releasing. */

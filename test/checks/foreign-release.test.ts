@@ -66,3 +66,9 @@ it("advises only the half of an owner check that the lock lacks", () => {
   expect(fixOf("two", "del")).toMatch(/^Compare the owner/);
   expect(fixOf("one", "del")).toMatch(/^Store a unique value, and compare/);
 });
+
+it("lets others take a lease that clients time once the server's clock has jumped past it", () => {
+  const run = history().learnedAs({ endedBy: "clients" }).acquire(0, "A", { px: null });
+  run.fault(50, "server-clock-jump", { byMs: 1000 }).acquire(100, "B", { px: null });
+  expect(run.kinds()).toEqual(["overlap limit server-clock-jump"]);
+});
