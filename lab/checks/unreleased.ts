@@ -118,7 +118,7 @@ function leftover(call: Call, others: Call[], mark: Mark, sent: CommandEvent[], 
     return {
       summary: `${what}, and what it wrote to ${key} ${effect}${lasting}.${quoted(call)}`,
       promise: NOTHING_LEFT,
-      climax: { text: `${client}'s ${key} is still there` },
+      climax: { text: `${client}'s key ${key} is still there` },
       asides:
         cause === "unknown"
           ? []
