@@ -9,7 +9,7 @@ import { confirmingEngine, type Options } from "./options.js";
 import { profileLock, type Setup } from "./profile.js";
 import type { Bench, Budget } from "./results.js";
 
-const engineFor = ({ program }: Lock, { engine }: Options): EngineName =>
+export const engineFor = ({ program }: Lock, { engine }: Options): EngineName =>
   engine ?? (isSimulable(program) ? "sim" : "real");
 
 export function setupFor({ declaration: { name, deployments }, exec }: Lock, ttlMs: number, options: Options): Setup {

@@ -2,7 +2,7 @@ import { deploymentOf } from "../model/deployment.js";
 import type { EngineName } from "../model/history.js";
 import type { Result } from "../model/report.js";
 import { isFor, type Scenario } from "../model/scenario.js";
-import { onBench, onBenches } from "./benches.js";
+import { engineFor, onBench, onBenches } from "./benches.js";
 import { type LockSource, loadLock, loadReferenceLocks, loadReferenceScenarios, loadScenarios } from "./catalogue.js";
 import { begin, budgetOf, frame } from "./frame.js";
 import type { Lab, Lock } from "./lab.js";
@@ -61,6 +61,7 @@ export async function run(
 export async function test(lab: Lab, source: LockSource, options: Options): Promise<Findings> {
   begin("test", options);
   const [lock, { search }] = await Promise.all([loadLock(lab, source, options.env), import("./search.js")]);
+  if (engineFor(lock, options) === "sim") lab.pool.warmUp();
   const { head, budget } = frame("test", [lock], undefined, options);
   const work = async (bench: Bench): Promise<Result> => search(await withLongTtl(lab, bench), budget);
   return { ...head, results: await onBench(lab, lock, options.ttlMs ?? TEST_TTL_MS, options, work, budget.watch) };

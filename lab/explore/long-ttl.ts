@@ -10,7 +10,7 @@ const TIMES_LONGER = 10;
 /** A second, much longer TTL, as production has. A part of a search runs there. */
 export interface LongTtl {
   profile: Profile;
-  /** One calm hold, on real servers; all the calm plans, where a trial costs much more than usual; or faults too. */
+  /** One calm hold, on real servers; a long one too, where a trial costs much more than usual; or every kind of plan. */
   breadth: "one" | "calm" | "all";
 }
 

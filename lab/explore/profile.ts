@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { checksDuringWork } from "../checks/cures.js";
 import { calmErrorsIn, whyBroken, whyNeverDone, whyNeverHeld } from "../checks/doubts.js";
 import type { Trial } from "../checks/trial.js";
@@ -90,12 +91,14 @@ export async function profileLock(
   refuseBrokenLock(declaration.name, inspection?.history.problem);
   const needsReal = !inspection || (inspection.history.problem !== undefined && runner.engine !== "sim");
   const calm = needsReal ? runner : await lab.runner("sim");
+  // A simulated experiment is over long before another worker has started.
+  const limit = pLimit(needsReal ? Infinity : lab.pool.started);
   const subject: Subject = {
     lock: declaration,
     ttlMs: asked.ttlMs,
     keepsTtl,
     isSimulated: !needsReal,
-    run: (setting) => calm.run(lock, planOf(setting)),
+    run: (setting) => limit(calm.run, lock, planOf(setting)),
   };
   const first = trialOf(needsReal ? await subject.run(turns) : inspection.history, subject);
   // A crash is a finding, even where it comes before anyone has the lock.

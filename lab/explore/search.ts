@@ -17,7 +17,7 @@ import { Tally } from "./tally.js";
 
 /** Bugs are hunted in plans with no design fault, since one would excuse them. This many plans in each batch map limits. */
 const DESIGN_SHARE = 1 / 8;
-const LONG_TTL_SHARE = 1 / 8;
+const LONG_TTL_SHARE = 1 / 16;
 /** Drawn together, whatever the engine's batches, so that a seed gives the same plans everywhere. */
 const PLANS_PER_DRAW = 64;
 const REAL_TRIALS = 60;

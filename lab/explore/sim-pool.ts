@@ -99,6 +99,15 @@ export class SimPool {
     this.limit = pLimit(size);
   }
 
+  get started(): number {
+    return this.workers.length;
+  }
+
+  /** Starts the next worker ahead of need. The one that is ready stays first in line. */
+  warmUp(): void {
+    if (!this.closed && this.started < this.size) this.idle.unshift(this.startWorker());
+  }
+
   ask<Job extends keyof Jobs>(
     job: Job,
     program: LockProgram,
@@ -124,7 +133,10 @@ export class SimPool {
 
   private takeWorker(): Worker {
     const rested = this.idle.pop();
-    if (rested?.alive) return rested;
+    return rested?.alive ? rested : this.startWorker();
+  }
+
+  private startWorker(): Worker {
     const worker = new Worker();
     this.workers.push(worker);
     return worker;

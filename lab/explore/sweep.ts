@@ -52,9 +52,11 @@ export function sweepPlans(profile: Profile, lock: Declaration, seed: number, lo
 
 /** A part of the sweep at the long TTL. */
 function longPlans({ profile, breadth }: LongTtl, lock: Declaration): ScenarioPlan[] {
-  const sweep = new Sweep(profile, lock);
-  const plans =
-    breadth === "one" ? [halfLease(profile)] : [...sweep.calm(), ...(breadth === "all" ? timeouts(profile, lock) : [])];
+  const plans = {
+    one: () => [halfLease(profile)],
+    calm: () => [halfLease(profile), { clients: longHold(profile), faults: [] }],
+    all: () => [...new Sweep(profile, lock).calm(), ...timeouts(profile, lock)],
+  }[breadth]();
   return plans.map((plan) => ({ ...planBase(profile, 0), ...plan }));
 }
 
