@@ -11,7 +11,7 @@ import type { Call, Trial } from "./trial.js";
 /** Another client removed or replaced a holder's mark, or changed its expiry, while the holder could count on it. */
 export const foreignRelease: Check = (trial, holds) =>
   holds.flatMap((hold) =>
-    hold.grant.marks.flatMap((mark) => {
+    (trial.keepsNobodyOut ? brokenInto(hold, trial) : hold.grant.marks).flatMap((mark) => {
       const removal =
         mark.end?.by === "command" && mark.end.command.client !== hold.client ? mark.end.command : undefined;
       const harm = [...mark.tampering, ...(removal ? [removal] : [])].find((command) =>
@@ -20,6 +20,21 @@ export const foreignRelease: Check = (trial, holds) =>
       return harm ? [detection(harm, mark, hold, trial)] : [];
     }),
   );
+
+/** No experiment finds a lock that every caller removes. It is what a holder wrote to get in, and the next deleted to follow. */
+function brokenInto({ client, call, start, end }: Hold, trial: Trial): Mark[] {
+  const isWayIn = (command: CommandEvent): boolean =>
+    callsAt(command, trial).some(({ stay }) => stay && stay.start >= command.time && stay.start < end);
+  return trial.marks.filter(
+    ({ writer, origin, end: removal }) =>
+      writer === client &&
+      origin.time >= call.began.time &&
+      origin.time <= start &&
+      removal?.by === "command" &&
+      !removal.replaced &&
+      isWayIn(removal.command),
+  );
+}
 
 function isHarm({ time, doubtMs = 0 }: CommandEvent, mark: Mark, hold: Hold, trial: Trial): boolean {
   const latest = time + doubtMs;

@@ -67,9 +67,9 @@ function isGrantedInOneStep({ client, call, grant }: Hold, trial: Trial): boolea
   );
 }
 
-function unknownCause(victim: Hold, { history }: Trial): Cause {
+function unknownCause(victim: Hold, trial: Trial): Cause {
   const cause = { name: "unknown", victim, clauses: () => [] };
-  if (history.learned?.excludes !== false)
+  if (!trial.keepsNobodyOut)
     return { ...cause, afterword: "The lab cannot see whether each was granted the lock, so it cannot tell why." };
   return {
     ...cause,

@@ -94,6 +94,10 @@ export class Trial {
     return this.history.learned?.parts.length !== 0;
   }
 
+  get keepsNobodyOut(): boolean {
+    return this.history.learned?.excludes === false;
+  }
+
   get lastsWhileConnected(): boolean {
     return this.history.learned?.endedBy === "connection";
   }

@@ -17,6 +17,8 @@ export function withoutMarks(stay: Stay, had: readonly Mark[], trial: Trial): { 
 function isHidden({ client, call, start }: Stay, trial: Trial): boolean {
   const commands = trial.commandsOf(client, { start: call.began.time, end: start });
   if (commands.length === 0) return false;
+  // Whatever this lock is meant to be, one that wrote nothing did not get it.
+  if (trial.keepsNobodyOut && commands.every(({ changes }) => changes.length === 0)) return false;
   // A key that is a hash of the lock's name was learned for one name only.
   const isKnown =
     trial.seesGrants && (call.key === DEFAULT_KEY || trial.marks.some(({ part }) => part?.lock === call.key));

@@ -84,16 +84,21 @@ describe("a search", () => {
   });
 });
 
+const LEARNED = expect.stringMatching(/^The lock is the key stock, with a lease of [12]\.0 s\.$/);
+
 function onEachEngine(engine: string): void {
   it("notes a leaked timer, and ends all the same", async () => {
     const run = await runCalm(engine, { inConnect: "setInterval(() => {}, 100)" });
-    expectResult(run, 0, { verdict: "held", notes: [expect.stringContaining("1 timer running after close()")] });
+    expectResult(run, 0, {
+      verdict: "held",
+      notes: [LEARNED, expect.stringContaining("1 timer running after close()")],
+    });
   });
 
   it("keeps what the lock prints out of its own output", async () => {
     const noise = 'console.log("hello"); process.stderr.write("x"); fs.writeSync(1, "y"); fs.writeSync(2, "z")';
     const run = await runCalm(engine, { atImport: noise, inCall: noise });
-    expectResult(run, 0, { verdict: "held", notes: [expect.stringContaining('Its first line: "hello"')] });
+    expectResult(run, 0, { verdict: "held", notes: [LEARNED, expect.stringContaining('Its first line: "hello"')] });
   });
 
   it("does not listen to what the lock tells a process manager", async () => {

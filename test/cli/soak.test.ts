@@ -34,7 +34,8 @@ describe.skipIf(process.platform === "win32")("a soak", () => {
     signal("SIGKILL");
     await lab;
     const report = reportIn(cwd);
-    expect(report).toMatchObject({ unfinished: "running", exitCode: 1, results: [{ notes: [] }] });
+    const notes = ["The lock keeps nobody out: with no fault, a second client gets in beside its holder."];
+    expect(report).toMatchObject({ unfinished: "running", exitCode: 1, results: [{ notes }] });
     const replayed = await locklab(["replay", bugsOf(report)[0].replay, "--fail-on", "bug"], { cwd });
     expect(replayed.exitCode).toBe(1);
   });

@@ -14,7 +14,9 @@ import {
 describeReal("the tap", () => {
   const { run } = useEngine();
   const changesOf = async (commands: string[][]) => {
-    const history = await run(fixture("scripted"), planOf([client("A")]), { BEFORE: JSON.stringify(commands) });
+    // What it leaves behind brings a probe, a tenth of a TTL later.
+    const plan = { ...planOf([client("A")]), ttlMs: 10_000 };
+    const history = await run(fixture("scripted"), plan, { BEFORE: JSON.stringify(commands) });
     return eventsOf(history, "command", "A").map(({ changes }) => changes);
   };
 
