@@ -6,7 +6,7 @@ import { cureForRemoval } from "./cures.js";
 import { bugUnlessExcused, type Check, type Detection } from "./detection.js";
 import { commandWords } from "./fault-words.js";
 import { isReplaced, lossOf } from "./grants.js";
-import type { Call, Trial } from "./trial.js";
+import type { Call, Stay, Trial } from "./trial.js";
 
 /** Another client removed or replaced a holder's mark, or changed its expiry, while the holder could count on it. */
 export const foreignRelease: Check = (trial, holds) =>
@@ -64,11 +64,22 @@ function isSweep(command: CommandEvent, mark: Mark, trial: Trial): boolean {
   return /^zremrange/i.test(command.args[0] ?? "") || (isLikeFirstGrant(command, trial) && isAcquiring(command, trial));
 }
 
+function renewsByAnotherStep(stay: Stay, command: CommandEvent, trial: Trial): boolean {
+  const marks = trial.leasesOf(stay.client, stay);
+  const isRenewal = ({ time, changes }: CommandEvent): boolean =>
+    marks.some(({ key, renewals }) => renewals.includes(time, 1) && changes.some((state) => state.key === key));
+  const renewals = trial.commandsOf(stay.client, stay).filter(isRenewal);
+  return (
+    renewals.length > 0 && !renewals.some((renewal) => renewal.time !== command.time && isSameStep(renewal, command))
+  );
+}
+
 /** Whether a write over a mark came from work that was renewing its own lease, and not from a call taking the lock. */
 export function isStrayRenewal(command: CommandEvent, trial: Trial): boolean {
   if (!trial.lock.renews) return false;
   const isUnlikeGrant = !isLikeFirstGrant(command, trial);
-  const isAtWork = callsAt(command, trial).some(({ stay }) => stay);
+  // On one of several servers, a grant can land after the work has begun.
+  const isAtWork = callsAt(command, trial).some(({ stay }) => stay && !renewsByAnotherStep(stay, command, trial));
   const hasWorked = trial.stays.some(({ client, start }) => client === command.client && start < command.time);
   return hasWorked && (isAcquiring(command, trial) ? isScript(command) && isUnlikeGrant : isUnlikeGrant || isAtWork);
 }

@@ -12,9 +12,11 @@ import { SCENARIOS } from "./scenarios.js";
 import { nameOf, sampleSpecs, specNamed } from "./specs.js";
 
 const { LOCKLAB_LOCK, LOCKLAB_LOCKS = 16, LOCKLAB_SEED = 1, LOCKLAB_TRIALS = 300 } = process.env;
+// Its grant lands on one server after its work has begun, and must not pass for a renewal.
+const LATE_GRANT = "expiring-record_3x1_undeclared_silent_nothing_check-then-set";
 const SPECS = LOCKLAB_LOCK
   ? LOCKLAB_LOCK.split(",").map(specNamed)
-  : sampleSpecs(Number(LOCKLAB_LOCKS), Number(LOCKLAB_SEED));
+  : [...sampleSpecs(Number(LOCKLAB_LOCKS), Number(LOCKLAB_SEED)), specNamed(LATE_GRANT)];
 const TTL_MS = 3000;
 
 const lab = new Lab(1);

@@ -58,6 +58,8 @@ export const SLIPS = {
       overlap: ["double-grant", ...only(hasOneOwnerCell(spec), ["takeover"])],
       "foreign-release": only(hasOneOwnerCell(spec), ["takeover"]),
       "needless-loss": only(hasOneOwnerCell(spec) && renews(spec), ["failed-renewal"]),
+      // An attempt that timed out is undone before its write is sent, and that write then stays.
+      unreleased: only(!hasOneOwnerCell(spec) && spec.nodes > 1, ["ineffective-release"]),
     }),
   },
   "constant-owner": {
