@@ -48,8 +48,8 @@ export async function* measureTargets(): AsyncGenerator<Row> {
     measured: `${figure(warmMs)} ms`,
     ratio: times(msPerViolation / warmMs),
   };
-  const cold = await measure(["test", LOCK, "--trials", "2"]);
-  if (cold.report.results[0]?.verdict !== "violated") throw new Error("The first two trials showed no violation.");
+  const cold = await measure(["test", LOCK, "--trials", "3"]);
+  if (cold.report.results[0]?.verdict !== "violated") throw new Error("The first few trials showed no violation.");
   yield {
     what: "the same as a whole command, start-up and reports included",
     measured: timeOf(cold),
