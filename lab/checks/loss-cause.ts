@@ -35,6 +35,7 @@ export const amongCalls = (victim: Hold): Cause => ({
 export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): Cause | undefined {
   const { client, grant } = victim;
   const name = (): string => trial.nameOf(victim);
+  const its = (): string => (name() === client ? "its" : `${name()}'s`);
   const loss = lossOf(grant, trial, time);
   if (!loss) return undefined;
   const cause = (kind: string, fault: FaultSpan | undefined, clause: () => string): Cause => ({
@@ -51,11 +52,7 @@ export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: T
   if (loss.by === "command") {
     const { command } = loss;
     if (isBoundToConnection(loss.mark) && isGoodbye(command))
-      return cause(
-        "closed-connection",
-        undefined,
-        () => `${client} closed the connection that held ${name() === client ? "its" : `${name()}'s`} lock`,
-      );
+      return cause("closed-connection", undefined, () => `${client} closed the connection that held ${its()} lock`);
     if (command.client === client) {
       const sibling = trial
         .callsOf(client, { start: loss.time, end: loss.time })
@@ -82,8 +79,7 @@ export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: T
       return cause(
         "early-release",
         undefined,
-        () =>
-          `${client} itself removed ${name() === client ? "its" : `${name()}'s`} lock with ${commandWords(command)}`,
+        () => `${client} itself removed ${its()} lock with ${commandWords(command)}`,
       );
     }
     // Where the lease is in the value, a renewal that writes over it may have left its owner as it was.
@@ -114,8 +110,9 @@ export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: T
 
   const pause = faults.find(({ fault }) => fault.kind === "pause");
   const hindrance = pause ?? faults.find(({ start, end }) => end > start) ?? faults.at(-1);
-  const whose = (): string => (pause && name() === client ? "its" : `${name()}'s`);
-  const ranOut = (): string => `${whose()} ${duration(loss.mark.lease?.ms ?? trial.ttlMs)} lease ran out`;
+  const whose = (): string => (pause ? its() : `${name()}'s`);
+  const lease = (): string => `${duration(loss.mark.lease?.ms ?? trial.ttlMs)} lease`;
+  const ranOut = (): string => `${whose()} ${lease()} ran out`;
   if (loss.time <= victim.start) return cause("stale-grant", hindrance, () => `${ranOut()} before its work began`);
   if (isBug && victim.enter.signs)
     return cause("silent-loss", hindrance, () => `${ranOut()} with no sign to ${client}`);
@@ -140,9 +137,5 @@ export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: T
   if (!wouldOutlast && lostMs > trial.ttlMs / 20)
     return cause("pause", undefined, () => `the machine stalled for ${duration(lostMs)}, ${ranOut()}`);
   if (isRenewing) return cause("unknown", undefined, ranOut);
-  return cause(
-    "slow-work",
-    undefined,
-    () => `${client}'s work outlasted its ${duration(loss.mark.lease?.ms ?? trial.ttlMs)} lease`,
-  );
+  return cause("slow-work", undefined, () => `${client}'s work outlasted its ${lease()}`);
 }

@@ -1,7 +1,7 @@
 import type { Trial } from "../checks/trial.js";
 import type { Learned } from "../model/learned.js";
 import { MAX_TTL_MS } from "../model/limits.js";
-import { isLock, type Mark } from "../model/marks.js";
+import type { Mark } from "../model/marks.js";
 import { clientName } from "../model/plan.js";
 import { after, client, kill } from "../model/verbs.js";
 import type { Filling } from "./exclusion.js";
@@ -38,7 +38,7 @@ export interface Known extends Pick<Filling, "holders" | "isCutOff" | "waitMs"> 
 /** The first holder's marks in the lock when it entered. */
 function grantIn(trial: Trial): Mark[] {
   const [stay] = trial.stays;
-  return stay ? trial.leasesOf(stay.client, { start: stay.start, end: stay.start }).filter(isLock) : [];
+  return stay ? trial.leasesOf(stay.client, { start: stay.start, end: stay.start }) : [];
 }
 
 /** The lease that the server was given for them: Infinity if they go with their connection. */
