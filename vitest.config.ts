@@ -5,11 +5,11 @@ const ON_DOCKER_TOO = ["client-faults", "server-faults", "deployments", "outages
 
 /** Their trials run in real time, and mostly wait. `npm test` runs the rest beside them, at a lower priority. */
 const IN_REAL_TIME = [
-  "test/engines/real/*.test.ts",
-  "test/services/{etcd,zookeeper,consul,postgres}.test.ts",
-  "test/cli/{lock-files,soak,full-disk}.test.ts",
-  "test/libraries/confirmed.test.ts",
-  "test/exec/{trials,commands,examples}.test.ts",
+  "test/lab/engines/real/*.test.ts",
+  "test/lab/services/*/trials.test.ts",
+  "test/lab/cli/{lock-files,soak,full-disk}.test.ts",
+  "test/whole/libraries/confirmed.test.ts",
+  "test/lab/engines/real/clients/exec/{trials,commands,examples}.test.ts",
 ];
 
 export default defineConfig({
@@ -22,7 +22,7 @@ export default defineConfig({
         test: {
           name: "lab",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/docker/**", ...IN_REAL_TIME],
+          exclude: ["test/lab/engines/real/docker/**", ...IN_REAL_TIME],
           setupFiles: ["test/support/give-way.ts"],
         },
       },
@@ -31,7 +31,10 @@ export default defineConfig({
         extends: true,
         test: {
           name: "docker",
-          include: ["test/docker/*.test.ts", ...ON_DOCKER_TOO.map((name) => `test/engines/real/${name}.test.ts`)],
+          include: [
+            "test/lab/engines/real/docker/*.test.ts",
+            ...ON_DOCKER_TOO.map((name) => `test/lab/engines/real/${name}.test.ts`),
+          ],
           env: { TESTED_ENGINE: "docker" },
         },
       },

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { execaNode } from "execa";
-import { Processes } from "../lab/engines/real/processes.js";
-import { findRedis } from "../lab/engines/real/programs.js";
-import { localServers } from "../lab/engines/real/servers/local-server.js";
-import { redisLauncher } from "../lab/engines/real/servers/redis-launcher.js";
+import { localServers } from "../lab/engines/real/local-server.js";
+import { redisLauncher } from "../lab/services/redis/real/launcher.js";
+import { Processes } from "../lab/system/processes.js";
+import { findRedis } from "../lab/system/programs.js";
 
 export const BASELINE = { clients: 3, ttlMs: 200, workMs: 20, maxPauseMs: 400 };
 

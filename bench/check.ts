@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { packagePath } from "../lab/engines/paths.js";
 import type { Report } from "../lab/model/report.js";
 import { count } from "../lab/model/words.js";
+import { packagePath } from "../lab/system/paths.js";
 import { type Shape, writeLog } from "./check-logs.js";
 import { scratch } from "./measure.js";
 import type { Row } from "./row.js";

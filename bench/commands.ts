@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { packagePath } from "../lab/engines/paths.js";
 import { checkHistory, checkLock, checkPlan } from "../lab/index.js";
 import type { Report } from "../lab/model/report.js";
+import { packagePath } from "../lab/system/paths.js";
 import { measure, measureRow, scratch } from "./measure.js";
 import { type Row, timeOf } from "./row.js";
 

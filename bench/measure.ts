@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { onExit } from "signal-exit";
-import { packagePath } from "../lab/engines/paths.js";
 import type { Plan } from "../lab/model/plan.js";
 import type { Report, SavedPlan } from "../lab/model/report.js";
 import { count } from "../lab/model/words.js";
+import { packagePath } from "../lab/system/paths.js";
 import { type Row, timeOf } from "./row.js";
 
 export const scratch = mkdtempSync(join(tmpdir(), "locklab-bench-"));

@@ -1,9 +1,9 @@
-import type { Bench } from "../lab/explore/results.js";
+import type { LockUnderTest } from "../lab/learn/lock-under-test.js";
 import { clientName, type Plan } from "../lab/model/plan.js";
 import { after, client, pause } from "../lab/model/verbs.js";
 import { type Measurement, measure, planFile } from "./measure.js";
 import { figure, memoryOf, type Row, timeOf, times } from "./row.js";
-import { onWarmBench } from "./warm.js";
+import { onWarmLock } from "./warm.js";
 
 const LOCK = "watchdog";
 const TTL_MS = 1000;
@@ -23,7 +23,7 @@ interface Size {
   whole: Measurement;
 }
 
-async function sizeOf({ runner, lock }: Bench, plan: Plan): Promise<Size> {
+async function sizeOf({ runner, lock }: LockUnderTest, plan: Plan): Promise<Size> {
   const events = (await runner.run(lock, plan)).events.length;
   const repeats = Math.ceil(EVENTS_TIMED / events);
   const startedAt = performance.now();
@@ -37,16 +37,16 @@ const growth = (time: number, memory: number, events: number): string =>
 
 /** Time and memory at ten times the clients, rounds or trials, beside how much the events grow. */
 export async function* measureScaling(): AsyncGenerator<Row> {
-  yield* await onWarmBench(LOCK, TTL_MS, async (bench) => {
+  yield* await onWarmLock(LOCK, TTL_MS, async (tested) => {
     const words = ({ events, ms, whole }: Size): string =>
       `${figure(events)} events, ${figure(ms)} ms, ${memoryOf(whole)}`;
-    const usual = await sizeOf(bench, crowd(5, 10));
+    const usual = await sizeOf(tested, crowd(5, 10));
     const rows: Row[] = [{ what: "one trial of 5 clients × 10 rounds, judged", measured: words(usual) }];
     for (const [what, plan] of [
       ["clients", crowd(50, 10)],
       ["rounds", crowd(5, 100)],
     ] as const) {
-      const large = await sizeOf(bench, plan);
+      const large = await sizeOf(tested, plan);
       const memory = large.whole.peakMegabytes / usual.whole.peakMegabytes;
       rows.push({
         what: `10 × the ${what}`,

@@ -1,20 +1,20 @@
-import { loadLock } from "../lab/explore/catalogue.js";
-import { Lab } from "../lab/explore/lab.js";
-import type { Bench } from "../lab/explore/results.js";
-import { search } from "../lab/explore/search.js";
-import { benchFor } from "../lab/workshop/bench-for.js";
+import type { LockUnderTest } from "../lab/learn/lock-under-test.js";
+import { loadLock } from "../lab/loading/catalogue.js";
+import { Lab } from "../lab/runner/lab.js";
+import { search } from "../lab/search/search.js";
+import { prepareOnSimulator } from "../workshop/server/on-simulator.js";
 
 /** A simulator that has run one default search, so that no start-up hides in what is timed next. */
-export async function onWarmBench<Value>(
+export async function onWarmLock<Value>(
   lock: string,
   ttlMs: number,
-  work: (bench: Bench) => Promise<Value>,
+  work: (tested: LockUnderTest) => Promise<Value>,
 ): Promise<Value> {
   const lab = new Lab();
   try {
-    const bench = await benchFor(lab, await loadLock(lab, lock), { ttlMs });
-    await search(bench, { seed: 0 });
-    return await work(bench);
+    const tested = await prepareOnSimulator(lab, await loadLock(lab, lock), { ttlMs });
+    await search(tested, { seed: 0 });
+    return await work(tested);
   } finally {
     await lab.close();
   }

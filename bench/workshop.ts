@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execaNode } from "execa";
-import { packagePath } from "../lab/engines/paths.js";
-import { handOut } from "../lab/workshop/exercises/hand-out.js";
-import type { Catalogue, RunRequest } from "../lab/workshop/protocol.js";
+import { packagePath } from "../lab/system/paths.js";
+import type { Catalogue, RunRequest } from "../workshop/protocol.js";
+import { handOut } from "../workshop/server/grading/hand-out.js";
 import { scratch } from "./measure.js";
 import type { Row } from "./row.js";
 

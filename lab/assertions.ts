@@ -2,15 +2,15 @@ import { fileURLToPath } from "node:url";
 import { refuseUnwritable } from "../reports/files.js";
 import { terminalReport } from "../reports/terminal/report.js";
 import { colorsFor } from "../reports/terminal/style.js";
-import type { LockSource } from "./explore/catalogue.js";
-import * as commands from "./explore/commands.js";
-import { inLab, type Lab } from "./explore/lab.js";
+import * as commands from "./commands/commands.js";
+import { publish, type ReportOptions } from "./commands/publish.js";
+import type { LockSource } from "./loading/catalogue.js";
 import { LockCheckError } from "./lock-check-error.js";
 import type { LogOptions } from "./logs/options.js";
-import { DEFAULT_OUT, type Report } from "./model/report.js";
+import { type CommandResults, DEFAULT_OUT, type Report } from "./model/report.js";
 import { optionsSchema } from "./model/schemas/options.js";
 import { parseOrExplain } from "./model/schemas/parse.js";
-import { publish, type ReportOptions } from "./report.js";
+import { inLab, type Lab } from "./runner/lab.js";
 
 /** A reference lock's name, or a file: a path from the working directory, or a `file:` URL. */
 export type Source = string | URL;
@@ -29,13 +29,13 @@ function refuseWrong(options: object): void {
   parseOrExplain(optionsSchema, options, "An option is not valid", "The type CheckOptions describes each.");
 }
 
-async function passing(findings: commands.Findings, options: CheckOptions): Promise<Report> {
+async function passing(findings: CommandResults, options: CheckOptions): Promise<Report> {
   const report = await publish(findings, options);
   if (report.exitCode !== 0) throw new LockCheckError(`\n${terminalReport(report, colorsFor(false))}`, report);
   return report;
 }
 
-async function check(options: CheckOptions, work: (lab: Lab) => Promise<commands.Findings>): Promise<Report> {
+async function check(options: CheckOptions, work: (lab: Lab) => Promise<CommandResults>): Promise<Report> {
   refuseWrong(options);
   refuseUnwritable(options.out ?? DEFAULT_OUT);
   return inLab(options.workers, async (lab) => passing(await work(lab), options));

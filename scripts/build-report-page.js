@@ -21,14 +21,14 @@ const output = (extension) => outputFiles.find(({ path }) => path.endsWith(exten
 mkdirSync(folder, { recursive: true });
 writeFileSync(`${folder}/bundle.json`, JSON.stringify({ script: output(".js"), style: output(".css") }));
 
-const hints = readdirSync("exercises/hints").map((name) => [
+const hints = readdirSync("workshop/exercises/hints").map((name) => [
   `hints/${name}`,
-  readFileSync(`exercises/hints/${name}`, "utf8"),
+  readFileSync(`workshop/exercises/hints/${name}`, "utf8"),
 ]);
 await build({
   ...forBrowsers,
   define: { HINT_FILES: JSON.stringify(Object.fromEntries(hints)) },
-  entryPoints: ["index.html", "main.tsx", "main.css"].map((file) => `reports/workshop/${file}`),
-  outdir: "dist/reports/workshop/page",
+  entryPoints: ["index.html", "main.tsx", "main.css"].map((file) => `workshop/page/${file}`),
+  outdir: "dist/workshop/page",
   loader: { ".html": "copy" },
 });

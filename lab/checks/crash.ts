@@ -1,7 +1,7 @@
+import { faultClause } from "../explain/fault-words.js";
 import type { CrashKind } from "../model/history.js";
 import { capitalised, shortened } from "../model/words.js";
 import { bugUnlessExcused, type Check } from "./detection.js";
-import { faultClause } from "./fault-words.js";
 
 const WAYS: Record<CrashKind, string> = {
   "uncaught-exception": "an uncaught exception",

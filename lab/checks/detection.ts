@@ -1,21 +1,8 @@
+import type { Explanation } from "../explain/explanation.js";
 import type { CheckName, FindingKind } from "../model/finding.js";
-import type { Hold } from "./claims.js";
-import { addTo } from "./spans.js";
-import type { Trial } from "./trial.js";
-
-export interface Explanation {
-  summary: string;
-  promise: string;
-  /** Where the history shows that the usual cure for its cause does not fit this lock. */
-  fix?: string | undefined;
-  /** The last line of the story, and whose it is. */
-  climax: { client?: string | undefined; text: string };
-  /** What the story would not tell by itself. */
-  asides?: { time: number; client: string; text: string }[];
-  /** Whose doings the story tells, and from when. */
-  clients: string[];
-  since: number;
-}
+import type { Hold } from "../trial/claims.js";
+import { addTo } from "../trial/spans.js";
+import type { Trial } from "../trial/trial.js";
 
 /** A finding before it is put into words, which a search seldom needs. */
 export interface Detection extends FindingKind {

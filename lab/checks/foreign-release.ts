@@ -1,12 +1,12 @@
+import { cureForRemoval } from "../explain/cures.js";
+import { commandWords } from "../explain/fault-words.js";
 import type { CommandEvent } from "../model/history.js";
 import { isLock, type Mark } from "../model/marks.js";
-import { type Hold, promiseTo } from "./claims.js";
-import { isSameStep, isScript } from "./commands.js";
-import { cureForRemoval } from "./cures.js";
+import { type Hold, promiseTo } from "../trial/claims.js";
+import { isSameStep, isScript } from "../trial/commands.js";
+import { isReplaced, lossOf } from "../trial/grants.js";
+import type { Call, Stay, Trial } from "../trial/trial.js";
 import { bugUnlessExcused, type Check, type Detection } from "./detection.js";
-import { commandWords } from "./fault-words.js";
-import { isReplaced, lossOf } from "./grants.js";
-import type { Call, Stay, Trial } from "./trial.js";
 
 /** Another client removed or replaced a holder's mark, or changed its expiry, while the holder could count on it. */
 export const foreignRelease: Check = (trial, holds) =>

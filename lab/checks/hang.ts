@@ -1,11 +1,11 @@
+import { faultClause } from "../explain/fault-words.js";
 import { majorityOf } from "../model/lock.js";
 import { hangLimitMs } from "../model/plan.js";
 import { capitalised, duration } from "../model/words.js";
+import { addTo, type Span } from "../trial/spans.js";
+import { stalledMs } from "../trial/stalls.js";
+import type { Call, Trial } from "../trial/trial.js";
 import { bugUnlessExcused, type Check, type Detection } from "./detection.js";
-import { faultClause } from "./fault-words.js";
-import { addTo, type Span } from "./spans.js";
-import { stalledMs } from "./stalls.js";
-import type { Call, Trial } from "./trial.js";
 
 /** A call was pending outside `work` for longer than any timeout explains, with a majority of its servers in reach. */
 export const hang: Check = (trial) => {

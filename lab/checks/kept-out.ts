@@ -1,14 +1,14 @@
+import { commandWords } from "../explain/fault-words.js";
+import { NOTHING_LEFT } from "../explain/promises.js";
 import type { CommandEvent } from "../model/history.js";
 import { TRUSTED_SHARE } from "../model/marks.js";
 import { duration, shortened } from "../model/words.js";
-import type { Hold } from "./claims.js";
-import { isSameStep, isUnknownCommand } from "./commands.js";
+import type { Hold } from "../trial/claims.js";
+import { isSameStep, isUnknownCommand } from "../trial/commands.js";
+import { lossOf } from "../trial/grants.js";
+import { stalledMs } from "../trial/stalls.js";
+import { type Call, type Trial, thrownByLock } from "../trial/trial.js";
 import type { Detection } from "./detection.js";
-import { commandWords } from "./fault-words.js";
-import { lossOf } from "./grants.js";
-import { NOTHING_LEFT } from "./promises.js";
-import { stalledMs } from "./stalls.js";
-import { type Call, type Trial, thrownByLock } from "./trial.js";
 
 /** What a call threw, as a sentence to add. */
 export const quoted = (call: Call | undefined): string => {

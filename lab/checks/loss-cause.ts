@@ -1,14 +1,14 @@
+import { cureFor, cureForRemoval } from "../explain/cures.js";
+import { commandWords, faultClause } from "../explain/fault-words.js";
 import { isBoundToConnection, TRUSTED_SHARE } from "../model/marks.js";
 import { duration } from "../model/words.js";
-import type { Hold } from "./claims.js";
-import { isGoodbye } from "./commands.js";
-import { cureFor, cureForRemoval } from "./cures.js";
-import { commandWords, faultClause } from "./fault-words.js";
+import type { Hold } from "../trial/claims.js";
+import { isGoodbye } from "../trial/commands.js";
+import { isRemovedBy, isReplaced, lossOf } from "../trial/grants.js";
+import { intersects } from "../trial/spans.js";
+import { stalledMs } from "../trial/stalls.js";
+import type { Call, FaultSpan, Trial } from "../trial/trial.js";
 import { isStrayRenewal, isSweep } from "./foreign-release.js";
-import { isRemovedBy, isReplaced, lossOf } from "./grants.js";
-import { intersects } from "./spans.js";
-import { stalledMs } from "./stalls.js";
-import type { Call, FaultSpan, Trial } from "./trial.js";
 
 /** Why there was room for one holder too many. */
 export interface Cause {

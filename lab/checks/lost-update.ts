@@ -1,8 +1,8 @@
 import type { HistoryEvent, StockEvent } from "../model/history.js";
-import type { Hold } from "./claims.js";
+import type { Hold } from "../trial/claims.js";
+import type { Trial } from "../trial/trial.js";
 import { bugUnlessExcused, type Check, type Detection, groupedByKey } from "./detection.js";
 import { judgeOverlap } from "./overlap.js";
-import type { Trial } from "./trial.js";
 
 type Sale = Hold & { read: StockEvent; write: StockEvent };
 

@@ -1,11 +1,11 @@
+import { commandWords, exchangeWords } from "../explain/fault-words.js";
 import { duration } from "../model/words.js";
-import type { Hold } from "./claims.js";
-import { isOn } from "./commands.js";
+import type { Hold } from "../trial/claims.js";
+import { isOn } from "../trial/commands.js";
+import { lossOf } from "../trial/grants.js";
+import { firstFatalStall, stalledMs } from "../trial/stalls.js";
+import type { Trial } from "../trial/trial.js";
 import type { Check, Detection } from "./detection.js";
-import { commandWords, exchangeWords } from "./fault-words.js";
-import { lossOf } from "./grants.js";
-import { firstFatalStall, stalledMs } from "./stalls.js";
-import type { Trial } from "./trial.js";
 
 /** With no fault at all, a lock that renews told its holder that it was lost, or lost it. */
 export const needlessLoss: Check = (trial, holds) => {

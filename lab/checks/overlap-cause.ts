@@ -1,11 +1,11 @@
 import { majorityOf } from "../model/lock.js";
 import { isAliveAt, isBoundToConnection, isRecord } from "../model/marks.js";
 import { listed } from "../model/words.js";
-import type { Hold } from "./claims.js";
-import { isRefusal } from "./commands.js";
-import { isRemovedBy, lossOf, nodesOf } from "./grants.js";
+import type { Hold } from "../trial/claims.js";
+import { isRefusal } from "../trial/commands.js";
+import { isRemovedBy, lossOf, nodesOf } from "../trial/grants.js";
+import type { Trial } from "../trial/trial.js";
 import { amongCalls, type Cause, causeOfLoss } from "./loss-cause.js";
-import type { Trial } from "./trial.js";
 
 /** Whether, on a single server, a holder gave up all that it had there while it was still inside. */
 export function releasedWhileInside(hold: Hold, trial: Trial, time: number): boolean {

@@ -1,13 +1,13 @@
+import { faultClause } from "../explain/fault-words.js";
+import { mutualExclusion } from "../explain/promises.js";
 import { TRUSTED_SHARE } from "../model/marks.js";
 import { capitalised, listed } from "../model/words.js";
-import { type Hold, promiseTo } from "./claims.js";
+import { type Hold, promiseTo } from "../trial/claims.js";
+import { lossOf } from "../trial/grants.js";
+import { stalledMs } from "../trial/stalls.js";
+import type { Trial } from "../trial/trial.js";
 import { type Check, type Detection, groupedByKey } from "./detection.js";
-import { faultClause } from "./fault-words.js";
-import { lossOf } from "./grants.js";
 import { causeOfOverlap, releasedWhileInside } from "./overlap-cause.js";
-import { mutualExclusion } from "./promises.js";
-import { stalledMs } from "./stalls.js";
-import type { Trial } from "./trial.js";
 
 /** More than `permits` calls were inside `work` at once. */
 export const overlap: Check = (trial, holds) =>

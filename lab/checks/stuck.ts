@@ -1,11 +1,11 @@
+import { commandWords, faultClause } from "../explain/fault-words.js";
 import type { CommandEvent } from "../model/history.js";
 import type { KeyState } from "../model/keys.js";
 import { isBoundToConnection, isLock, isOnServerAt, type Mark } from "../model/marks.js";
 import { capitalised, duration, fromBytes, leaseWords } from "../model/words.js";
+import type { Trial } from "../trial/trial.js";
 import { bugUnlessExcused, type Check } from "./detection.js";
-import { commandWords, faultClause } from "./fault-words.js";
 import { quoted } from "./kept-out.js";
-import type { Trial } from "./trial.js";
 
 const KEEP_THE_EXPIRY =
   "Give every write to the lock an expiry: a SET with neither PX nor KEEPTTL removes the one that it had.";

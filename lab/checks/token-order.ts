@@ -1,9 +1,9 @@
+import { faultClause } from "../explain/fault-words.js";
+import { RISING_TOKENS } from "../explain/promises.js";
 import { type Token, tokenValue } from "../model/history.js";
-import type { Hold } from "./claims.js";
+import type { Hold } from "../trial/claims.js";
+import type { Trial } from "../trial/trial.js";
 import { bugUnlessExcused, type Check, type Detection, groupedByKey } from "./detection.js";
-import { faultClause } from "./fault-words.js";
-import { RISING_TOKENS } from "./promises.js";
-import type { Trial } from "./trial.js";
 
 const tokenOf = (hold: Hold): number | bigint => tokenValue(hold.enter.token as Token);
 

@@ -1,9 +1,9 @@
 import { duration } from "../model/words.js";
-import type { Hold } from "./claims.js";
+import type { Hold } from "../trial/claims.js";
+import { intersects, SpanIndex } from "../trial/spans.js";
+import { stalledMs } from "../trial/stalls.js";
+import type { Call, Trial } from "../trial/trial.js";
 import { bugUnlessExcused, type Check, type Detection } from "./detection.js";
-import { intersects, SpanIndex } from "./spans.js";
-import { stalledMs } from "./stalls.js";
-import type { Call, Trial } from "./trial.js";
 
 /** A lock that declares `fair` let a later waiter go first. */
 export const unfair: Check = (trial, holds) => {

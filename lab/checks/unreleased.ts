@@ -1,17 +1,18 @@
+import type { Explanation } from "../explain/explanation.js";
+import { exchangeWords } from "../explain/fault-words.js";
+import { NOTHING_LEFT } from "../explain/promises.js";
 import type { CommandEvent } from "../model/history.js";
 import { majorityOf } from "../model/lock.js";
 import { isAliveAt, type Mark } from "../model/marks.js";
 import { graceMs } from "../model/plan.js";
 import { duration, fromBytes } from "../model/words.js";
-import type { Hold } from "./claims.js";
-import { isOn, isSameStep, isScript, isUnknownCommand } from "./commands.js";
-import type { Check, Detection, Explanation } from "./detection.js";
-import { exchangeWords } from "./fault-words.js";
+import type { Hold } from "../trial/claims.js";
+import { isOn, isSameStep, isScript, isUnknownCommand } from "../trial/commands.js";
+import { groupsOf, intersects } from "../trial/spans.js";
+import { stalledMs } from "../trial/stalls.js";
+import { type Call, type FaultSpan, keysOf, type Stay, type Trial, thrownByLock } from "../trial/trial.js";
+import type { Check, Detection } from "./detection.js";
 import { keptOut, quoted } from "./kept-out.js";
-import { NOTHING_LEFT } from "./promises.js";
-import { groupsOf, intersects } from "./spans.js";
-import { stalledMs } from "./stalls.js";
-import { type Call, type FaultSpan, keysOf, type Stay, type Trial, thrownByLock } from "./trial.js";
 
 /** A call has settled, and what it wrote still keeps a fresh client out. */
 export const unreleased: Check = (trial, holds) => {

@@ -1,5 +1,5 @@
 import { workerData } from "node:worker_threads";
-import { publish } from "../report.js";
+import { publish } from "../commands/publish.js";
 import type { Checkpoint } from "./checkpoints.js";
 
 const { findings, flags }: Checkpoint = workerData;

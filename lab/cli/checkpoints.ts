@@ -1,15 +1,15 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { packagePath } from "../engines/paths.js";
-import type { Findings } from "../explore/commands.js";
 import { UsageError } from "../model/errors.js";
+import type { CommandResults } from "../model/report.js";
+import { packagePath } from "../system/paths.js";
 import type { Flags } from "./options.js";
 
 /** With nothing new found, this keeps the counts on disk up to date. */
 const REFRESH_MS = 60_000;
 
 export interface Checkpoint {
-  findings: Findings;
+  findings: CommandResults;
   flags: Pick<Flags, "out" | "failOn">;
 }
 
@@ -29,7 +29,7 @@ export class Checkpoints {
   private isClosed = false;
 
   constructor(
-    private readonly soFar: () => Promise<Findings | undefined>,
+    private readonly soFar: () => Promise<CommandResults | undefined>,
     private readonly flags: Checkpoint["flags"],
     private readonly onError: (error: unknown) => void,
   ) {}

@@ -22,7 +22,7 @@ export const compareCommand = new Command("compare")
   .option("--workers <n>", "trials at once (default: 8)", wholeNumber(1, 256))
   .action(async ({ service: services, lock: locks = [], engine, workers }: Flags) => {
     const [{ compare }, { COMPARED, comparisonTables }] = await Promise.all([
-      import("../explore/compare.js"),
+      import("../commands/compare.js"),
       import("../../reports/comparison.js"),
     ]);
     const bar = new ProgressBar();

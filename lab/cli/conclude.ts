@@ -1,14 +1,13 @@
 import pc from "picocolors";
 import { UnsavedError } from "../../reports/files.js";
 import { plain } from "../../reports/text.js";
-import type { Findings } from "../explore/commands.js";
 import { messageOf } from "../model/errors.js";
-import type { Report } from "../model/report.js";
+import type { CommandResults, Report } from "../model/report.js";
 import type { Flags } from "./options.js";
 
 const loadReporting = ({ json }: Flags) =>
   Promise.all([
-    import("../report.js"),
+    import("../commands/publish.js"),
     import("../../reports/save.js"),
     json ? undefined : import("../../reports/terminal/report.js"),
   ]);
@@ -17,7 +16,7 @@ const loadReporting = ({ json }: Flags) =>
 export const loadReportingEarly = (flags: Flags): void => void loadReporting(flags).catch(() => {});
 
 /** On a screen, a replay line has the command that was just typed. Output that goes elsewhere is usually kept, as a log. */
-function forScreen(report: Report, { results, mergedShards }: Findings): Report {
+function forScreen(report: Report, { results, mergedShards }: CommandResults): Report {
   if (!process.stdout.isTTY || mergedShards) return report;
   const typed = report.results.map((saved, index) => {
     const exec = results[index]?.subject.exec;
@@ -27,7 +26,7 @@ function forScreen(report: Report, { results, mergedShards }: Findings): Report 
 }
 
 /** Saves and prints the report of what was found, and sets the exit code. It prints the verdict even if it cannot save. */
-export async function conclude(findings: Findings, flags: Flags, earlierFailure?: unknown): Promise<void> {
+export async function conclude(findings: CommandResults, flags: Flags, earlierFailure?: unknown): Promise<void> {
   const [{ publish }, { asJson }, terminal] = await loadReporting(flags);
   const report = await publish(findings, flags).catch((error) => {
     if (error instanceof UnsavedError && terminal)

@@ -1,16 +1,16 @@
 import { Command } from "commander";
 import { plain } from "../../reports/text.js";
 import type { DockerReadiness } from "../engines/real/docker/readiness.js";
-import type { Program } from "../engines/real/programs.js";
+import type { Program } from "../system/programs.js";
 import { jsonFlag } from "./options.js";
 
 export const doctorCommand = new Command("doctor")
   .description("say which engines this machine can run, what is missing, and how to get it")
   .addOption(jsonFlag())
   .action(async ({ json }: { json?: boolean }) => {
-    const { canJumpClocks, findPrograms, isTooOld, unfitPlatform } = await import("../engines/real/programs.js");
+    const { canJumpClocks, findPrograms, isTooOld, unfitPlatform } = await import("../system/programs.js");
     const { dockerReadiness } = await import("../engines/real/docker/readiness.js");
-    const { servicesReadiness } = await import("../engines/real/services/readiness.js");
+    const { servicesReadiness } = await import("../services/readiness.js");
     const [programs, docker, services] = await Promise.all([findPrograms(), dockerReadiness(), servicesReadiness()]);
     const needed = programs.filter(({ name }) => name !== "libfaketime" || canJumpClocks());
     const unfit = unfitPlatform();
@@ -44,8 +44,8 @@ function programLine({ name, path, version, howToGet }: Program): string {
 }
 
 async function oldRedisLines({ path, version, howToGet }: Program): Promise<string[]> {
-  const { isAtLeast, isTooOld, OLDEST_REDIS } = await import("../engines/real/programs.js");
-  const { REDIS_VERSION } = await import("../engines/sim/redis/commands/server.js");
+  const { isAtLeast, isTooOld, OLDEST_REDIS } = await import("../system/programs.js");
+  const { REDIS_VERSION } = await import("../services/redis/model/commands/server.js");
   const modelled = REDIS_VERSION.replace(/\.\d+$/, "");
   if (path === undefined || isAtLeast(version ?? "0", modelled)) return [];
   return isTooOld(version ?? "0")

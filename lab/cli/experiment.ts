@@ -1,5 +1,5 @@
 import { Argument, Command, Option } from "commander";
-import { jepsenEtcd } from "../experiments/jepsen-etcd.js";
+import { jepsenEtcd } from "../commands/experiments/jepsen-etcd.js";
 import { REAL_ENGINES, type RealEngineName } from "../model/history.js";
 import { durationBetween, HOUR_MS, jsonFlag, seed, wholeNumber } from "./options.js";
 
@@ -29,17 +29,17 @@ export const experimentCommand = new Command("experiment")
   .addOption(jsonFlag())
   .action(async (name: string, { engine, seed, trials, time: timeMs, workers, json }: Flags) => {
     const [{ inLab }, { runExperiment }, { experimentReport }] = await Promise.all([
-      import("../explore/lab.js"),
-      import("../experiments/run.js"),
+      import("../runner/lab.js"),
+      import("../commands/experiments/run.js"),
       import("../../reports/terminal/experiment.js"),
     ]);
     const experiment = EXPERIMENTS[name] as typeof jepsenEtcd;
-    const terms = { engine, seed, trials, timeMs };
+    const options = { engine, seed, trials, timeMs };
     if (process.stderr.isTTY) console.error("Running on real servers, which takes about two minutes by default.");
-    const rows = await inLab(workers, (lab) => runExperiment(lab, experiment, terms));
+    const rows = await inLab(workers, (lab) => runExperiment(lab, experiment, options));
     const failsFenced = rows.some(({ fencing, lost }) => fencing && lost > 0);
     const exitCode = failsFenced ? 1 : rows.some(({ problem }) => problem) ? 3 : 0;
-    const document = { format: 1, experiment: name, published: experiment.published, ...terms, exitCode, rows };
-    console.log(json ? JSON.stringify(document, null, 2) : experimentReport(experiment, terms, rows));
+    const document = { format: 1, experiment: name, published: experiment.published, ...options, exitCode, rows };
+    console.log(json ? JSON.stringify(document, null, 2) : experimentReport(experiment, options, rows));
     process.exitCode = exitCode;
   });

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { Command } from "commander";
-import { packagePath } from "../engines/paths.js";
 import { messageOf, UsageError } from "../model/errors.js";
+import { packagePath } from "../system/paths.js";
 import { jsonFlag } from "./options.js";
 import type { Project } from "./project.js";
 

@@ -1,17 +1,18 @@
 import { refuseUnwritable } from "../../reports/files.js";
-import type { Findings, Options } from "../explore/commands.js";
-import { Lab } from "../explore/lab.js";
+import type { Options } from "../commands/options.js";
+import type { CommandResults } from "../model/report.js";
+import { Lab } from "../runner/lab.js";
 import { conclude, loadReportingEarly } from "./conclude.js";
 import type { Flags } from "./options.js";
 import { ProgressBar } from "./progress.js";
 import { watching } from "./watching.js";
 
-type Commands = typeof import("../explore/commands.js");
+type Commands = typeof import("../commands/commands.js");
 
 /** Runs a command that judges, then saves and prints its report, and sets the exit code. */
 export async function judging(
   flags: Flags,
-  work: (commands: Commands, lab: Lab, options: Options) => Promise<Findings>,
+  work: (commands: Commands, lab: Lab, options: Options) => Promise<CommandResults>,
 ): Promise<void> {
   refuseUnwritable(flags.out);
   // The simulator's process starts while the rest of the lab loads.
@@ -20,7 +21,7 @@ export async function judging(
   const options = { ...flags, timeMs: flags.time, ttlMs: flags.ttl, progress: (stage: string) => bar.forStage(stage) };
   let closing: Promise<void> | undefined;
   try {
-    const commands = await import("../explore/commands.js");
+    const commands = await import("../commands/commands.js");
     loadReportingEarly(flags);
     const { findings, failure } = await watching(flags, (watch) => work(commands, lab, { ...options, watch }));
     bar.stop();

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { Lab } from "../explore/lab.js";
+import { Lab } from "../runner/lab.js";
 import { jsonFlag } from "./options.js";
 
 interface Entry {
@@ -17,7 +17,7 @@ export const listCommand = new Command("list")
   .addOption(jsonFlag())
   .action(async ({ json }: { json?: boolean }) => {
     const lab = new Lab(1);
-    const { readReferenceLocks, loadReferenceScenarios } = await import("../explore/catalogue.js");
+    const { readReferenceLocks, loadReferenceScenarios } = await import("../loading/catalogue.js");
     const [loaded, stories] = await Promise.all([readReferenceLocks(lab), loadReferenceScenarios()]).finally(() =>
       lab.close(),
     );

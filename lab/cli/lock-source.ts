@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import type { LockSource } from "../explore/catalogue.js";
+import type { LockSource } from "../loading/catalogue.js";
 import { UsageError } from "../model/errors.js";
 
 export const execFlag = (more = ""): Option =>

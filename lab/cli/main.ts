@@ -3,7 +3,7 @@ import { Command, CommanderError } from "commander";
 import { UnsavedError } from "../../reports/files.js";
 import { plain } from "../../reports/text.js";
 import { messageOf, UsageError } from "../model/errors.js";
-import { VERSION } from "../version.js";
+import { VERSION } from "../system/version.js";
 import { Interruption } from "./interrupts.js";
 
 const COMMANDS = new Map<string, () => Promise<Command>>([

@@ -1,13 +1,13 @@
 import { randomInt } from "node:crypto";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import parseDuration from "parse-duration";
+import type { ReportOptions } from "../commands/publish.js";
 import { DEPLOYMENTS } from "../model/deployment.js";
 import { UsageError } from "../model/errors.js";
 import { REAL_ENGINES } from "../model/history.js";
 import { LONGEST_GIVEN_TTL_MS } from "../model/limits.js";
 import { DEFAULT_OUT } from "../model/report.js";
 import { MAX_SHARDS, type Shard } from "../model/shard.js";
-import type { ReportOptions } from "../report.js";
 
 /** The flags of a command that judges, as commander gives them. */
 export interface Flags extends Omit<ReportOptions, "timeMs" | "ttlMs" | "progress" | "watch"> {

@@ -1,5 +1,5 @@
 import { Presets, SingleBar } from "cli-progress";
-import type { Progress } from "../explore/results.js";
+import type { Progress } from "../search/budget.js";
 
 /** Quick work shows no bar. */
 const QUIET_MS = 500;

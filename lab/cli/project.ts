@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { decodeText } from "../explore/decode.js";
 import { messageOf, UsageError } from "../model/errors.js";
 import { parseOrExplain } from "../model/schemas/parse.js";
+import { decodeText } from "../system/decode.js";
 
 const WAY_OUT = "Mend it, and try again.";
 

@@ -1,12 +1,12 @@
 import { once } from "node:events";
-import type { Findings } from "../explore/commands.js";
-import type { Watch } from "../explore/results.js";
+import type { CommandResults } from "../model/report.js";
+import type { Watch } from "../search/budget.js";
 import { Checkpoints } from "./checkpoints.js";
 import { Interruption, onInterrupt } from "./interrupts.js";
 import type { Flags } from "./options.js";
 
 export interface Ending {
-  findings: Findings;
+  findings: CommandResults;
   /** Why a soak could not be saved as it went, which stopped it. */
   failure?: unknown;
 }
@@ -14,11 +14,11 @@ export interface Ending {
 /** What the work found by its end, or by an interruption. With `--time`, that is also saved as it goes. */
 export async function watching(
   { time, out, failOn }: Flags,
-  work: (watch: Watch<Findings>) => Promise<Findings>,
+  work: (watch: Watch<CommandResults>) => Promise<CommandResults>,
 ): Promise<Ending> {
   const stopper = new AbortController();
   const { signal } = stopper;
-  let soFar = async (): Promise<Findings | undefined> => undefined;
+  let soFar = async (): Promise<CommandResults | undefined> => undefined;
   let failure: unknown;
   const fail = (error: unknown): void => {
     failure ??= error;
@@ -26,7 +26,7 @@ export async function watching(
   };
   const checkpoints = time === undefined ? undefined : new Checkpoints(() => soFar(), { out, failOn }, fail);
   onInterrupt(() => stopper.abort());
-  const watch: Watch<Findings> = {
+  const watch: Watch<CommandResults> = {
     signal,
     follow(latest) {
       if (!signal.aborted) soFar = latest;

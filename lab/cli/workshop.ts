@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { Command } from "commander";
-import { inLab, type Lab } from "../explore/lab.js";
+import { EXERCISES, hasExercises } from "../../workshop/server/grading/list.js";
 import { UsageError } from "../model/errors.js";
 import { count } from "../model/words.js";
-import { EXERCISES, hasExercises } from "../workshop/exercises/list.js";
+import { inLab, type Lab } from "../runner/lab.js";
 import { wholeNumber } from "./options.js";
 
 const DEFAULT_PORT = 7379;
@@ -38,7 +38,9 @@ export const workshopCommand = new Command("workshop")
       console.log(`The workshop is at ${url}\n${exercises}\nCtrl-C stops it.`);
       if (open && process.stdout.isTTY) void openBrowser(url);
     };
-    await withLab(async (lab) => (await import("../workshop/serve.js")).serveWorkshop(lab, { port, folder }, announce));
+    await withLab(async (lab) =>
+      (await import("../../workshop/server/serve.js")).serveWorkshop(lab, { port, folder }, announce),
+    );
   });
 
 workshopCommand
@@ -46,7 +48,7 @@ workshopCommand
   .description("write flawed locks to mend, with hints and solutions; never overwrites a file")
   .argument("<dir>", "the folder to write them in")
   .action(async (dir: string) => {
-    const { written, kept } = (await import("../workshop/exercises/hand-out.js")).handOut(dir);
+    const { written, kept } = (await import("../../workshop/server/grading/hand-out.js")).handOut(dir);
     const rest = kept > 0 ? `, and kept ${count(kept, "file")} already there` : "";
     console.log(`Wrote ${count(written, "file")} in ${dir}${rest}. Start with ${EXERCISES[0]?.file}.`);
     console.log(`\nNext:\n  locklab workshop ${asArgument(dir)}`);
@@ -57,6 +59,8 @@ workshopCommand
   .description("write a static copy of the lessons, for any web host")
   .argument("<dir>", "the folder to write it in")
   .action(async (dir: string) => {
-    const lessons = await withLab(async (lab) => (await import("../workshop/export.js")).exportWorkshop(lab, dir));
+    const lessons = await withLab(async (lab) =>
+      (await import("../../workshop/server/export.js")).exportWorkshop(lab, dir),
+    );
     console.log(`Wrote ${count(lessons, "lesson")} to ${dir}. Put the folder on any web host, under any path.`);
   });

@@ -1,7 +1,7 @@
 import type { History } from "../model/history.js";
 import type { Learned } from "../model/learned.js";
 import type { Plan } from "../model/plan.js";
-import type { ClientProgram, LockProgram } from "./loading/connect-lock.js";
+import type { ClientProgram, LockProgram } from "../sandbox/connect-lock.js";
 
 /** Runs plans against locks, and judges nothing. */
 export interface Engine<Program extends ClientProgram = LockProgram> {

@@ -1,7 +1,7 @@
-import type { Stay, Trial } from "../checks/trial.js";
 import type { CommandEvent } from "../model/history.js";
 import { type KeyState, keysAt } from "../model/keys.js";
 import { isOnServerAt } from "../model/marks.js";
+import type { Stay, Trial } from "../trial/trial.js";
 
 interface Write {
   key: string;

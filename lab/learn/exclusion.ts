@@ -1,12 +1,12 @@
-import type { Trial } from "../checks/trial.js";
 import { LONGEST_GIVEN_TTL_MS } from "../model/limits.js";
 import { clientName, type Experiment } from "../model/plan.js";
+import { LONG_HOLD_TTLS } from "../model/profile.js";
 import { after, client } from "../model/verbs.js";
+import type { Trial } from "../trial/trial.js";
 import {
   conduct,
   cuttingOff,
   holders,
-  LONG_HOLD_TTLS,
   RIVAL,
   rivalsStallMs,
   rivalsWaitMs,

@@ -1,5 +1,3 @@
-import { stalledMs } from "../checks/stalls.js";
-import { type Promises, type Stay, Trial } from "../checks/trial.js";
 import type { Fault } from "../model/faults.js";
 import type { History, Problem } from "../model/history.js";
 import { type Learned, NOTHING_LEARNED } from "../model/learned.js";
@@ -8,8 +6,9 @@ import { range } from "../model/numbers.js";
 import { type ClientPlan, clientName, type Plan } from "../model/plan.js";
 import type { ServiceName } from "../model/service.js";
 import { after, beforeCommand, client, partition } from "../model/verbs.js";
+import { stalledMs } from "../trial/stalls.js";
+import { type Guarantees, type Stay, Trial } from "../trial/trial.js";
 
-export const LONG_HOLD_TTLS = 2.5;
 /** A TTL past the usual timeouts of clients, and the idle times of pools. */
 export const LONG_TTL_MS = 30_000;
 /** The fresh client of an experiment. */
@@ -21,7 +20,7 @@ export type Setting = Pick<Plan, "clients"> & Partial<Pick<Plan, "ttlMs" | "faul
 
 /** One lock on one engine, as the experiments need it. */
 export interface Subject {
-  lock: Promises & { service: ServiceName };
+  lock: Guarantees & { service: ServiceName };
   ttlMs: number;
   /** Whether the lock is held to this TTL even if it takes a lease of its own. */
   keepsTtl?: boolean | undefined;

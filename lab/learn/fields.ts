@@ -1,8 +1,8 @@
-import type { Trial } from "../checks/trial.js";
 import type { KeyState } from "../model/keys.js";
 import type { Part } from "../model/learned.js";
 import type { Mark } from "../model/marks.js";
 import { bestMatch, hasId, type Pattern } from "../model/patterns.js";
+import type { Trial } from "../trial/trial.js";
 import type { Entry } from "./entries.js";
 import { those } from "./experiment.js";
 import { patternsOf, unmatched, without } from "./names.js";

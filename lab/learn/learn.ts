@@ -1,11 +1,11 @@
-import { stalledMs } from "../checks/stalls.js";
-import type { Trial } from "../checks/trial.js";
 import { type Learned, NOTHING_LEARNED } from "../model/learned.js";
 import { MAX_TTL_MS } from "../model/limits.js";
 import { range } from "../model/numbers.js";
 import { clientName } from "../model/plan.js";
 import { MIN_TTL_MS } from "../model/schemas/plan.js";
 import { after, client } from "../model/verbs.js";
+import { stalledMs } from "../trial/stalls.js";
+import type { Trial } from "../trial/trial.js";
 import { findExclusion } from "./exclusion.js";
 import { conduct, type Setting, type Subject, trialOf } from "./experiment.js";
 import { type Known, type Lease, measureLease, statedLeaseMs, tidied } from "./lease.js";

@@ -1,9 +1,9 @@
-import type { Trial } from "../checks/trial.js";
 import type { Learned } from "../model/learned.js";
 import { MAX_TTL_MS } from "../model/limits.js";
 import type { Mark } from "../model/marks.js";
 import { clientName } from "../model/plan.js";
 import { after, client, kill } from "../model/verbs.js";
+import type { Trial } from "../trial/trial.js";
 import type { Filling } from "./exclusion.js";
 import {
   conduct,

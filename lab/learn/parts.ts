@@ -1,7 +1,7 @@
-import type { Trial } from "../checks/trial.js";
 import type { KeyState } from "../model/keys.js";
 import type { Learned } from "../model/learned.js";
 import { matchAmong, type Pattern, patternWords } from "../model/patterns.js";
+import type { Trial } from "../trial/trial.js";
 import { entryOf } from "./entries.js";
 import type { Exclusion } from "./exclusion.js";
 import { type Subject, those } from "./experiment.js";

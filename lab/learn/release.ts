@@ -1,8 +1,8 @@
-import type { Stay, Trial } from "../checks/trial.js";
 import { keysAt } from "../model/keys.js";
 import type { Part } from "../model/learned.js";
 import { isAliveAt, type Mark } from "../model/marks.js";
 import { bestMatch, hasId } from "../model/patterns.js";
+import type { Stay, Trial } from "../trial/trial.js";
 
 /**
  * How each part is released, where it is not deleted. `turns` has clients that took the lock one after another, one more

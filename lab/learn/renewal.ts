@@ -1,20 +1,11 @@
-import { isOn } from "../checks/commands.js";
-import type { Trial } from "../checks/trial.js";
 import { type Learned, learnedAt } from "../model/learned.js";
 import { TRUSTED_SHARE } from "../model/marks.js";
 import { clientName } from "../model/plan.js";
+import { LONG_HOLD_TTLS } from "../model/profile.js";
 import { after, client } from "../model/verbs.js";
-import {
-  conduct,
-  holders,
-  LONG_HOLD_TTLS,
-  LONG_TTL_MS,
-  NotLearned,
-  RIVAL,
-  type Subject,
-  stayOf,
-  trialOf,
-} from "./experiment.js";
+import { isOn } from "../trial/commands.js";
+import type { Trial } from "../trial/trial.js";
+import { conduct, holders, LONG_TTL_MS, NotLearned, RIVAL, type Subject, stayOf, trialOf } from "./experiment.js";
 import { type Known, type Lease, lastRefusal } from "./lease.js";
 
 /** Every permit is held for several TTLs, with no fault, while a rival waits. */

@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
-import type { Findings } from "../explore/commands.js";
 import { UsageError } from "../model/errors.js";
-import type { Result } from "../model/report.js";
+import type { CommandResults, Result } from "../model/report.js";
 import { logResult } from "./log-result.js";
 import type { LogOptions } from "./options.js";
 import { refuseIfFarTooLarge } from "./read/estimate.js";
@@ -24,7 +23,7 @@ async function readInto(intake: Intake, text: Text, format: keyof typeof READERS
 export async function check(
   paths: readonly string[],
   options: LogOptions & { seed?: number | undefined },
-): Promise<Findings> {
+): Promise<CommandResults> {
   if (paths.length === 0) throw new UsageError("There is nothing to check. Give the path of a log file.");
   const log = new Intake(options);
   const results: Result[] = [];

@@ -1,5 +1,5 @@
-import { cureFor } from "../checks/cures.js";
-import { mutualExclusion, RISING_TOKENS } from "../checks/promises.js";
+import { cureFor } from "../explain/cures.js";
+import { mutualExclusion, RISING_TOKENS } from "../explain/promises.js";
 import type { StoryLine } from "../model/finding.js";
 import type { Result } from "../model/report.js";
 import { listed } from "../model/words.js";

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { verdictOf } from "../explore/results.js";
 import type { Declaration } from "../model/lock.js";
 import type { Result } from "../model/report.js";
+import { verdictOf } from "../model/verdict.js";
 import { count } from "../model/words.js";
 import { quoted } from "./bad-line.js";
 import { judgeLog } from "./log-judge.js";

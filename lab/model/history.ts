@@ -143,3 +143,6 @@ export interface History {
   endTime: number;
   problem?: Problem;
 }
+
+/** What the work throws on purpose. */
+export const WORK_ERROR = "the protected work failed";

@@ -173,3 +173,11 @@ export interface SavedHistory extends History {
   lock: Declaration;
   server?: string | undefined;
 }
+
+/** What a command found, before it is saved or shown. */
+export interface CommandResults
+  extends Pick<Report, "command" | "seed" | "scenarios" | "unfinished" | "shard" | "mergedShards"> {
+  results: Result[];
+  /** The versions of packages, beside those that the results name. */
+  versions?: Report["versions"];
+}

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { packagePath } from "../../lab/engines/paths.js";
 import type { Report, Result } from "../../lab/model/report.js";
+import { packagePath } from "../../lab/system/paths.js";
 import { SIGNATURE } from "../files.js";
 import { headline } from "../headline.js";
 import { plain } from "../text.js";

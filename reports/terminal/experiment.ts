@@ -1,11 +1,10 @@
-import type { Experiment } from "../../lab/experiments/experiment.js";
-import type { Row, Terms } from "../../lab/experiments/run.js";
+import type { ExperimentOptions, Measurement, PublishedExperiment } from "../../lab/model/measurement.js";
 import { count } from "../../lab/model/words.js";
 import { paragraph } from "./style.js";
 
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
-function rowLine({ variant, acknowledged, lost, refused, interval, problem }: Row): string {
+function rowLine({ variant, acknowledged, lost, refused, interval, problem }: Measurement): string {
   if (problem) return `Pausing ${variant}: inconclusive. ${problem}`;
   const share = lost === 0 ? "none" : percent(lost / acknowledged);
   const refusals = refused > 0 ? `, ${refused} refused` : "";
@@ -13,9 +12,9 @@ function rowLine({ variant, acknowledged, lost, refused, interval, problem }: Ro
 }
 
 export function experimentReport(
-  { title, published, caveat }: Experiment,
-  { seed, trials }: Terms,
-  rows: Row[],
+  { title, published, caveat }: PublishedExperiment,
+  { seed, trials }: ExperimentOptions,
+  rows: Measurement[],
 ): string {
   const lines = (fencing: boolean): string[] =>
     rows.filter((row) => row.fencing === fencing).map((row) => paragraph(rowLine(row), 2));

@@ -1,9 +1,9 @@
-import { holdsOf } from "../../lab/checks/claims.js";
-import { faultClause } from "../../lab/checks/fault-words.js";
-import { type Promises, type Span, Trial } from "../../lab/checks/trial.js";
+import { faultClause } from "../../lab/explain/fault-words.js";
 import { clientOf } from "../../lab/model/faults.js";
 import type { History } from "../../lab/model/history.js";
 import { capitalised, duration } from "../../lab/model/words.js";
+import { holdsOf } from "../../lab/trial/claims.js";
+import { type Guarantees, type Span, Trial } from "../../lab/trial/trial.js";
 import { crashMoments, insideBars, onClient, overlapsOf, stallBars, waitBars, workMoments } from "./clients.js";
 import { messagesOf } from "./messages.js";
 import type { Bar, Lane, Moment, Placed, Timeline } from "./model.js";
@@ -50,7 +50,7 @@ function lanesOf(items: readonly Placed<Bar | Moment | undefined>[]): Lane[] {
 }
 
 /** What a history looks like. Of a long one it keeps what lies nearest to the times in `focus`. */
-export function timelineOf(history: History, lock: Promises, focus: readonly number[] = [0]): Timeline {
+export function timelineOf(history: History, lock: Guarantees, focus: readonly number[] = [0]): Timeline {
   const trial = new Trial(history, lock);
   const holds = holdsOf(trial);
   const { origin } = trial;

@@ -1,7 +1,7 @@
-import type { Hold } from "../../lab/checks/claims.js";
 import { groupedByKey } from "../../lab/checks/detection.js";
-import type { Trial } from "../../lab/checks/trial.js";
 import { count, duration, shortened } from "../../lab/model/words.js";
+import type { Hold } from "../../lab/trial/claims.js";
+import type { Trial } from "../../lab/trial/trial.js";
 import type { Bar, Moment, Overlap, Placed } from "./model.js";
 
 export const onClient = <Item>(name: string, item: Item): Placed<Item> => ({ lane: { kind: "client", name }, item });

@@ -1,6 +1,6 @@
-import type { Trial } from "../../lab/checks/trial.js";
 import type { CommandEvent } from "../../lab/model/history.js";
 import { fromBytes, shortened } from "../../lab/model/words.js";
+import type { Trial } from "../../lab/trial/trial.js";
 import { type Message, serverName } from "./model.js";
 
 /** Decoding is slow, and most text needs none. */

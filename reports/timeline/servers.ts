@@ -1,8 +1,8 @@
-import type { Hold } from "../../lab/checks/claims.js";
-import { commandWords } from "../../lab/checks/fault-words.js";
-import type { Trial } from "../../lab/checks/trial.js";
+import { commandWords } from "../../lab/explain/fault-words.js";
 import { isLock, type Mark } from "../../lab/model/marks.js";
 import { duration, shortened } from "../../lab/model/words.js";
+import type { Hold } from "../../lab/trial/claims.js";
+import type { Trial } from "../../lab/trial/trial.js";
 import { readable } from "./messages.js";
 import { type Bar, type Moment, type Placed, serverName } from "./model.js";
 

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { run } from "../../lab/explore/commands.js";
-import { carefulLocks } from "../../lab/explore/compare.js";
-import { inLab } from "../../lab/explore/lab.js";
+import { run } from "../../lab/commands/commands.js";
+import { carefulLocks } from "../../lab/commands/compare.js";
+import { inLab } from "../../lab/runner/lab.js";
 import { COMPARED, comparisonTables } from "../../reports/comparison.js";
 
 it("compares the locks of which no bug is expected", async () => {

@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { maskOf, nameMaskOf } from "../../lab/engines/mask.js";
-import { loadExecLock } from "../../lab/explore/exec-lock.js";
-import { shardRecord } from "../../lab/explore/shard-record.js";
+import { shardRecord } from "../../lab/commands/shard-record.js";
+import { loadExecLock } from "../../lab/loading/exec-lock.js";
 import { addressesIn, withoutPasswords, YOUR_VALUE } from "../../lab/model/secrets.js";
 import { WHOLE } from "../../lab/model/shard.js";
+import { maskOf, nameMaskOf } from "../../lab/system/mask.js";
 import { expectOneLine, folderWithEditedLock, locklab } from "../support/cli.js";
 import { expectNoSecretIn } from "./no-secret.js";
 

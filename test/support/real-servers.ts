@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { describe, it } from "vitest";
 import which from "which";
-import { findPrograms } from "../../lab/engines/real/programs.js";
+import { findPrograms } from "../../lab/system/programs.js";
 
 /** A suite that needs real programs, named as on PATH or by an absolute path. */
 export function describeWithPrograms(programs: readonly string[], title: string, suite: () => void): void {

@@ -2,9 +2,9 @@ import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
-import { Lab } from "../../lab/explore/lab.js";
-import { merge } from "../../lab/merge/merge.js";
-import { publish } from "../../lab/report.js";
+import { merge } from "../../lab/commands/merge/merge.js";
+import { publish } from "../../lab/commands/publish.js";
+import { Lab } from "../../lab/runner/lab.js";
 
 /** One lab and one folder for a whole test file. */
 export function workbench() {

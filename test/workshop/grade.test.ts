@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { Lab } from "../../lab/explore/lab.js";
-import { grade } from "../../lab/workshop/exercises/grade.js";
-import { EXERCISES, originalOf } from "../../lab/workshop/exercises/list.js";
+import { Lab } from "../../lab/runner/lab.js";
+import { grade } from "../../workshop/server/grading/grade.js";
+import { EXERCISES, originalOf } from "../../workshop/server/grading/list.js";
 import { scratchFolder } from "../support/cli.js";
 
 const lab = new Lab(1);

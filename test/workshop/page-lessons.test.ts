@@ -1,14 +1,14 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { Lab } from "../../lab/explore/lab.js";
-import { catalogueOf } from "../../lab/workshop/catalogue.js";
-import { LESSONS } from "../../lab/workshop/lessons/index.js";
-import { playLesson } from "../../lab/workshop/play-lesson.js";
-import { Playground } from "../../lab/workshop/playground.js";
-import { beatsOf } from "../../reports/workshop/player/beats.js";
-import { clientsAt } from "../../reports/workshop/player/clients.js";
-import { Recording } from "../../reports/workshop/player/recording.js";
-import { serversAt, stockAt } from "../../reports/workshop/player/servers.js";
-import { wiresAt } from "../../reports/workshop/player/traffic.js";
+import { Lab } from "../../lab/runner/lab.js";
+import { LESSONS } from "../../workshop/lessons/index.js";
+import { beatsOf } from "../../workshop/page/player/beats.js";
+import { clientsAt } from "../../workshop/page/player/clients.js";
+import { Recording } from "../../workshop/page/player/recording.js";
+import { serversAt, stockAt } from "../../workshop/page/player/servers.js";
+import { wiresAt } from "../../workshop/page/player/traffic.js";
+import { catalogueOf } from "../../workshop/server/catalogue.js";
+import { playLesson } from "../../workshop/server/play-lesson.js";
+import { Playground } from "../../workshop/server/playground.js";
 
 let lab: Lab;
 let playground: Playground;

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { get } from "node:http";
 import { createInterface } from "node:readline";
 import { execaNode } from "execa";
-import type { ExerciseState } from "../../lab/workshop/protocol.js";
+import type { ExerciseState } from "../../workshop/protocol.js";
 import { CLI } from "../support/cli.js";
 
 /** The built command on a free port, as a user would start it. */

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { after, client, pause } from "../../lab/model/verbs.js";
-import type { Catalogue, Run } from "../../lab/workshop/protocol.js";
+import type { Catalogue, Run } from "../../workshop/protocol.js";
 import { locklab, scratchFolder } from "../support/cli.js";
 import { startWorkshop, type Workshop } from "./server-process.js";
 

@@ -3,8 +3,10 @@ import { basename } from "node:path";
 import { execa } from "execa";
 import { messageOf, UsageError } from "../../model/errors.js";
 import { hasFault, SERVICES, type ServiceName } from "../../model/service.js";
-import { Toxiproxy } from "./links/toxiproxy.js";
-import type { Processes } from "./processes.js";
+import type { Launcher } from "../../services/contract/launcher.js";
+import { loadService } from "../../services/load.js";
+import { redisLauncher } from "../../services/redis/real/launcher.js";
+import type { Processes } from "../../system/processes.js";
 import {
   canJumpClocks,
   findLibfaketime,
@@ -13,11 +15,9 @@ import {
   isTooOld,
   OLDEST_REDIS,
   type Program,
-} from "./programs.js";
-import type { Launcher } from "./servers/launcher.js";
-import { localServers } from "./servers/local-server.js";
-import { redisLauncher } from "./servers/redis-launcher.js";
-import { loadService } from "./services/load.js";
+} from "../../system/programs.js";
+import { Toxiproxy } from "./links/toxiproxy.js";
+import { localServers } from "./local-server.js";
 import type { Doorway, Site } from "./site.js";
 
 const samePort = async (port: number): Promise<Doorway> => ({ port, dispose: async () => {} });

@@ -1,6 +1,6 @@
+import type { StartServer } from "../../services/contract/server.js";
+import type { Resource } from "../../system/scope.js";
 import type { Toxiproxy } from "./links/toxiproxy.js";
-import type { Resource } from "./scope.js";
-import type { StartServer } from "./servers/server.js";
 
 /** A loopback port that leads to a port on the other side of a passage. */
 export interface Doorway extends Resource {

@@ -1,14 +1,14 @@
 import type { RealEngineName } from "../../model/history.js";
 import type { ServiceName } from "../../model/service.js";
-import type { Director } from "../director.js";
-import type { SilenceLimits } from "../silence.js";
-import type { WorkerPool } from "./clients/worker-pool.js";
+import type { ServerMode, ServerProcess } from "../../services/contract/server.js";
+import type { Driver } from "../../services/sessions/contract.js";
+import type { LabClock } from "../../system/lab-clock.js";
+import type { Scope } from "../../system/scope.js";
+import type { SilenceLimits } from "../../system/silence.js";
+import type { Director } from "../director/director.js";
+import type { WorkerPool } from "./clients/node/worker-pool.js";
 import type { EffectGate } from "./effect-gate.js";
-import type { LabClock } from "./lab-clock.js";
 import type { LinkProxy } from "./links/toxiproxy.js";
-import type { Scope } from "./scope.js";
-import type { ServerMode, ServerProcess } from "./servers/server.js";
-import type { Driver } from "./services/contract.js";
 import type { Site } from "./site.js";
 
 /** What all the trials of one engine share. */

@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { CrashKind, Problem } from "../../model/history.js";
 import type { Server } from "../../model/lock.js";
-import { describeCrash } from "../loading/crash.js";
+import { describeCrash } from "../../sandbox/crash.js";
 import type { Random } from "./random.js";
 import { Process, Scheduler } from "./scheduler.js";
 import type { SimSocket } from "./socket.js";

@@ -1,14 +1,14 @@
 import { messageOf } from "../../model/errors.js";
-import { isAllowedWhileBusy } from "../busy.js";
+import { INJECTED_ERROR, isAllowedWhileBusy } from "../../services/redis/busy.js";
+import { isHandshake } from "../../services/redis/handshake.js";
+import { BLOCKED, NO_REPLY, type Session } from "../../services/redis/model/server.js";
+import { CommandReader, describeReply, encodeReply, errorReply, OK, type Reply } from "../../services/redis/resp.js";
 import { Orphan } from "../orphan.js";
-import { CommandReader, describeReply, encodeReply, errorReply, OK, type Reply } from "../resp.js";
-import { INJECTED_ERROR, isHandshake } from "../world.js";
 import type { Actor } from "./actor.js";
 import { DelayLine } from "./delay-line.js";
 import type { Endpoint } from "./deployments/topology.js";
 import type { Link } from "./link.js";
 import type { Random } from "./random.js";
-import { BLOCKED, NO_REPLY, type Session } from "./redis/server.js";
 import type { Scheduler } from "./scheduler.js";
 import { SimSocket, type Wire } from "./socket.js";
 

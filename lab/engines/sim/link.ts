@@ -1,5 +1,5 @@
-import type { Director } from "../director.js";
-import type { Direction } from "../world.js";
+import type { Direction } from "../../model/effects.js";
+import type { Director } from "../director/director.js";
 import type { Connection } from "./connection.js";
 import type { Random } from "./random.js";
 

@@ -1,12 +1,12 @@
+import type { Effect } from "../../model/effects.js";
 import type { LastingError } from "../../model/faults.js";
 import { countedFrom, type KeyState } from "../../model/keys.js";
+import type { ClusterView } from "../../services/redis/model/contract.js";
+import type { Lua } from "../../services/redis/model/lua.js";
+import { type ReplicationBatch, type ServerHost, ServerProcess } from "../../services/redis/model/server.js";
 import type { Orphan } from "../orphan.js";
-import type { Effect } from "../world.js";
 import { EPOCH_MS } from "./actor.js";
 import { DelayLine } from "./delay-line.js";
-import type { ClusterView } from "./redis/contract.js";
-import type { Lua } from "./redis/lua.js";
-import { type ReplicationBatch, type ServerHost, ServerProcess } from "./redis/server.js";
 import { Process, type Scheduler } from "./scheduler.js";
 
 const REPLICATION_MS = 0.2;

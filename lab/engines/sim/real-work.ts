@@ -1,5 +1,5 @@
 import { AsyncResource, createHook } from "node:async_hooks";
-import { isLoadingAddon } from "../loading/addons.js";
+import { isLoadingAddon } from "../../sandbox/addons.js";
 import { running } from "./actor.js";
 import { giveUp } from "./ambient/offstage.js";
 

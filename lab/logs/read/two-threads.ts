@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import { packagePath } from "../../engines/paths.js";
+import { packagePath } from "../../system/paths.js";
 import { FIELDS, type LogOptions } from "../options.js";
 import { Cut } from "./cut.js";
 import type { Intake, IntakePart } from "./intake.js";

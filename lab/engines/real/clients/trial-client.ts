@@ -1,12 +1,12 @@
+import type { Effect } from "../../../model/effects.js";
 import type { LockContext } from "../../../model/lock.js";
-import type { CallOrder } from "../../../workload/call.js";
-import type { Effect } from "../../world.js";
-import type { FakeClock } from "../fake-clock.js";
+import type { FakeClock } from "../../../system/fake-clock.js";
+import type { Child } from "../../../system/processes.js";
+import type { Resource } from "../../../system/scope.js";
+import type { CallOrder } from "../../../workload/steps.js";
 import type { Link } from "../links/link.js";
-import type { Child } from "../processes.js";
-import type { Resource } from "../scope.js";
 import type { TrialContext } from "../trial-context.js";
-import { LATE_MS } from "./messages.js";
+import { LATE_MS } from "./node/messages.js";
 import type { Pauses, Span } from "./pauses.js";
 
 export type ClientEffect = Exclude<Effect, { node: number }>;

@@ -1,7 +1,7 @@
 // The container's main process. It ends when the lab hangs up, even by SIGKILL, and Docker then removes the container.
 
 import { createServer } from "node:net";
-import { DEADLINE_MS } from "../waiting.js";
+import { DEADLINE_MS } from "../../../system/waiting.js";
 import { serveLab } from "./agent.js";
 import { AGENT_IS_READY, AGENT_PORT, SECRET_VARIABLE } from "./protocol.js";
 

@@ -1,8 +1,8 @@
 import type { Socket } from "node:net";
+import type { ServerProcess } from "../../../services/contract/server.js";
+import { Processes } from "../../../system/processes.js";
+import { findRedis } from "../../../system/programs.js";
 import { openLocalSite } from "../local-site.js";
-import { Processes } from "../processes.js";
-import { findRedis } from "../programs.js";
-import type { ServerProcess } from "../servers/server.js";
 import type { Site } from "../site.js";
 import { type AgentCalls, converse, type LabCalls, type ServerPorts } from "./protocol.js";
 import { Tunnel } from "./tunnel.js";

@@ -1,5 +1,5 @@
 import type { BirpcReturn } from "birpc";
-import type { ServerProcess } from "../servers/server.js";
+import type { ServerProcess } from "../../../services/contract/server.js";
 import type { Doorway, Passage } from "../site.js";
 import type { AgentCalls, LabCalls, ServerPorts } from "./protocol.js";
 

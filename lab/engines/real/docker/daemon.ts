@@ -4,7 +4,7 @@ import { connect } from "node:net";
 import pTimeout from "p-timeout";
 import type { ContainerRuntimeClient } from "testcontainers";
 import { messageOf, UsageError } from "../../../model/errors.js";
-import { packagePath } from "../../paths.js";
+import { packagePath } from "../../../system/paths.js";
 
 export interface Docker {
   testcontainers: typeof import("testcontainers");

@@ -1,8 +1,8 @@
 import { messageOf, UsageError } from "../../../model/errors.js";
 import { hasFault, type ServiceName } from "../../../model/service.js";
+import type { ServerOptions, StartServer } from "../../../services/contract/server.js";
+import { isTooOld, OLDEST_REDIS } from "../../../system/programs.js";
 import { Toxiproxy } from "../links/toxiproxy.js";
-import { isTooOld, OLDEST_REDIS } from "../programs.js";
-import type { ServerOptions, StartServer } from "../servers/server.js";
 import type { Doorway, Passage, Site } from "../site.js";
 import { clockOffsetMs } from "./clock-offset.js";
 import { type Agent, ContainedServer } from "./contained-server.js";

@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf, UsageError } from "../../../model/errors.js";
 import type { ServiceName } from "../../../model/service.js";
-import { packagePath } from "../../paths.js";
+import { packagePath } from "../../../system/paths.js";
 import type { Docker } from "./daemon.js";
 
 export interface BaseImage {

@@ -5,7 +5,7 @@ import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { type BirpcReturn, createBirpc } from "birpc";
 import type { ServiceName } from "../../../model/service.js";
-import type { ServerOptions, ServerProcess } from "../servers/server.js";
+import type { ServerOptions, ServerProcess } from "../../../services/contract/server.js";
 import type { TunnelCalls } from "./tunnel.js";
 
 export const AGENT_PORT = 7400;

@@ -1,4 +1,4 @@
-import { until } from "../waiting.js";
+import { until } from "../../../system/waiting.js";
 import type { Docker } from "./daemon.js";
 
 const NOT_FOUND = 404;

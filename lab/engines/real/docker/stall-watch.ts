@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { PULSE_MS, STALL_MS } from "../lab-clock.js";
+import { PULSE_MS, STALL_MS } from "../../../system/lab-clock.js";
 import type { Site } from "../site.js";
 
 /** The lab's own pulse misses a container that is not being run, so it is asked until `ping` rejects. */

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Server, type Socket } from "node:net";
-import { LOOPBACK } from "../processes.js";
-import { reset, SOCKET_OPTIONS } from "../sockets.js";
+import { LOOPBACK } from "../../../system/processes.js";
+import { reset, SOCKET_OPTIONS } from "../../../system/sockets.js";
 
 /** What one end of a tunnel asks of the other. `id` names a connection. */
 export interface TunnelCalls {

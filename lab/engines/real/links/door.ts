@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { deploymentOf } from "../../../model/deployment.js";
 import type { Plan } from "../../../model/plan.js";
+import { LOOPBACK } from "../../../system/processes.js";
+import type { Resource } from "../../../system/scope.js";
+import { reset, SOCKET_OPTIONS } from "../../../system/sockets.js";
 import { Orphan } from "../../orphan.js";
-import { LOOPBACK } from "../processes.js";
-import type { Resource } from "../scope.js";
-import { reset, SOCKET_OPTIONS } from "../sockets.js";
 import type { TrialContext } from "../trial-context.js";
 
 /** A door is one more hop, so only a plan that uses it has one. */

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
-import type { Direction, Effect } from "../../world.js";
-import type { LinkAddresses, Traffic } from "../clients/messages.js";
-import type { Endpoint } from "../nodes/endpoint.js";
-import { LOOPBACK } from "../processes.js";
-import type { Resource } from "../scope.js";
-import { SOCKET_OPTIONS } from "../sockets.js";
+import type { Direction, Effect } from "../../../model/effects.js";
+import type { Endpoint } from "../../../services/contract/endpoint.js";
+import { LOOPBACK } from "../../../system/processes.js";
+import type { Resource } from "../../../system/scope.js";
+import { SOCKET_OPTIONS } from "../../../system/sockets.js";
+import type { LinkAddresses, Traffic } from "../clients/node/messages.js";
 import { ownProxy, type TrialContext } from "../trial-context.js";
 import { Door } from "./door.js";
 import { TapConnection } from "./tap-connection.js";

@@ -1,6 +1,6 @@
+import type { Effect } from "../../../model/effects.js";
 import type { Server } from "../../../model/lock.js";
-import type { Effect } from "../../world.js";
-import type { ServiceNode } from "../nodes/node.js";
+import type { ServiceNode } from "../../../services/contract/node.js";
 import type { TrialContext } from "../trial-context.js";
 import { Link } from "./link.js";
 import type { TapRoute } from "./tap-lane.js";

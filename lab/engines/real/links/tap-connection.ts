@@ -1,9 +1,9 @@
 import type { Socket } from "node:net";
 import { messageOf } from "../../../model/errors.js";
 import { SERVICES } from "../../../model/service.js";
+import type { Lane, Wire } from "../../../services/contract/dialect.js";
+import { respDialect } from "../../../services/redis/real/dialect.js";
 import type { TrialContext } from "../trial-context.js";
-import type { Lane, Wire } from "./dialect.js";
-import { respDialect } from "./resp-dialect.js";
 import { TapLane, type TapLink } from "./tap-lane.js";
 
 /** One client connection through the tap. Its service's dialect reads it, and its lanes run what it asks. */

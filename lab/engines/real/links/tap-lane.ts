@@ -1,10 +1,10 @@
 import pTimeout from "p-timeout";
 import type { KeyState } from "../../../model/keys.js";
 import { SERVICES } from "../../../model/service.js";
-import type { Endpoint } from "../nodes/endpoint.js";
+import type { Lane, Request } from "../../../services/contract/dialect.js";
+import type { Endpoint } from "../../../services/contract/endpoint.js";
+import { inTime } from "../../../system/waiting.js";
 import type { TrialContext } from "../trial-context.js";
-import { inTime } from "../waiting.js";
-import type { Lane, Request } from "./dialect.js";
 
 /** What the links from one client to one node share. */
 export interface TapRoute {

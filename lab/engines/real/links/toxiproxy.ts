@@ -2,11 +2,11 @@ import { Agent, type IncomingMessage, request } from "node:http";
 import { text } from "node:stream/consumers";
 import getPort from "get-port";
 import { Toxiproxy as Api, type Latency, type Toxic, type Proxy as ToxicProxy } from "toxiproxy-node-client";
+import type { Direction } from "../../../model/effects.js";
 import type { Server } from "../../../model/lock.js";
-import type { Direction } from "../../world.js";
-import { type Child, LOOPBACK, type Processes } from "../processes.js";
-import type { Resource } from "../scope.js";
-import { inTime, until } from "../waiting.js";
+import { type Child, LOOPBACK, type Processes } from "../../../system/processes.js";
+import type { Resource } from "../../../system/scope.js";
+import { inTime, until } from "../../../system/waiting.js";
 
 const STREAMS = { requests: "upstream", replies: "downstream" } as const;
 const FOR_EVER_MS = 2 ** 31;

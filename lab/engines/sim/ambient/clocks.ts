@@ -1,6 +1,6 @@
 import os from "node:os";
 import perfHooks from "node:perf_hooks";
-import { makeWallClocksFollowNow } from "../../loading/wall-clock.js";
+import { makeWallClocksFollowNow } from "../../../sandbox/wall-clock.js";
 import { type Actor, EPOCH_MS, running } from "../actor.js";
 import { patch } from "./patch.js";
 

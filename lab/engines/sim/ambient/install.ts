@@ -1,6 +1,6 @@
 import { syncBuiltinESMExports } from "node:module";
 import net from "node:net";
-import { dialOf, guardDials, serverIndexOf } from "../../loading/dial-guard.js";
+import { dialOf, guardDials, serverIndexOf } from "../../../sandbox/dial-guard.js";
 import { running } from "../actor.js";
 import { SimSocket } from "../socket.js";
 import { keepContext, patchAsyncContext } from "./async-context.js";

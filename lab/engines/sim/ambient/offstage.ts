@@ -4,8 +4,8 @@ import { EventEmitter } from "node:events";
 import perfHooks from "node:perf_hooks";
 import { PassThrough } from "node:stream";
 import util from "node:util";
-import { guardProcesses } from "../../loading/process-guard.js";
-import { interceptThreads } from "../../loading/threads.js";
+import { guardProcesses } from "../../../sandbox/process-guard.js";
+import { interceptThreads } from "../../../sandbox/threads.js";
 import { type Actor, running } from "../actor.js";
 import { patch } from "./patch.js";
 

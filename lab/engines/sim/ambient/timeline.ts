@@ -1,5 +1,5 @@
 import type { PerformanceEntry } from "node:perf_hooks";
-import { interceptNew } from "../../loading/wall-clock.js";
+import { interceptNew } from "../../../sandbox/wall-clock.js";
 import { type Actor, running } from "../actor.js";
 import { patch } from "./patch.js";
 

@@ -1,9 +1,9 @@
 import slotOf from "cluster-key-slot";
 import { SLOT_RANGES, shardOfSlot } from "../../../model/deployment.js";
 import type { Server } from "../../../model/lock.js";
-import type { Reply } from "../../resp.js";
-import { shardOfKey } from "../../shards.js";
-import type { ClusterView } from "../redis/contract.js";
+import type { ClusterView } from "../../../services/redis/model/contract.js";
+import type { Reply } from "../../../services/redis/resp.js";
+import { shardOfKey } from "../../../services/redis/shards.js";
 import { Elected, type Shard } from "./elected.js";
 import type { Endpoint } from "./topology.js";
 
@@ -48,9 +48,9 @@ export class Cluster extends Elected {
         return slotOf(Buffer.from(key, "latin1"));
       case "SLOTS":
         return this.shards.map(
-          ({ current, heir }, index): Reply => [
+          ({ current, successor }, index): Reply => [
             ...(SLOT_RANGES[index] ?? []),
-            ...[...new Set([current, heir])].map(nodeReply),
+            ...[...new Set([current, successor])].map(nodeReply),
           ],
         );
       default:

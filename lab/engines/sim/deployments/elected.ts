@@ -1,9 +1,9 @@
 import type { Server } from "../../../model/lock.js";
 import { range } from "../../../model/numbers.js";
-import type { Reply } from "../../resp.js";
-import { isHandshake } from "../../world.js";
+import { isHandshake } from "../../../services/redis/handshake.js";
+import type { ClusterView } from "../../../services/redis/model/contract.js";
+import type { Reply } from "../../../services/redis/resp.js";
 import type { Machine } from "../machine.js";
-import type { ClusterView } from "../redis/contract.js";
 import type { Scheduler } from "../scheduler.js";
 import { addressAt, type Endpoint, type NewMachine, type Promotion, type Topology } from "./topology.js";
 
@@ -13,7 +13,7 @@ const ELECTION_MS = 1500;
 /** A master, and its replica at an address of its own. Until that is promoted, the master's machine keeps its data. */
 export interface Shard {
   first: Endpoint;
-  heir: Endpoint;
+  successor: Endpoint;
   current: Endpoint;
 }
 
@@ -36,9 +36,9 @@ export abstract class Elected implements Topology {
   ) {
     this.voters = range(size.sentinels).map(() => this.add(false));
     this.shards = range(size.shards).map((shard) => {
-      const [first, heir] = [this.add(true, shard), this.add(false, shard)];
-      heir.machine.redis.refuseWith("READONLY");
-      return { first, heir, current: first };
+      const [first, successor] = [this.add(true, shard), this.add(false, shard)];
+      successor.machine.redis.refuseWith("READONLY");
+      return { first, successor, current: first };
     });
   }
 
@@ -56,8 +56,8 @@ export abstract class Elected implements Topology {
       for (const connection of machine.connections) if (shuns?.(connection.client)) connection.close();
     }
     this.scheduler.after(ELECTION_MS, undefined, () => {
-      shard.heir.machine.startWith(data);
-      shard.current = shard.heir;
+      shard.successor.machine.startWith(data);
+      shard.current = shard.successor;
       this.announce?.();
       done();
     });
@@ -78,7 +78,7 @@ export abstract class Elected implements Topology {
       machine: this.newMachine({ hasReplica, cluster: shard === undefined ? undefined : this.viewFrom?.(shard) }),
       isVoter: shard === undefined,
       answer: (args) => {
-        const isReplica = this.shards.some(({ heir, current }) => heir === endpoint && current !== heir);
+        const isReplica = this.shards.some(({ successor, current }) => successor === endpoint && current !== successor);
         const isLacking = isReplica && !isHandshake(args) && !this.servedByReplicas?.test(args[0] ?? "");
         return isLacking ? this.lacks("commands on a replica") : this.answer(args, endpoint);
       },

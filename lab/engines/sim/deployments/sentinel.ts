@@ -1,7 +1,7 @@
 import { MASTER_NAME } from "../../../model/deployment.js";
 import type { Server } from "../../../model/lock.js";
-import { errorReply, NULL_ARRAY, type Reply } from "../../resp.js";
-import { isHandshake } from "../../world.js";
+import { isHandshake } from "../../../services/redis/handshake.js";
+import { errorReply, NULL_ARRAY, type Reply } from "../../../services/redis/resp.js";
 import { Elected, type Shard } from "./elected.js";
 import type { Endpoint } from "./topology.js";
 
@@ -30,7 +30,7 @@ export class Sentinel extends Elected {
     }
     const isKnown = args[2] === MASTER_NAME;
     const unknown = errorReply("ERR No such master with that name");
-    const { first, heir, current } = this.shard;
+    const { first, successor, current } = this.shard;
     const { host, port } = current.address;
     switch (subcommand) {
       case "get-master-addr-by-name":
@@ -48,7 +48,7 @@ export class Sentinel extends Elected {
         };
         // The lost master is listed as the new one's replica, should it ever come back.
         const replica =
-          current === first ? describe(heir, "slave", link) : describe(first, "s_down,slave,disconnected", link);
+          current === first ? describe(successor, "slave", link) : describe(first, "s_down,slave,disconnected", link);
         return isKnown ? [replica] : unknown;
       }
       case "sentinels":
@@ -61,7 +61,7 @@ export class Sentinel extends Elected {
   }
 
   protected override announce(): void {
-    const addresses = [this.shard.first, this.shard.heir].flatMap(({ address }) => [address.host, address.port]);
+    const addresses = [this.shard.first, this.shard.successor].flatMap(({ address }) => [address.host, address.port]);
     for (const { machine } of this.voters)
       machine.redis.deliver("+switch-master", [MASTER_NAME, ...addresses].join(" "));
   }

@@ -1,6 +1,6 @@
+import type { Effect } from "../../../model/effects.js";
 import type { Server } from "../../../model/lock.js";
-import type { Reply } from "../../resp.js";
-import type { Effect } from "../../world.js";
+import type { Reply } from "../../../services/redis/resp.js";
 import type { Machine, Role } from "../machine.js";
 
 /** One address that a client may dial. */

@@ -1,0 +1,111 @@
+import { calmErrorsIn, whyBroken } from "../judge/doubts.js";
+import { judge } from "../judge/judge.js";
+import type { LockUnderTest } from "../learn/lock-under-test.js";
+import { type FindingKind, kindKey, type Outcome, outcomeOf } from "../model/finding.js";
+import type { History } from "../model/history.js";
+import type { Plan } from "../model/plan.js";
+import { NOT_REACHED, type Result } from "../model/report.js";
+import { fewErrors } from "../model/verdict.js";
+import { inOrder, Meter } from "../runner/pacing.js";
+import type { Budget } from "../search/budget.js";
+import { type Evidence, resultOf } from "../search/result.js";
+import { costOf, grantsIn } from "../trial/cost.js";
+
+/** One plan against one lock, perhaps many times. */
+export class Cell {
+  /** Each different outcome that its trials had, and whether there was a doubt about it. */
+  readonly outcomes = new Map<string, { outcome: Outcome & { grants: number }; isSure: boolean }>();
+  private first: Pick<Result, "grants" | "cost"> | undefined;
+  private readonly findings = new Map<string, Evidence>();
+  private trials = 0;
+  private doubt: string | undefined;
+  private broken: string | undefined;
+  private errors: string[] = [];
+  private readonly notApplicable: string | undefined;
+
+  constructor(
+    readonly tested: LockUnderTest,
+    private readonly scenario: string | null,
+    private readonly plan: Plan | { notApplicable: string },
+  ) {
+    this.doubt = tested.profile.hopeless;
+    if (!this.doubt) this.notApplicable = "notApplicable" in plan ? plan.notApplicable : tested.runner.cannotRun(plan);
+  }
+
+  get isRunnable(): boolean {
+    return this.notApplicable === undefined && this.tested.profile.hopeless === undefined;
+  }
+
+  /** Whether it is still to have its first trial. */
+  get isWaiting(): boolean {
+    return this.isRunnable && this.trials === 0;
+  }
+
+  /** Whether the scenario fits the lock, but one of its faults cannot be made here. */
+  get isBeyondEngine(): boolean {
+    return this.notApplicable !== undefined && !("notApplicable" in this.plan);
+  }
+
+  /** Each round after the first has the next seed. */
+  run(round: number): Promise<History> {
+    const plan = this.plan as Plan;
+    return this.tested.runner.run(this.tested.lock, { ...plan, seed: plan.seed + round });
+  }
+
+  /** Says whether the trial showed anything that no earlier one did. */
+  record(history: History): boolean {
+    const known = this.outcomes.size + this.findings.size;
+    const judgement = judge(history, this.tested.lock.declaration);
+    const { trial, kinds, findings } = judgement;
+    this.trials++;
+    const doubt = judgement.doubt();
+    this.broken ??= whyBroken(trial);
+    this.errors = fewErrors([...this.errors, ...calmErrorsIn(trial)]);
+    this.doubt ??= doubt;
+    const seen = { outcome: { ...outcomeOf(kinds), grants: grantsIn(trial) }, isSure: doubt === undefined };
+    this.outcomes.set(JSON.stringify(seen), seen);
+    if (!history.problem) this.first ??= { grants: seen.outcome.grants, cost: costOf(trial) };
+    const isNew = (kind: FindingKind): boolean => !this.findings.has(kindKey(kind));
+    for (const finding of kinds.some(isNew) ? findings() : [])
+      if (isNew(finding)) this.findings.set(kindKey(finding), { ...finding, history });
+    return this.outcomes.size + this.findings.size > known;
+  }
+
+  result(): Result {
+    const { scenario, trials, notApplicable, errors, broken } = this;
+    const doubt = this.isWaiting ? NOT_REACHED : this.doubt;
+    const result = resultOf(this.tested, {
+      scenario,
+      trials,
+      doubt,
+      errors,
+      broken,
+      findings: [...this.findings.values()],
+    });
+    return notApplicable === undefined
+      ? { ...result, ...this.first }
+      : { ...result, verdict: "not-applicable", reason: notApplicable };
+  }
+}
+
+/** Runs every cell once, or as often as the budget says. */
+export async function runCells(all: readonly Cell[], { trials, timeMs, progress, watch }: Budget): Promise<void> {
+  const cells = all.filter((cell) => cell.isRunnable);
+  const total = cells.length && cells.length * (trials ?? (timeMs === undefined ? 1 : Infinity));
+  const meter = new Meter(total, timeMs, progress);
+  function* jobs(): Generator<() => Promise<[Cell, History]>> {
+    // However short the time, each cell runs once.
+    for (let job = 0; job < total && (job < cells.length || meter.hasTime); job++) {
+      const cell = cells[job % cells.length] as Cell;
+      yield async () => [cell, await cell.run(Math.floor(job / cells.length))];
+    }
+  }
+  for await (const [cell, history] of inOrder(
+    jobs(),
+    Math.max(1, ...cells.map(({ tested }) => tested.runner.parallelism)),
+  )) {
+    watch?.signal.throwIfAborted();
+    if (cell.record(history)) watch?.found?.();
+    meter.advance(1);
+  }
+}

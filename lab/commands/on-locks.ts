@@ -1,0 +1,80 @@
+import type { LockUnderTest } from "../learn/lock-under-test.js";
+import { prepareLock } from "../learn/lock-under-test.js";
+import { DEPLOYMENT_NAMES } from "../model/deployment.js";
+import { UsageError } from "../model/errors.js";
+import type { EngineName } from "../model/history.js";
+import type { Setup } from "../model/profile.js";
+import type { Result } from "../model/report.js";
+import type { Lab } from "../runner/lab.js";
+import { isSimulable, type LoadedLock } from "../runner/loaded-lock.js";
+import type { Budget } from "../search/budget.js";
+import { confirmFindings } from "./confirm.js";
+import { confirmingEngine, type Options } from "./options.js";
+
+export const engineFor = ({ program }: LoadedLock, { engine }: Options): EngineName =>
+  engine ?? (isSimulable(program) ? "sim" : "real");
+
+export function setupFor(
+  { declaration: { name, deployments }, exec }: LoadedLock,
+  ttlMs: number,
+  options: Options,
+): Setup {
+  const deployment = options.deployment ?? deployments[0] ?? "standalone";
+  if (exec !== undefined && deployment !== "standalone") {
+    throw new UsageError(
+      `${name} cannot be tried on ${DEPLOYMENT_NAMES[deployment]}: it would be told the servers' own addresses, and the lab can redirect only a lock file's connections. Use standalone.`,
+    );
+  }
+  if (deployments.includes(deployment)) return { ttlMs, deployment, guard: options.guard };
+  throw new UsageError(
+    `${name} does not say that it connects to ${DEPLOYMENT_NAMES[deployment]}. Add "${deployment}" to its deployments, or choose another lock.`,
+  );
+}
+
+/** Profiles the locks, runs the work on them, and confirms what it found if that was asked. */
+export async function onLocks(
+  lab: Lab,
+  locks: LoadedLock[],
+  ttlOn: (engine: EngineName) => number,
+  options: Options,
+  work: (testedLocks: LockUnderTest[]) => Promise<Result[]>,
+  watch?: Budget["watch"],
+): Promise<Result[]> {
+  options.watch?.signal.throwIfAborted();
+  // Started first, so that a missing program is told before the search and not after it.
+  const started = await Promise.all(
+    locks.map(async (lock) => ({ lock, runner: await lab.runner(engineFor(lock, options), lock.declaration.service) })),
+  );
+  options.watch?.signal.throwIfAborted();
+  const confirmOn = confirmingEngine(options);
+  const real =
+    confirmOn && started.some(({ runner }) => runner.engine === "sim") ? await lab.runner(confirmOn) : undefined;
+  const testedLocks = await Promise.all(
+    started.map(({ lock, runner }) => prepareLock(lab, runner, lock, setupFor(lock, ttlOn(runner.engine), options))),
+  );
+  options.watch?.signal.throwIfAborted();
+  const results = await work(testedLocks);
+  // Copies, since confirming goes on marking the findings.
+  watch?.follow(async () => structuredClone(results));
+  const simulated = results.filter(({ engine }) => engine === "sim");
+  if (real) await confirmFindings(simulated, locks, real, options.progress?.("confirming"));
+  return results;
+}
+
+export async function onLock(
+  lab: Lab,
+  lock: LoadedLock,
+  ttlMs: number,
+  options: Options,
+  work: (tested: LockUnderTest) => Promise<Result>,
+  watch?: Budget["watch"],
+): Promise<Result[]> {
+  return onLocks(
+    lab,
+    [lock],
+    () => ttlMs,
+    options,
+    (testedLocks) => Promise.all(testedLocks.map(work)),
+    watch,
+  );
+}

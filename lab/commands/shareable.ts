@@ -1,0 +1,49 @@
+import type { History, HistoryEvent } from "../model/history.js";
+import { WORK_ERROR } from "../model/history.js";
+import { YOUR_COMMAND } from "../model/replay-command.js";
+import type { Result } from "../model/report.js";
+import { type Mask, maskOf } from "../system/mask.js";
+
+function maskedEvent(event: HistoryEvent, mask: Mask): HistoryEvent {
+  if (event.type === "crash") return { ...event, message: mask(event.message) };
+  const isLocksError = event.type === "return" && event.error !== undefined && event.error !== WORK_ERROR;
+  return isLocksError ? { ...event, error: mask(event.error ?? "") } : event;
+}
+
+/** A result with nothing of its `--exec` command or its variables, even where the lock's own messages repeat them. */
+export function shareable(result: Result): Result {
+  const { exec, env } = result.subject;
+  const command = exec === YOUR_COMMAND ? undefined : exec;
+  if (command === undefined && Object.keys(env).length === 0) return result;
+  const mask = maskOf(command ?? "", env);
+  // The lab's own words come first, and the lock's after a colon or in quotes.
+  const inQuotes: Mask = (text) => text.replace(/(["`]|: ).*/s, mask);
+  // Findings of one trial share its history.
+  const histories = new Map<History, History>();
+  const findings = result.findings.map((finding) => {
+    const { summary, story, reason, history: original } = finding;
+    const { events, problem } = original;
+    const history = histories.get(original) ?? {
+      ...original,
+      events: events.map((event) => maskedEvent(event, mask)),
+      ...(problem && { problem: { ...problem, message: inQuotes(problem.message) } }),
+    };
+    histories.set(original, history);
+    return {
+      ...finding,
+      summary: inQuotes(summary),
+      story: story.map((line) => ({ ...line, text: inQuotes(line.text) })),
+      ...(reason && { reason: inQuotes(reason) }),
+      history,
+    };
+  });
+  const { reason, errors, notes } = result;
+  return {
+    ...result,
+    ...(exec && { exec: YOUR_COMMAND }),
+    ...(reason && { reason: inQuotes(reason) }),
+    ...(errors && { errors: errors.map(mask) }),
+    notes: notes.map((note) => note.replace(/".*/s, mask)),
+    findings,
+  };
+}

@@ -1,0 +1,67 @@
+import { isDeepStrictEqual } from "node:util";
+import type { LockUnderTest } from "../learn/lock-under-test.js";
+import type { Expectation, Outcome } from "../model/finding.js";
+import type { Result } from "../model/report.js";
+import { isFor, type Scenario } from "../model/scenario.js";
+import { cellsOf, WHOLE } from "../model/shard.js";
+import { verdictOf } from "../model/verdict.js";
+import type { Budget } from "../search/budget.js";
+import { Cell, runCells } from "./cells.js";
+import { stage } from "./scenario-plans.js";
+
+/** Every lock in every scenario, against what is expected of it. */
+export async function runSuite(
+  testedLocks: readonly LockUnderTest[],
+  scenarios: readonly Scenario[],
+  budget: Budget,
+): Promise<Result[]> {
+  const cells = cellsOf(budget.shard ?? WHOLE, scenarios, testedLocks).map(({ row: scenario, column: usual }) => {
+    const { tested, plan } = stage(scenario, usual, budget.seed);
+    return { cell: new Cell(tested, scenario.name, plan), expected: expectationOf(scenario, usual) };
+  });
+  const results = (): Result[] => cells.map(({ cell, expected }) => against(expected, cell));
+  budget.watch?.follow(async () => results());
+  await runCells(
+    cells.map(({ cell }) => cell),
+    budget,
+  );
+  return results();
+}
+
+function against(expected: Expectation | undefined, cell: Cell): Result {
+  const result = cell.result();
+  if (expected === undefined || cell.isBeyondEngine || cell.isWaiting) return result;
+  if (expected === "not-applicable" || result.verdict === "not-applicable")
+    return { ...result, expected, asExpected: result.verdict === expected };
+  const surprises = [...cell.outcomes.values()].filter(({ outcome }) => !meets(outcome, expected));
+  // A doubt about one trial does not excuse a surprise in another.
+  const { reason: _, ...undoubted } = result;
+  const asExpected = result.verdict !== "inconclusive" && surprises.length === 0;
+  if (!surprises.some(({ isSure }) => isSure)) return { ...result, expected, asExpected };
+  return { ...undoubted, ...verdictOf(result.findings, undefined), expected, asExpected };
+}
+
+function meets(
+  { grants, ...checks }: Outcome & { grants: number },
+  { grants: wanted = grants, ...expected }: Exclude<Expectation, string>,
+): boolean {
+  return grants === wanted && isDeepStrictEqual(checks, expected);
+}
+
+const entryOf = <Value>(record: Record<string, Value>, key: string): Value | undefined =>
+  Object.hasOwn(record, key) ? record[key] : undefined;
+
+function expectationOf(scenario: Scenario, { lock, profile }: LockUnderTest): Expectation | undefined {
+  if (!isFor(scenario, profile.service)) return undefined;
+  const { name, expected = {} } = scenario;
+  const { declaration, file, exec } = lock;
+  // A user's lock may share its name with a reference lock, and nothing else.
+  const usual =
+    entryOf(declaration.expected, name) ??
+    ((file ?? exec) === undefined ? entryOf(expected, declaration.name) : undefined);
+  // An outcome is expected of the lock as it is usually deployed.
+  if (profile.deployment !== declaration.deployments[0]) return undefined;
+  if (!profile.guard || typeof usual !== "object") return usual;
+  const { "lost-update": _, ...guarded } = usual;
+  return guarded;
+}

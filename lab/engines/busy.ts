@@ -1,6 +1,0 @@
-const ALLOWED = /^(?:auth|discard|hello|multi|quit|replconf|reset|shutdown|unwatch|watch)$/i;
-
-/** Whether a real server still takes this command while a script keeps it BUSY. */
-export function isAllowedWhileBusy([name = "", subcommand = ""]: readonly string[]): boolean {
-  return ALLOWED.test(name) || `${name} ${subcommand}`.toLowerCase() === "script kill";
-}

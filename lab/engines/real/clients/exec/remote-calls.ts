@@ -1,0 +1,130 @@
+import type { Lease, LockClient, Work } from "../../../../model/lock.js";
+import { runCall } from "../../../../workload/mutex/call.js";
+import type { CallOrder, ClientHost } from "../../../../workload/steps.js";
+import type { TrialContext } from "../../trial-context.js";
+import type { Answer, Pings } from "./pings.js";
+import type { Program } from "./program.js";
+import { BadLine, type LineOf } from "./protocol.js";
+
+/** An outer call and those that its work makes. Its time stands still between two words from the program. */
+interface Thread {
+  id: number;
+  last: Answer;
+}
+
+interface RemoteCall {
+  thread: Thread;
+  stage: "acquiring" | "working" | "releasing" | "done";
+  /** Only if the program gives signs of loss. */
+  lost?: AbortController;
+  answer(line: LineOf<"acquired" | "done">): void;
+}
+
+/**
+ * Runs the workload in the lab on a program's behalf. Each slice and step waits for the answer to a ping, and bears
+ * the time of that ping, so the work goes on only while the program does and no look is newer than what it saw.
+ */
+export class RemoteCalls {
+  private readonly calls: RemoteCall[] = [];
+  private readonly busyThreads = new Set<number>();
+
+  constructor(
+    private readonly trial: TrialContext,
+    private readonly program: Program,
+    private readonly pings: Pings,
+  ) {}
+
+  get isIdle(): boolean {
+    return this.busyThreads.size === 0;
+  }
+
+  async run(order: CallOrder): Promise<void> {
+    // The lowest that is free, as a service's pool uses its threads again.
+    let id = 0;
+    while (this.busyThreads.has(id)) id++;
+    const thread: Thread = { id, last: { time: this.trial.clock.now(), invalid: [] } };
+    const lock: LockClient = {
+      withLock: (key, work) => this.withLocks(thread, [key], work),
+      withLocks: (keys, work) => this.withLocks(thread, keys, work),
+    };
+    this.busyThreads.add(id);
+    await runCall(lock, order, this.hostOn(thread));
+    this.busyThreads.delete(id);
+  }
+
+  told(line: LineOf<"acquired" | "lost" | "done">): void {
+    const call = this.callNumbered(line.call);
+    if (line.type === "lost") {
+      this.checkSigns([line.call]);
+      if (call.stage !== "working") return;
+      call.thread.last = { ...call.thread.last, time: this.trial.clock.now() };
+      call.lost?.abort();
+    } else if (line.type === "acquired") {
+      if (call.stage !== "acquiring") throw new BadLine("though that call had its answer");
+      call.stage = "working";
+      if (line.signs) call.lost = new AbortController();
+      call.answer(line);
+    } else {
+      if (call.stage === "working") throw new BadLine('before it was told to release. To tell of a loss, print "lost"');
+      if (call.stage === "done") throw new BadLine("though that call was done");
+      call.stage = "done";
+      call.answer(line);
+    }
+  }
+
+  /** A sign that the lab did not expect would be ignored, and the lock blamed for its silence. */
+  checkSigns(numbers: readonly number[]): void {
+    if (numbers.some((number) => !this.callNumbered(number).lost))
+      throw new BadLine('though it had not printed "acquired" with "signs": true for that call');
+  }
+
+  private callNumbered(number: number): RemoteCall {
+    const call = this.calls[number];
+    if (call) return call;
+    throw new BadLine("though the lab has ordered no such call");
+  }
+
+  private async withLocks(thread: Thread, [key = "", ...alsoKeys]: string[], work: Work): Promise<void> {
+    const call: RemoteCall = { thread, stage: "acquiring", answer: () => {} };
+    const about = { call: this.calls.push(call) - 1, thread: thread.id, key, alsoKeys };
+    const answer = async (): Promise<LineOf<"acquired" | "done">> => {
+      const line = await new Promise<LineOf<"acquired" | "done">>((resolve) => {
+        call.answer = resolve;
+      });
+      await this.hear(thread);
+      return line;
+    };
+    this.program.send({ type: "acquire", ...about });
+    let line = await answer();
+    if (line.type === "acquired") {
+      const isValid = (): boolean => !thread.last.invalid.includes(about.call);
+      const lease: Lease = { token: line.token ?? undefined, sequencer: line.sequencer ?? undefined };
+      const working = work({ ...lease, ...(call.lost && { signal: call.lost.signal, isValid }) });
+      const [{ status }] = await Promise.allSettled([working]);
+      call.stage = "releasing";
+      this.program.send({ type: "release", ...about, threw: status === "rejected" });
+      line = await answer();
+      await working;
+    }
+    if (line.type === "done" && typeof line.error === "string") throw new Error(line.error);
+  }
+
+  private hostOn(thread: Thread): ClientHost {
+    const { clock, director, gate, fail } = this.trial;
+    return {
+      now: () => thread.last.time,
+      after: (ms, run) => void clock.after(ms, () => this.hear(thread).then(run).catch(fail)),
+      note: (note) => director.note(note),
+      step: async (report) => {
+        const directive = director.step(report);
+        await new Promise<void>((resolve) => gate.whenOpen(resolve));
+        await this.hear(thread);
+        return directive;
+      },
+    };
+  }
+
+  private async hear(thread: Thread): Promise<void> {
+    thread.last = await this.pings.heard();
+  }
+}

@@ -1,0 +1,150 @@
+// The process of one client. It runs a lock for one trial after another, and must start fast: keep its imports light.
+
+import { setInterval, setTimeout } from "node:timers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../../../model/errors.js";
+import type { LockClient } from "../../../../model/lock.js";
+import { addonHint, noteAddons } from "../../../../sandbox/addons.js";
+import type { Bundle } from "../../../../sandbox/bundle.js";
+import { connectLock } from "../../../../sandbox/connect-lock.js";
+import { describeCrash } from "../../../../sandbox/crash.js";
+import { compileBundle } from "../../../../sandbox/instantiate.js";
+import { CLOCK_FILE_VARIABLE } from "../../../../system/fake-clock.js";
+import { msSince, PULSE_MS, STALL_MS } from "../../../../system/lab-clock.js";
+import { runCall } from "../../../../workload/mutex/call.js";
+import type { CallOrder, ClientHost, Directive } from "../../../../workload/steps.js";
+import { Footprint } from "./footprint.js";
+import { guardClient, hearThreads } from "./guard-client.js";
+import {
+  type ConnectSetting,
+  type FromWorker,
+  HEARTBEAT_MS,
+  LATE_MS,
+  type LinkAddresses,
+  type Question,
+  type ToWorker,
+} from "./messages.js";
+
+const CLOSE_MS = 200;
+
+const channel = process.send?.bind(process);
+const send = (message: FromWorker): void => void channel?.(message);
+// Code that finds a channel takes it for its process manager's.
+delete process.send;
+
+let load: () => Promise<unknown>;
+let lockFile: string | undefined;
+let origin = 0n;
+let links: readonly LinkAddresses[] = [];
+let footprint: Footprint | undefined;
+let lock: LockClient | undefined;
+let openCalls = 0;
+let steps = 0;
+const awaitedSteps = new Map<number, (directive: Directive) => void>();
+
+const host: ClientHost = {
+  now: () => msSince(origin),
+  after(ms, run) {
+    const due = host.now() + ms;
+    setTimeout(() => {
+      const lateMs = host.now() - due;
+      if (lateMs > LATE_MS) send({ type: "late", time: due, ms: lateMs });
+      run();
+    }, ms);
+  },
+  note: (note) => send({ type: "note", note }),
+  step(report) {
+    send({ type: "step", step: ++steps, report });
+    return new Promise((resolve) => awaitedSteps.set(steps, resolve));
+  },
+};
+
+function compile(bundle: Bundle): void {
+  lockFile = bundle.file;
+  try {
+    load = compileBundle(bundle);
+  } catch (error) {
+    // It is the lock file's failure, and comes out where those do.
+    load = () => Promise.reject(error);
+  }
+}
+
+async function connect({ context, env }: ConnectSetting): Promise<string | undefined> {
+  footprint = new Footprint();
+  Object.assign(process.env, env);
+  try {
+    lock = await connectLock(load, context);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+async function call(order: CallOrder): Promise<void> {
+  if (!lock) return;
+  openCalls++;
+  await runCall(lock, order, host);
+  openCalls--;
+}
+
+async function retire(): Promise<boolean> {
+  if (!lock || !footprint || openCalls > 0) return false;
+  const close = async (client: LockClient): Promise<unknown> => client.close?.();
+  await Promise.race([close(lock).catch(() => {}), sleep(CLOSE_MS)]);
+  links = [];
+  lock = undefined;
+  awaitedSteps.clear();
+  return footprint.erase();
+}
+
+function answer({ type, about }: Question): unknown {
+  switch (type) {
+    case "load":
+      return compile(about);
+    case "connect":
+      origin = BigInt(about.origin);
+      links = about.links;
+      return connect(about);
+    case "traffic":
+      return footprint?.traffic(links.map(({ own }) => own.port));
+    case "retire":
+      return retire();
+  }
+}
+
+const refused = (message: string): void => send({ type: "refused", message });
+const clockFile = process.env[CLOCK_FILE_VARIABLE];
+noteAddons(() => lockFile);
+hearThreads(refused);
+guardClient({
+  inheritance: () => ({ links, clockFile }),
+  // An addon may take its orders through a socket of its own.
+  refused: (message, dial) => refused(message + (dial?.path ? addonHint(lockFile) : "")),
+  allowed: (socket) => footprint?.dialled(socket),
+  mayGoWithout: () => lock === undefined,
+});
+
+// A monitor changes nothing: the process dies, or is saved by the lock's own handler, as it would in production.
+process.on("uncaughtExceptionMonitor", (error, cause) => {
+  const handled = process.listenerCount("uncaughtException") > 0 || process.hasUncaughtExceptionCaptureCallback();
+  if (!handled) send({ type: "crash", ...describeCrash(error, cause) });
+});
+
+process.on("message", async (message: ToWorker) => {
+  if (message.type === "call") await call(message.order);
+  else if (message.type === "directive") awaitedSteps.get(message.step)?.(message.directive);
+  else send({ type: "answer", to: message.type, value: await answer(message) });
+});
+process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
+setInterval(() => send({ type: "heartbeat" }), HEARTBEAT_MS);
+
+// A client that stalls while it waits for the lock can miss its moment too.
+let lastPulse = process.hrtime.bigint();
+setInterval(() => {
+  const lateMs = msSince(lastPulse) - PULSE_MS;
+  lastPulse = process.hrtime.bigint();
+  if (lock && lateMs > STALL_MS) send({ type: "late", time: host.now() - lateMs, ms: lateMs });
+}, PULSE_MS);
+
+// Node makes these at their first use, which would otherwise count as a lock's footprint.
+void [process.stdout, process.stderr];

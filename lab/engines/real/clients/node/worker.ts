@@ -1,0 +1,70 @@
+import type { Bundle } from "../../../../sandbox/bundle.js";
+import type { FakeClock } from "../../../../system/fake-clock.js";
+import { packagePath } from "../../../../system/paths.js";
+import type { Child, Processes } from "../../../../system/processes.js";
+import { inTime } from "../../../../system/waiting.js";
+import type { FromWorker, Question, Questions, Report, ToWorker } from "./messages.js";
+
+const MAIN = packagePath("dist/lab/engines/real/clients/node/worker-main.js");
+
+/** Dozens of these share the cores and mostly wait, so optimising their code or shrinking their heaps never pays. */
+const MOSTLY_IDLE = ["--no-opt", "--single-threaded", "--no-memory-reducer", "--initial-old-space-size=32"];
+
+/** The lab's end of one client process. */
+export class Worker {
+  readonly child: Child;
+  bundle: Bundle | undefined;
+  alive = true;
+  /** Grows for as long as its event loop turns. */
+  heartbeats = 0;
+  onReport: (report: Report) => void = () => {};
+  onEnd: (how: string) => void = () => {};
+  private readonly questions = new Map<
+    keyof Questions,
+    { resolve(value: unknown): void; reject(error: Error): void }
+  >();
+
+  constructor(
+    processes: Processes,
+    readonly clock?: FakeClock,
+  ) {
+    const args = ["--unhandled-rejections=throw", ...MOSTLY_IDLE, MAIN];
+    this.child = processes.start(process.execPath, args, { ipc: true, stdout: "ignore", env: { ...clock?.env } });
+    this.child.subprocess.on("message", (message: FromWorker) => this.receive(message));
+    void this.child.ended.then((how) => {
+      this.alive = false;
+      this.onEnd(how);
+      for (const { reject } of this.questions.values()) reject(new Error(`A client's process ended (${how}).`));
+    });
+  }
+
+  async load(bundle: Bundle): Promise<void> {
+    if (this.bundle !== bundle) await inTime("a client's process to start", this.ask("load", bundle));
+    this.bundle = bundle;
+  }
+
+  /** Rejects if the process ends first. */
+  ask<Type extends keyof Questions>(type: Type, about: Parameters<Questions[Type]>[0]) {
+    return new Promise<ReturnType<Questions[Type]>>((resolve, reject) => {
+      if (!this.alive) throw new Error("A client's process has ended.");
+      this.questions.set(type, { resolve, reject });
+      this.send({ type, about } as Question);
+    });
+  }
+
+  send(message: ToWorker): void {
+    // A failure here means that the process has ended, which `onEnd` tells.
+    if (this.child.subprocess.connected) this.child.subprocess.send(message, () => {});
+  }
+
+  kill(): Promise<void> {
+    this.alive = false;
+    return this.child.kill();
+  }
+
+  private receive(message: FromWorker): void {
+    if (message.type === "heartbeat") this.heartbeats++;
+    else if (message.type === "answer") this.questions.get(message.to)?.resolve(message.value);
+    else this.onReport(message);
+  }
+}

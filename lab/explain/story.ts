@@ -1,0 +1,191 @@
+import type { Detection } from "../checks/detection.js";
+import type { FaultKind } from "../model/faults.js";
+import type { CheckName, StoryLine } from "../model/finding.js";
+import type { CommandEvent, ExitEvent } from "../model/history.js";
+import { isAliveAt, type Mark } from "../model/marks.js";
+import { fromBytes, leaseWords, shortened } from "../model/words.js";
+import type { Hold } from "../trial/claims.js";
+import { isSameStep } from "../trial/commands.js";
+import { isReplaced, nodesOf } from "../trial/grants.js";
+import type { Trial } from "../trial/trial.js";
+import type { Explanation } from "./explanation.js";
+import { commandWords, exchangeWords, faultClause, serversIn } from "./fault-words.js";
+
+interface Line {
+  time: number;
+  client?: string | undefined;
+  text: string;
+}
+
+const MAX_LINES = 24;
+const LIVENESS: readonly CheckName[] = ["stuck", "hang", "unavailable", "unfair", "unreleased"];
+
+const LASTING_FAULTS: Partial<Record<FaultKind, string>> = {
+  reset: "resetting of connections",
+  "server-error": "refusal of commands",
+  "member-partition": "partition of the member",
+  "server-stall": "stall",
+  "server-down": "outage",
+  "restart-empty": "outage",
+  "replication-lag": "replication lag",
+};
+
+const EXITS: Record<ExitEvent["how"], string> = {
+  done: "finishes its work",
+  aborted: "stops: its signal is aborted",
+  invalid: "stops: isValid() is false",
+  refused: "stops: the stock refuses it",
+  threw: "leaves with an error",
+};
+
+/** The events that lead to a finding, in plain sentences. */
+export function storyOf(
+  detection: Detection,
+  explanation: Explanation,
+  trial: Trial,
+  holds: readonly Hold[],
+): StoryLine[] {
+  const { since, climax } = explanation;
+  const cast = new Set(explanation.clients);
+  const told = holds.filter(
+    (hold) => cast.has(hold.client) && hold.call.end >= since && hold.grant.time <= detection.time,
+  );
+  // In the order in which lines of one instant are told.
+  const lines: Line[] = [
+    ...healLines(trial),
+    ...(LIVENESS.includes(detection.check) ? callLines(trial, cast, since) : []),
+    ...(["unknown", "refused"].includes(detection.cause) ? commandLines(trial, cast, since) : []),
+    ...told.flatMap((hold) => holdLines(hold, hasQueued(hold, holds, trial), detection, trial)),
+    ...(explanation.asides ?? []),
+    ...trial.faults.map((span) => ({ time: span.start, text: `⚡ ${faultClause(span, trial.lock.nodes)}` })),
+    ...told.flatMap((hold) => lossLines(hold, trial)),
+  ]
+    // The climax tells what happened at that very moment.
+    .filter(
+      (line: Line) => line.time < detection.time || (line.time === detection.time && line.client !== climax.client),
+    )
+    .sort((first, second) => first.time - second.time);
+  const { origin } = trial;
+  const timed = ({ time, ...line }: Line): StoryLine => ({ timeMs: Math.max(0, Math.round(time - origin)), ...line });
+  return [...abridged(lines).map(timed), { ...timed({ time: detection.time, ...climax }), violation: true }];
+}
+
+function abridged(lines: Line[]): Line[] {
+  if (lines.length <= MAX_LINES) return lines;
+  const gap = { time: lines[MAX_LINES / 2]?.time ?? 0, text: `… ${lines.length - MAX_LINES} more events` };
+  return [...lines.slice(0, MAX_LINES / 2), gap, ...lines.slice(-MAX_LINES / 2)];
+}
+
+function healLines({ faults }: Trial): Line[] {
+  return faults
+    .filter(({ start, end }) => end > start)
+    .map(({ fault, end: time }) =>
+      fault.kind === "pause"
+        ? { time, client: fault.client, text: "wakes" }
+        : { time, text: `the ${LASTING_FAULTS[fault.kind] ?? fault.kind} ends` },
+    );
+}
+
+/** Where the lab cannot explain, the reader gets the commands. One that only repeats its client's last is left out. */
+function commandLines(trial: Trial, cast: Set<string>, since: number): Line[] {
+  return [...cast].flatMap((client) =>
+    trial
+      .commandsOf(client, { start: since, end: Infinity })
+      .filter((command, index, all) => !isRepeat(command, all[index - 1]))
+      .map((command) => ({ time: command.time, client, text: exchangeWords(command) })),
+  );
+}
+
+const isRepeat = (command: CommandEvent, last: CommandEvent | undefined): boolean =>
+  last !== undefined && isSameStep(command, last) && exchangeWords(command) === exchangeWords(last);
+
+function callLines(trial: Trial, cast: Set<string>, since: number): Line[] {
+  return trial.calls
+    .filter(({ client, end }) => cast.has(client) && end >= since)
+    .flatMap(({ client, began, returned, entered }) => {
+      const asks = {
+        time: began.time,
+        client,
+        text: `${began.probe ? "is a fresh client, and " : ""}asks for ${began.key}`,
+      };
+      if (!returned || (entered && !returned.error)) return [asks];
+      const why = returned.error ? `: "${shortened(returned.error, 80)}"` : "";
+      return [asks, { time: returned.time, client, text: `${entered ? "gets an error" : "gives up"}${why}` }];
+    });
+}
+
+/** When its grant was written, which is later than the time that the checks go by where they are in doubt. */
+const writtenAt = ({ grant, call, start }: Hold): number =>
+  Math.min(start, ...grant.marks.flatMap(({ writes }) => writes.filter((time) => time >= call.began.time)));
+
+/** Whether its mark was a place in a queue at first: it entered only once an earlier holder's had gone. */
+function hasQueued(hold: Hold, holds: readonly Hold[], { lock }: Trial): boolean {
+  const [{ call, start }, time] = [hold, writtenAt(hold)];
+  const wasAhead = ({ writes: [written = Infinity], end }: Mark): boolean =>
+    written < time && end !== undefined && time < end.time && end.time <= start;
+  const isRival = (other: Hold): boolean => other.call !== call && other.call.key === call.key;
+  return (
+    lock.nodes === 1 && lock.permits === 1 && holds.some((other) => isRival(other) && other.grant.marks.some(wasAhead))
+  );
+}
+
+function holdLines(hold: Hold, isQueued: boolean, detection: Detection, trial: Trial): Line[] {
+  const { grant, enter, read, write, exit } = hold;
+  const client = trial.nameOf(hold);
+  const lease = grant.marks[0]?.lease;
+  const details = [
+    lease ? leaseWords(lease.ms) : grant.marks.length > 0 && "no expiry",
+    lease && trial.lock.nodes > 1 && `on ${serversIn(nodesOf(grant.marks), trial.lock.nodes)}`,
+    enter.token !== undefined && `token ${enter.token}`,
+  ].filter(Boolean);
+  const what = `${hold.call.key}${details.length > 0 ? ` (${details.join(", ")})` : ""}`;
+  const isSlowToEnter =
+    lease !== undefined &&
+    (hold.start - writtenAt(hold) > trial.ttlMs / 20 || grant.marks.every((mark) => !isAliveAt(mark, hold.start)));
+  const ungranted = grant.isHidden || grant.shared ? "" : " with no lease";
+  const lines: Line[] = isSlowToEnter
+    ? [
+        { time: writtenAt(hold), client, text: `${isQueued ? "queues for" : "is granted"} ${what}` },
+        { time: hold.start, client, text: "enters" },
+      ]
+    : [{ time: hold.start, client, text: grant.marks.length > 0 ? `acquires ${what}` : `enters ${what}${ungranted}` }];
+  const badLook = hold.looks.find(({ good }) => !good);
+  const isHeeded = badLook === hold.looks.at(-1) && (exit?.how === "aborted" || exit?.how === "invalid");
+  if (badLook && !isHeeded && exit?.time !== badLook.time)
+    lines.push({ time: badLook.time, client, text: "sees isValid() turn false, and works on" });
+  if (detection.check === "lost-update") {
+    if (read?.accepted) lines.push({ time: read.time, client, text: `reads ${read.value}` });
+    if (write?.accepted) lines.push({ time: write.time, client, text: `writes ${write.value}` });
+  }
+  if (exit && (exit.how !== "done" || detection.check !== "lost-update" || write?.late)) {
+    lines.push({ time: exit.time, client, text: EXITS[exit.how] });
+  }
+  return lines;
+}
+
+/** How a holder's marks went while it was inside. Servers that lost them in the same way share a line. */
+function lossLines(hold: Hold, trial: Trial): Line[] {
+  const { grant, end } = hold;
+  const client = trial.nameOf(hold);
+  const losses: (Line & { nodes: number[] })[] = [];
+  const hasSeveralKeys = new Set(grant.marks.map(({ key }) => key)).size > 1;
+  const onKey = ({ key }: Mark): string => (hasSeveralKeys ? ` on ${shortened(fromBytes(key), 40)}` : "");
+  for (const mark of grant.marks) {
+    const { end: loss, node } = mark;
+    if (!loss || loss.time >= end) continue;
+    const line =
+      loss.by === "command"
+        ? {
+            client: loss.command.client,
+            text: `${isReplaced(mark) ? "replaces" : "removes"} ${loss.command.client === client ? "its own" : `${client}'s`} lock with ${commandWords(loss.command)}`,
+          }
+        : { text: `${client}'s lease${onKey(mark)} ${loss.by === "expiry" ? "expires" : "is lost"}` };
+    const same = losses.find(({ text, time }) => text === line.text && Math.abs(time - loss.time) < trial.ttlMs / 20);
+    if (same) same.nodes.push(node);
+    else losses.push({ ...line, time: loss.time, nodes: [node] });
+  }
+  const { nodes: all } = trial.lock;
+  return losses.map(({ nodes, ...line }) =>
+    all === 1 ? line : { ...line, text: `${line.text} on ${serversIn([...new Set(nodes)].sort(), all)}` },
+  );
+}

@@ -1,0 +1,169 @@
+import { existsSync, readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { dirname, extname, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type BuildFailure, build, type Format, type Loader, type Message, type Plugin, transform } from "esbuild";
+import { messageOf, UsageError } from "../model/errors.js";
+import { SERVICES } from "../model/service.js";
+import { type Bundle, SHARED_PREFIX } from "../sandbox/bundle.js";
+import { packagePath } from "../system/paths.js";
+
+/**
+ * Every other module is loaded anew for each client, since a client is a process of its own. These are slow to load,
+ * and keep nothing of a lock in their modules.
+ */
+const SHARED_PACKAGES =
+  /^(ioredis|iovalkey|redis|@redis\/.+|@nestjs\/(common|core)|reflect-metadata|rxjs|lodash|zod|debug|@grpc\/.+)$/;
+
+/** Shared too. A file with none installed beside it borrows one, so that a lock can be tried in an empty folder. */
+const CLIENTS = Object.values(SERVICES).map(({ client }) => client);
+
+const LOADERS: Record<string, Loader> = { ".ts": "ts", ".mts": "ts", ".cts": "ts" };
+
+/** esbuild's own output, one form for each kind of import. */
+const IMPORT_STATEMENT = new RegExp(`^import (?:([^"';]+?) from )?"${SHARED_PREFIX}(\\d+)";$`, "gm");
+
+interface Manifest {
+  name?: string;
+  version?: string;
+}
+
+const GLOBAL_ASSIGNMENT = /\bglobal(?:This)?\.([\w$]+) (?:\?\?|\|\|)?= /g;
+
+const firstErrorOf = (error: unknown): Message | undefined => (error as Partial<BuildFailure>).errors?.[0];
+
+/**
+ * Bundles a lock or scenario file. Its imports resolve from where it lies, through the tsconfig nearest to it.
+ * The packages in `leftOut` are empty, whether they are installed or not.
+ */
+export async function buildBundle(path: string, leftOut: readonly string[] = []): Promise<Bundle> {
+  const file = resolve(path);
+  try {
+    // Only ESM can await at the top level, and only CommonJS can hold old code that strict mode forbids.
+    return await bundleAs("esm", file, leftOut).catch((error) =>
+      firstErrorOf(error)?.text.endsWith("due to strict mode") ? bundleAs("cjs", file, leftOut) : Promise.reject(error),
+    );
+  } catch (error) {
+    throw new UsageError(`${path} cannot be loaded: ${explain(error)}`);
+  }
+}
+
+async function bundleAs(format: Format, file: string, leftOut: readonly string[]): Promise<Bundle> {
+  const shared: string[] = [];
+  const packages: Record<string, string> = {};
+  const { outputFiles } = await build({
+    stdin: {
+      contents: `import * as loaded from ${JSON.stringify(file)}; __locklabExport(loaded);`,
+      resolveDir: dirname(file),
+    },
+    bundle: true,
+    write: false,
+    format,
+    platform: "node",
+    target: "node20",
+    supported: { "dynamic-import": false },
+    keepNames: true,
+    logLevel: "silent",
+    plugins: [leaveOut(leftOut), shareModules(shared, packages), locateModules],
+  });
+  const text = await qualifyGlobals(outputFiles[0]?.text ?? "");
+  const code = text.replace(/^#!.*|^"use strict";/, "").replace(IMPORT_STATEMENT, importAsCall);
+  return { file, code, shared, packages };
+}
+
+function explain(error: unknown): string {
+  const { location, text = messageOf(error) } = firstErrorOf(error) ?? {};
+  const sentence = `${location ? `${location.file}:${location.line}: ` : ""}${text}.`;
+  if (!text.startsWith("Could not resolve")) return sentence;
+  const client = CLIENTS.find((name) => text.includes(`"${name}"`));
+  if (client) return `It needs the package ${client}. Install it with "npm install --save-dev ${client}".`;
+  return `${sentence} ${/"[./]/.test(text) ? "Check the path." : "Is it installed beside the file?"}`;
+}
+
+/** Each client has a `globalThis` of its own, where a bare name would not look. */
+async function qualifyGlobals(code: string): Promise<string> {
+  const names = [...code.matchAll(GLOBAL_ASSIGNMENT)].map(([, name = ""]) => name);
+  const define = names.filter((name) => !(name in globalThis)).map((name) => [name, `globalThis.${name}`]);
+  return define.length > 0 ? (await transform(code, { define: Object.fromEntries(define) })).code : code;
+}
+
+function importAsCall(_statement: string, bindings: string | undefined, index: string): string {
+  const module = `__locklabImport(${index})`;
+  if (!bindings) return "";
+  const [, defaultName, rest = ""] = /^([^\s{*,]+)?,?\s*(.*)$/s.exec(bindings) ?? [];
+  const pattern = rest.startsWith("*") ? rest.slice("* as ".length) : rest.replaceAll(" as ", ": ");
+  return [defaultName && `var ${defaultName} = ${module}.default;`, pattern && `var ${pattern} = ${module};`].join("");
+}
+
+function manifestOf(file: string): Manifest {
+  const folder = /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0];
+  const path = folder && join(folder, "package.json");
+  return path && existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : {};
+}
+
+function leaveOut(packages: readonly string[]): Plugin {
+  const namespace = "left-out";
+  return {
+    name: namespace,
+    setup(plugin) {
+      if (packages.length === 0) return;
+      plugin.onResolve({ filter: new RegExp(`^(${packages.join("|")})$`) }, ({ path }) => ({ path, namespace }));
+      plugin.onLoad({ filter: /./, namespace }, () => ({ contents: "module.exports = {};" }));
+    },
+  };
+}
+
+function shareModules(shared: string[], packages: Record<string, string>): Plugin {
+  const share = (id: string): { path: string; external: true } => {
+    if (!shared.includes(id)) shared.push(id);
+    return { path: SHARED_PREFIX + shared.indexOf(id), external: true };
+  };
+  return {
+    name: "share-modules",
+    setup(plugin) {
+      plugin.onResolve({ filter: /^[^./]|\.node$/ }, async ({ path, pluginData, kind, importer, resolveDir }) => {
+        if (pluginData) return undefined;
+        if (isBuiltin(path)) return share(path);
+        if (path === "locklab") return share(packagePath("dist", "lab", "define.js"));
+        const from = { importer, resolveDir, pluginData: true };
+        let found = await plugin.resolve(path, { ...from, kind });
+        const mayBorrow =
+          CLIENTS.includes(path) && (importer.startsWith(packagePath("locks")) || !importer.includes("node_modules"));
+        for (const lender of mayBorrow ? [packagePath(), process.cwd()] : []) {
+          if (found.errors.length === 0) break;
+          from.resolveDir = lender;
+          found = await plugin.resolve(path, { ...from, kind });
+        }
+        // Packages ask for optional ones that are not there, and only fail if they come to use them.
+        if (found.errors.length > 0)
+          return importer.includes("node_modules") && kind !== "import-statement"
+            ? { path, external: true }
+            : undefined;
+        const { name, version } = manifestOf(found.path);
+        if (name && version) packages[name] = version;
+        if (found.path.endsWith(".node")) return share(found.path);
+        if (!name || !(CLIENTS.includes(name) || SHARED_PACKAGES.test(name))) return undefined;
+        return share((await plugin.resolve(path, { ...from, kind: "require-call" })).path || found.path);
+      });
+    },
+  };
+}
+
+/** A module in a bundle has no place on disk, so those that ask for theirs are told. */
+const locateModules: Plugin = {
+  name: "locate-modules",
+  setup(plugin) {
+    plugin.onLoad({ filter: /\.[cm]?[jt]s$/ }, async ({ path }) => {
+      const source = readFileSync(path, "utf8");
+      if (!/__dirname|__filename|import\.meta/.test(source)) return undefined;
+      const meta = { dirname: dirname(path), filename: path, url: pathToFileURL(path).href };
+      const places = { __dirname: meta.dirname, __filename: path, "import.meta": meta };
+      const define = Object.fromEntries(Object.entries(places).map(([name, place]) => [name, JSON.stringify(place)]));
+      const loader = LOADERS[extname(path)] ?? "js";
+      if (loader === "js") return { contents: (await transform(source, { define, sourcefile: path })).code };
+      // A build, unlike a transform, reads the nearest tsconfig.
+      const built = await build({ entryPoints: [path], define, write: false, target: "node20", logLevel: "silent" });
+      return { contents: built.outputFiles[0]?.text ?? "" };
+    });
+  },
+};

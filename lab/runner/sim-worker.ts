@@ -1,0 +1,59 @@
+import { Worker } from "node:worker_threads";
+import { Simulator } from "../engines/sim/simulator.js";
+import { type Learned, learnedAt } from "../model/learned.js";
+import type { Plan } from "../model/plan.js";
+import type { LockProgram } from "../sandbox/connect-lock.js";
+import type { Guarantees } from "../trial/trial.js";
+import { summarise, type TrialSummary } from "./summary.js";
+
+const HEARTBEAT_MS = 250;
+
+new Worker(new URL("sim-lifeline.js", import.meta.url), { workerData: Number(process.argv[2]) });
+
+const starting = Simulator.start();
+const programs = new Map<number, LockProgram>();
+
+const jobs = {
+  declare: (simulator: Simulator, program: LockProgram) => simulator.declarationOf(program),
+  inspect: (simulator: Simulator, program: LockProgram, plan: Plan) => simulator.inspect(program, plan),
+  run: (simulator: Simulator, program: LockProgram, plan: Plan, learned?: Learned[]) =>
+    simulator.run(program, plan, learnedAt(learned, plan.ttlMs)),
+  async survey(
+    simulator: Simulator,
+    program: LockProgram,
+    plans: Plan[],
+    lock: Guarantees,
+    learned?: Learned[],
+  ): Promise<TrialSummary[]> {
+    const summaries: TrialSummary[] = [];
+    for (const plan of plans) {
+      const summary = summarise(await simulator.run(program, plan, learnedAt(learned, plan.ttlMs)), lock);
+      summaries.push(summary);
+      if (summary.problem) break;
+    }
+    return summaries;
+  },
+};
+
+export type Jobs = typeof jobs;
+
+export interface Request {
+  job: keyof Jobs;
+  programId: number;
+  /** Sent to each worker once. */
+  program?: LockProgram | undefined;
+  args: unknown[];
+}
+
+export type Response = "alive" | { result: unknown };
+
+const respond = (response: Response): void => void process.send?.(response);
+
+process.on("message", async ({ job, programId, program, args }: Request) => {
+  if (program) programs.set(programId, program);
+  respond({ result: await Reflect.apply(jobs[job], undefined, [await starting, programs.get(programId), ...args]) });
+});
+process.on("disconnect", () => process.exit(0));
+// Ctrl-C at a terminal, or a supervisor's SIGTERM, reaches every process of the group. Ending this one is the lab's to do.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
+setInterval(respond, HEARTBEAT_MS, "alive");

@@ -1,0 +1,31 @@
+import type { LockUnderTest } from "../learn/lock-under-test.js";
+import { isDesignFault } from "../model/faults.js";
+import type { Acceptance } from "../model/lock.js";
+import type { Sighting } from "../model/shard.js";
+import { isUnacceptedBug } from "../model/verdict.js";
+import type { Group } from "./tally.js";
+
+/** Whether a limit's best plan shows the same check as a bug once its design fault is taken out. */
+export async function hidesBug(
+  { kind: { check, blame, cause }, plans: [plan] }: Group,
+  { runner, lock }: LockUnderTest,
+): Promise<boolean> {
+  if (blame === "bug" || !isDesignFault(cause)) return false;
+  const summaries = await runner.survey(lock, [{ ...plan, faults: plan.faults.filter(({ kind }) => kind !== cause) }]);
+  return summaries.some(({ kinds }) => kinds.some((kind) => kind.check === check && kind.blame === "bug"));
+}
+
+/** A bug also shows where the rules cannot blame it: after a design fault, or on a holder with no claim. That is no limit. */
+export function withoutRedundantKinds<Seen extends Sighting>(
+  sightings: readonly Seen[],
+  accept: readonly Acceptance[],
+): Seen[] {
+  const bugs = sightings.filter(({ blame }) => blame === "bug");
+  const repeatsBug = ({ blame, cause, hidesBug }: Sighting): boolean =>
+    blame === "limit" && bugs.some((bug) => (isDesignFault(cause) ? hidesBug : bug.cause === cause));
+  // So does it where they cannot tell its cause, as among several calls on one client.
+  const isVaguer = ({ check, cause }: Sighting): boolean =>
+    cause === "unknown" &&
+    bugs.some((bug) => bug.check === check && bug.cause !== cause && isUnacceptedBug(bug, accept));
+  return sightings.filter((sighting) => !repeatsBug(sighting) && !isVaguer(sighting));
+}

@@ -1,0 +1,78 @@
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
+import { SHORTENED_DELAY } from "../../model/lock-delay.js";
+import type { Dialect, Request } from "../contract/dialect.js";
+import { type Answer, HttpLine, OversizedBody, type Question, readBody } from "../wire/http.js";
+import { tlsRefusal } from "../wire/tls.js";
+import { withLockDelayToScale } from "./session-terms.js";
+import { CREATE_SESSION, createdSession, makesServerDial, meaningOf, replyWords } from "./words.js";
+
+/** Sixteen times the largest value that Consul stores. */
+const MAX_BODY_MIB = 8;
+const WITHOUT_TLS = "Use http://, and leave out `secure`";
+/** These are about one hop. */
+const NOT_PASSED_ON = ["connection", "keep-alive", "transfer-encoding", "expect", "upgrade"];
+
+const passedOn = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => !NOT_PASSED_ON.includes(name)));
+
+const errorAnswer = (status: number, text: string): Answer => ({
+  status,
+  headers: { "content-type": "text/plain; charset=utf-8", "content-length": String(text.length) },
+  body: Buffer.from(text),
+});
+
+const NO_LEADER = errorAnswer(500, "No cluster leader");
+const NO_DIALLING = errorAnswer(403, "The lab's Consul dials nobody: it joins no cluster, and runs only TTL checks.");
+
+export const consulDialect: Dialect = (wire) => {
+  const lane = wire.openLane();
+  const line = new HttpLine();
+
+  function requestOf(question: Required<Question>, response: ServerResponse): Request {
+    const { mayBlock, ...meaning } = meaningOf(question);
+    const createsSession = meaning.args[0] === CREATE_SESSION;
+    const body = createsSession ? withLockDelayToScale(question.body) : question.body;
+    const post = (answer: Answer): string => {
+      lane.reply(() => response.writeHead(answer.status, passedOn(answer.headers)).end(answer.body));
+      return replyWords(answer);
+    };
+    return {
+      ...meaning,
+      ...(body !== question.body && { args: [...meaning.args, SHORTENED_DELAY] }),
+      turnMs: () => (mayBlock ? 0 : Infinity),
+      async run() {
+        if (makesServerDial(question)) return post(NO_DIALLING);
+        const answer = await line.ask(wire.serverPort(), { ...question, body }).catch(() => wire.serverLeft());
+        if (!answer) return undefined;
+        const words = post(answer);
+        const session = createsSession ? createdSession(answer) : undefined;
+        if (session) wire.opened(session);
+        return session ?? words;
+      },
+      fail: () => post(NO_LEADER),
+    };
+  }
+
+  let earlier = Promise.resolve();
+  function receive(message: IncomingMessage, response: ServerResponse): void {
+    const { method = "", url = "", headers } = message;
+    // One at a time, since a short request that is pipelined behind a long one could be read sooner.
+    earlier = earlier
+      .then(() => readBody(message, MAX_BODY_MIB))
+      .then((body) => lane.request(requestOf({ method, url, headers: passedOn(headers), body }, response)))
+      .catch((error) => (error instanceof OversizedBody ? wire.garbled(error) : wire.serverLeft()));
+  }
+
+  const server = createServer({ keepAliveTimeout: 0, requireHostHeader: false }, receive);
+  // The tap decides when to hang up on a client that has left: what it sent still lands.
+  Object.assign(server, { httpAllowHalfOpen: true });
+  server.on("clientError", (error: Error & { code?: string; rawPacket?: Buffer }) => {
+    const hasLeft = !error.code?.startsWith("HPE_") || error.code === "HPE_INVALID_EOF_STATE";
+    if (hasLeft) wire.serverLeft();
+    else wire.garbled(tlsRefusal(error.rawPacket?.[0], WITHOUT_TLS) ?? error);
+  });
+  // After "Connection: close" it is node:http that ends the socket.
+  wire.socket.on("close", () => wire.serverLeft());
+  server.emit("connection", wire.socket);
+  return () => line.close();
+};

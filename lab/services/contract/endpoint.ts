@@ -1,0 +1,65 @@
+import pLimit from "p-limit";
+import type { KeyState } from "../../model/keys.js";
+import type { Server } from "../../model/lock.js";
+import type { Request } from "./dialect.js";
+import type { ServerProcess } from "./server.js";
+
+/** Looks at a server after each command that is no handshake. */
+export interface Witness {
+  /** Whether the commands belong in the history. */
+  readonly reports: boolean;
+  /** What the command that has the turn did to the keys. */
+  changes(request: Request, client: string, time: number): Promise<KeyState[]>;
+  /** Notes what the server did of its own accord, where a key's end cannot be told beforehand. */
+  catchUp?(): Promise<void>;
+  /** Whether a command that is slow to answer waits for another, and is not just slow. */
+  isWaiting?(request: Request): Promise<boolean>;
+  /** Which client opened each session, where there are sessions. */
+  readonly owners?: Map<string, string>;
+}
+
+export const UNREPORTED: Witness = { reports: false, changes: async () => [] };
+
+/** A server as the taps see it. */
+export class Endpoint {
+  /**
+   * While `electing` it answers handshakes, and other commands wait. While `isolated` from the other members it
+   * answers what it can alone. Writes then wait in the tap, so that each lands in a turn of its own.
+   */
+  state: "running" | "stalled" | "stopped" | "electing" | "isolated" = "running";
+  readonly connections = new Set<{ readonly client: string; close(): void }>();
+  private isOnItsSide: (client: string) => boolean = () => true;
+
+  /** With no `announced` address, a client knows it by the address of its own link. */
+  constructor(
+    public server: ServerProcess,
+    public witness: Witness,
+    readonly announced?: Server,
+    /** Commands and effects take turns, so that each change of the keys has one author. */
+    readonly turn = pLimit(1),
+  ) {}
+
+  /** Told who has connected, before anything of theirs runs. */
+  meet?(client: string): void;
+
+  /** It hangs up on any other client. */
+  admits(client: string): boolean {
+    return this.state !== "stopped" && this.isOnItsSide(client);
+  }
+
+  admitOnly(isOnItsSide: (client: string) => boolean): void {
+    this.isOnItsSide = isOnItsSide;
+    this.hangUp();
+  }
+
+  async kill(): Promise<void> {
+    this.state = "stopped";
+    const dead = this.server.kill();
+    this.hangUp();
+    await dead;
+  }
+
+  private hangUp(): void {
+    for (const connection of this.connections) if (!this.admits(connection.client)) connection.close();
+  }
+}

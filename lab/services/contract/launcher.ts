@@ -1,0 +1,27 @@
+import type { Processes } from "../../system/processes.js";
+import type { ServerMode } from "./server.js";
+
+/** How to run one server once. */
+export interface Launch {
+  file: string;
+  args: string[];
+  env?: Record<string, string>;
+  /** For a server that refuses to run as root. */
+  user?: { uid: number; gid: number } | undefined;
+  /** Where it serves clients, on loopback. */
+  port: number;
+  busPort?: number;
+}
+
+export interface Launcher<Mode extends ServerMode = ServerMode> {
+  name: string;
+  /** What it prints once it has its port. The log is read, and the port not tried: someone else may have taken it. */
+  ready: RegExp;
+  /** A signal that ends it at once, where SIGKILL would leave something behind. */
+  farewell?: NodeJS.Signals;
+  /** `folder` is empty at first, and as the last run left it if the server returns with its data. */
+  prepare(folder: string, mode: Mode): Promise<Launch>;
+}
+
+/** What a launcher may use to make what all its servers start from. Both end with the engine. */
+export type Groundwork = Pick<Processes, "makeFolder" | "start">;

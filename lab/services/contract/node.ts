@@ -1,0 +1,37 @@
+import type { Effect } from "../../model/effects.js";
+import type { KeyState } from "../../model/keys.js";
+import type { Endpoint } from "./endpoint.js";
+
+export type ServerEffect = Exclude<Effect, { client: string }>;
+
+export interface NodeOptions {
+  replicated: boolean;
+  jumpsClock: boolean;
+  /** Whether the plan stops a server and brings it back with its data. */
+  durable: boolean;
+  /** Whether the plan cuts a member off from the others. */
+  isolates: boolean;
+}
+
+/** A failover that goes on after the master has been lost. */
+interface Election {
+  /** Resolves when the replica has been promoted, and every voter says so. */
+  win(): Promise<void>;
+  /** Lets the new master run clients' commands, and gives the keys that it begins with. */
+  install(): Promise<KeyState[]>;
+}
+
+export interface Outcome {
+  /** All the keys, if the effect may have changed them. */
+  keys?: KeyState[];
+  election?: Election;
+}
+
+/** One of a plan's nodes, as its clients see it. */
+export interface ServiceNode {
+  /** Every server that one more client may dial. */
+  endpointsForClient(): readonly Endpoint[];
+  /** Those that a lock is told of. It learns of the rest from them. */
+  readonly entry: readonly Endpoint[];
+  apply(effect: ServerEffect): Promise<Outcome>;
+}

@@ -1,0 +1,17 @@
+import { FrameReader } from "../wire/frame-reader.js";
+import { decode, type Message } from "./messages.js";
+
+/** A byte that says whether it is compressed, and four of length. */
+const PREFIX = 5;
+
+export const frameReader = (maxMiB = Infinity): FrameReader => new FrameReader(PREFIX, maxMiB * 2 ** 20);
+
+export function framed(message: Uint8Array): Buffer {
+  const prefix = Buffer.alloc(PREFIX);
+  prefix.writeUInt32BE(message.length, 1);
+  return Buffer.concat([prefix, message]);
+}
+
+/** etcd refuses a compressed message itself. */
+export const messageIn = (type: string, frame: Buffer): Message =>
+  frame[0] === 0 ? decode(type, frame.subarray(PREFIX)) : {};

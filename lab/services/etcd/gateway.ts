@@ -1,0 +1,32 @@
+import { HttpLine } from "../wire/http.js";
+
+/** The lab's own line to one member, through its JSON gateway. Bytes are base64 there, and 64-bit numbers strings. */
+export class Gateway {
+  private readonly line = new HttpLine();
+
+  constructor(private readonly port: number) {}
+
+  async post<Answer>(path: string, body: object = {}): Promise<Answer> {
+    const question = { method: "POST", url: `/v3/${path}`, body: Buffer.from(JSON.stringify(body)) };
+    const answer = await this.line.ask(this.port, question);
+    if (answer.status !== 200) throw new Error(String(answer.body).trim());
+    return JSON.parse(String(answer.body));
+  }
+
+  /** A linearizable read of the keys from `from` up to `to`, which by default is all of them. */
+  async range(from = "\0", to = "\0"): Promise<Pair[]> {
+    const { kvs = [] } = await this.post<{ kvs?: Pair[] }>("kv/range", { key: btoa(from), range_end: btoa(to) });
+    return kvs.map(({ key, value = "", lease }) => ({ key: atob(key), value: atob(value), lease }));
+  }
+
+  close(): void {
+    this.line.close();
+  }
+}
+
+/** In byte strings. */
+export interface Pair {
+  key: string;
+  value: string;
+  lease: string | undefined;
+}

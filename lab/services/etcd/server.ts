@@ -1,0 +1,56 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { LOOPBACK } from "../../system/processes.js";
+import { findExecutable, isAtLeast, type Program } from "../../system/programs.js";
+import type { Launcher } from "../contract/launcher.js";
+import type { Seat } from "../contract/server.js";
+
+/** The oldest that is known to keep its data through a kill when it does not sync. */
+const OLDEST = "3.4.16";
+
+export async function findEtcd(): Promise<Program> {
+  const program = await findExecutable("etcd", "LOCKLAB_ETCD", ["/usr/bin", "/usr/local/bin"]);
+  const { path, version = "0", howToGet } = program;
+  if (path === undefined || isAtLeast(version, OLDEST)) return program;
+  return { name: "etcd", howToGet: `${path} is not etcd ${OLDEST} or later. ${howToGet}` };
+}
+
+/** A lone member elects itself at once. Three get time enough not to depose a leader that the machine held up. */
+const electionMs = (members: number): number => (members === 1 ? 100 : 250);
+
+const urlOf = (port = 0, host = LOOPBACK): string => `http://${host}:${port}`;
+
+/** Go sends nothing for a loopback address through a proxy. The lab's goes by the port alone. */
+const PROXIED_HOST = "0.0.0.0";
+
+export const etcdLauncher = (file: string): Launcher<Seat> => ({
+  name: "etcd",
+  ready: /serving client traffic/,
+  async prepare(folder, { index, ports, proxyPort }) {
+    const [port = 0, peerPort] = ports[index] ?? [];
+    const peerHost = proxyPort ? PROXIED_HOST : LOOPBACK;
+    const settings = {
+      name: `member-${index}`,
+      "data-dir": join(folder, "member"),
+      "listen-client-urls": urlOf(port),
+      "advertise-client-urls": urlOf(port),
+      "listen-peer-urls": urlOf(peerPort),
+      "initial-advertise-peer-urls": urlOf(peerPort, peerHost),
+      "initial-cluster": ports.map(([, peer], member) => `member-${member}=${urlOf(peer, peerHost)}`).join(),
+      "election-timeout": electionMs(ports.length),
+      "heartbeat-interval": electionMs(ports.length) / 10,
+      "pre-vote": true,
+      // It still writes before it answers, so only a crash of the machine loses data.
+      "unsafe-no-fsync": true,
+      "enable-grpc-gateway": true,
+      logger: "zap",
+      "log-outputs": ["stderr"],
+    };
+    // Given a file, etcd ignores the user's ETCD_* variables. JSON is YAML.
+    const config = join(folder, "etcd.yml");
+    await writeFile(config, JSON.stringify(settings));
+    const proxy = proxyPort && { HTTP_PROXY: `socks5://${LOOPBACK}:${proxyPort}`, NO_PROXY: "", no_proxy: "" };
+    // Before 3.6 it starts on Arm only when told that it may.
+    return { file, port, args: ["--config-file", config], env: { ETCD_UNSUPPORTED_ARCH: process.arch, ...proxy } };
+  },
+});

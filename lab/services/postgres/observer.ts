@@ -1,0 +1,99 @@
+import type { Pool, QueryResultRow } from "pg";
+import { toBytes } from "../../model/words.js";
+import { LOOPBACK } from "../../system/processes.js";
+import { until } from "../../system/waiting.js";
+import type { Entry, Observer, Sighting } from "../sessions/contract.js";
+import { BACKENDS, type BackendRow, deleteRow, rowsOf, STATE, type State } from "./queries.js";
+import { type Row, RowReader } from "./rows.js";
+import { LOGIN } from "./server.js";
+
+export function observe([port]: number[], library: unknown): Observer {
+  const { Pool } = library as typeof import("pg");
+  // All that the user's environment could set otherwise is given, and so is what a client could set for the role.
+  const options = "-c lock_timeout=200 -c statement_timeout=0 -c timezone=UTC -c search_path=public";
+  const pool = new Pool({ host: LOOPBACK, port, ...LOGIN, ssl: false, options, max: 1, idleTimeoutMillis: 0 });
+  return new PostgresObserver(pool.on("error", () => {}));
+}
+
+class PostgresObserver implements Observer {
+  private readonly reader = new RowReader();
+  private rows = new Map<string, Row[]>();
+  /** Where each entry that is a row was last seen. */
+  private readonly places = new Map<string, [table: string, place: string]>();
+  /** The session of each transaction that was seen running. */
+  private readonly authors = new Map<string, string | undefined>();
+  private backends: BackendRow[] = [];
+
+  constructor(private readonly pool: Pool) {}
+
+  async look(): Promise<Sighting> {
+    const [state] = await this.select<State>(STATE, "state");
+    const { held = [], backends = [], tables = [] } = state ?? {};
+    const rows = new Map<string, Row[]>();
+    for (const { name, isLocked } of tables)
+      rows.set(name, isLocked ? (this.rows.get(name) ?? []) : await this.select<Row>(rowsOf(name)));
+    this.rows = rows;
+
+    const entries: Entry[] = held.map(({ key, session }) => ({ key: toBytes(key), value: session, session }));
+    for (const table of tables) {
+      for (const { place, xid, entry } of this.reader.entriesOf(table, rows.get(table.name) ?? [])) {
+        entries.push({ ...entry, author: this.authorOf(xid, backends) });
+        this.places.set(entry.key, [table.name, place]);
+      }
+    }
+    this.remember(backends);
+    return { entries, sessions: new Map(backends.map(({ session }) => [session, null])) };
+  }
+
+  async isWaiting(session: string): Promise<boolean> {
+    const backend = await this.backendOf(session);
+    if (backend) this.remember([...this.backends.filter((other) => other.session !== session), backend]);
+    return backend?.isWaiting === true;
+  }
+
+  /** What goes with a connection can be taken from it only by ending it. */
+  async delete(entries: Entry[]): Promise<void> {
+    for (const { key, session } of entries) {
+      const [table, place] = this.places.get(key) ?? [];
+      if (session !== undefined) await this.endSession(session);
+      else if (table !== undefined) await this.pool.query(deleteRow(table), [place]);
+    }
+  }
+
+  async endSession(session: string): Promise<void> {
+    await this.pool.query("SELECT pg_terminate_backend($1)", [session]);
+    await until("a session to end", async () => (await this.backendOf(session)) === undefined);
+  }
+
+  async close(): Promise<void> {
+    // Not waited for, since the server may be frozen.
+    this.pool.end().catch(() => {});
+  }
+
+  /**
+   * A commit can wake a statement that then writes, and the next look shows the work of both. The one that was woken is
+   * known by its transaction or, if it had none yet, by having stopped waiting.
+   */
+  private authorOf(xid: string, backends: BackendRow[]): string | undefined {
+    const waitsNoMore = (session: string): boolean => backends.some((now) => now.session === session && !now.isWaiting);
+    if (!this.authors.has(xid)) {
+      const woken = this.backends.find((then) => then.isWaiting && then.xid === null && waitsNoMore(then.session));
+      this.authors.set(xid, woken?.session);
+    }
+    return this.authors.get(xid);
+  }
+
+  private remember(backends: BackendRow[]): void {
+    this.backends = backends;
+    for (const { xid, session } of backends) if (xid !== null) this.authors.set(xid, session);
+  }
+
+  private async backendOf(session: string): Promise<BackendRow | undefined> {
+    return (await this.select<BackendRow>(BACKENDS, "backends")).find((backend) => backend.session === session);
+  }
+
+  /** One with a name is planned only once. */
+  private async select<Found extends QueryResultRow>(text: string, name?: string): Promise<Found[]> {
+    return (await this.pool.query<Found>({ text, ...(name && { name }) })).rows;
+  }
+}

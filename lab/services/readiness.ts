@@ -1,0 +1,24 @@
+import { OTHER_SERVICES, type OtherService, SERVICES } from "../model/service.js";
+import type { Program } from "../system/programs.js";
+import { loadService, locateLibrary } from "./load.js";
+
+export interface ServiceReadiness {
+  service: OtherService;
+  /** Its servers' programs, and its client package. */
+  needs: Program[];
+}
+
+function clientOf(service: OtherService): Program {
+  const name = SERVICES[service].client;
+  const path = locateLibrary(name);
+  return { name: `the package ${name}`, ...(path && { path }), howToGet: `Run \`npm install --save-dev ${name}\`.` };
+}
+
+export function servicesReadiness(): Promise<ServiceReadiness[]> {
+  return Promise.all(
+    OTHER_SERVICES.map(async (service) => ({
+      service,
+      needs: [...(await (await loadService(service)).programs()), clientOf(service)],
+    })),
+  );
+}

@@ -1,0 +1,65 @@
+import type { Reply } from "../resp.js";
+import { loadDigest } from "./digest.js";
+import type { FunctionLibrary, LibrarySource, RegisteredFunction } from "./lua/function-library.js";
+import { Interpreter, MAX_CACHED_SCRIPTS } from "./lua/interpreter.js";
+import { parseScript, type Script, type ScriptHost } from "./lua/script.js";
+import { compileLuaBinary, isTrap, type WasmModule } from "./lua/wasm.js";
+import { Lack, Refusal } from "./refusal.js";
+
+/** Lua 5.1 as Redis embeds it. Every server of a process shares one: what it keeps for one, no other can reach. */
+export class Lua {
+  private interpreter: Interpreter;
+  private readonly scripts = new Map<string, Script>();
+
+  constructor(private readonly module: WasmModule) {
+    this.interpreter = new Interpreter(module);
+  }
+
+  /** Throws the refusal for a bad shebang or a syntax error. */
+  compile(source: string): Script {
+    let script = this.scripts.get(source);
+    if (script === undefined) {
+      script = parseScript(source);
+      this.interpreter.compile(script);
+      if (this.scripts.size >= MAX_CACHED_SCRIPTS) this.scripts.clear();
+      this.scripts.set(source, script);
+    }
+    return script;
+  }
+
+  run(script: Script, keys: readonly string[], args: readonly string[], host: ScriptHost): Reply {
+    return this.guarded(() => this.interpreter.run(script, keys, args, host));
+  }
+
+  /** Runs a library's code to see what it registers, or throws the refusal for its error. */
+  functionsOf(source: LibrarySource): RegisteredFunction[] {
+    const outcome = this.guarded(() => this.interpreter.functionsOf(source));
+    if (outcome instanceof Refusal) throw outcome;
+    return outcome;
+  }
+
+  call(
+    library: FunctionLibrary,
+    name: string,
+    keys: readonly string[],
+    args: readonly string[],
+    host: ScriptHost,
+  ): Reply {
+    return this.guarded(() => this.interpreter.call(library, name, keys, args, host));
+  }
+
+  private guarded<T>(run: () => T): T {
+    try {
+      return run();
+    } catch (thrown) {
+      this.interpreter = new Interpreter(this.module);
+      throw isTrap(thrown) || thrown instanceof RangeError ? new Lack("a script that recurses this deeply") : thrown;
+    }
+  }
+}
+
+/** Call it once per process. It loads all the WebAssembly of the model, which is synchronous from then on. */
+export async function loadLua(): Promise<Lua> {
+  const [module] = await Promise.all([compileLuaBinary(), loadDigest()]);
+  return new Lua(module);
+}

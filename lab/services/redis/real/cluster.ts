@@ -1,0 +1,141 @@
+import type { LinkProxy } from "../../../engines/real/links/toxiproxy.js";
+import { ownProxy, type TrialContext } from "../../../engines/real/trial-context.js";
+import { SLOT_RANGES } from "../../../model/deployment.js";
+import type { NodeOptions } from "../../contract/node.js";
+import { shardOfKey } from "../shards.js";
+import type { Admin } from "./admin.js";
+import type { Electorate } from "./elected.js";
+import { isClusterUp } from "./lasting-errors.js";
+import { type Member, NEVER_MS, startMember, tellAll, untilAll } from "./member.js";
+import { Replica } from "./replica.js";
+
+/** The node timeout while they meet. Crossed MEETs drop links, and Valkey waits a share of it to dial again. */
+const FORMING_MS = 5000;
+/** The node timeout while the voters have yet to miss the master. */
+const DETECTION_MS = 200;
+/** And from then on. A node drops a link that is silent for half of it, and a vote lost that way costs 4 s. */
+const VOTING_MS = 1000;
+
+interface ClusterMember extends Member {
+  id: string;
+  bus: LinkProxy;
+}
+
+/** Three masters with a third of the slots and a replica each. */
+export async function startCluster(trial: TrialContext, { jumpsClock }: NodeOptions): Promise<Electorate> {
+  const pairs = await Promise.all(
+    SLOT_RANGES.map(async (slots) => {
+      const [first, successor] = await Promise.all([
+        startClusterMember(trial, jumpsClock),
+        startClusterMember(trial, jumpsClock),
+      ]);
+      await first.admin.call("CLUSTER", "ADDSLOTSRANGE", ...slots.map(String));
+      return { first, successor, slots: slots.join("-"), replica: new Replica(trial, successor.server) };
+    }),
+  );
+  const masters = pairs.map(({ first }) => first);
+  const all = [...masters, ...pairs.map(({ successor }) => successor)];
+  // Masters with the same epoch would have to settle it by gossip.
+  await Promise.all(all.map(({ admin }, index) => admin.call("CLUSTER", "SET-CONFIG-EPOCH", String(index + 1))));
+  await meetUntil(
+    all,
+    seeing((view) => view.size === all.length && all.every(({ id }) => view.has(id))),
+  );
+
+  await Promise.all(pairs.map(({ first, replica }) => replica.followInCluster(first.id, first.front)));
+  await meetUntil(
+    all,
+    seeing((view) => pairs.every(({ first, successor }) => view.get(successor.id)?.masterId === first.id)),
+  );
+  const syncs = pairs.map(({ first, replica }) => replica.sync(first.admin));
+  await Promise.all([...syncs, untilAll("the Cluster to come up", all, isClusterUp)]);
+  // A replica is listed for clients only once the others have heard that it has had a write.
+  await tellAll(masters, "FLUSHALL");
+  await tellAll(masters, "WAIT", "1", "0");
+  await meetUntil(all, async (admin) =>
+    ((await admin.call("CLUSTER", "SLOTS")) as unknown[][]).every((range) => range.length === 4),
+  );
+  // Meeting again drops links, and what is published before they are back is lost.
+  await untilAll("the Cluster's links to be back", all, (admin) => isLinkedTo(all.length - 1, admin));
+  await setNodeTimeout(all, NEVER_MS);
+
+  const shards = pairs.map((pair) => ({
+    ...pair,
+    waysToFirst: [pair.first.front, pair.first.bus],
+    elect: () => electHeir(pair, masters, all),
+  }));
+  return { shards, shardOf: shardOfKey, entry: masters };
+}
+
+async function startClusterMember(trial: TrialContext, jumpsClock: boolean): Promise<ClusterMember> {
+  const member = await startMember(trial, "cluster", jumpsClock);
+  const bus = await ownProxy(trial, member.server.busPort);
+  const settings = {
+    "cluster-announce-ip": member.front.address.host,
+    "cluster-announce-port": member.front.address.port,
+    "cluster-announce-bus-port": bus.address.port,
+    "cluster-node-timeout": FORMING_MS,
+    // However far it lags, the replica may stand.
+    "cluster-replica-validity-factor": 0,
+    // The other masters go on serving during an election, as those of managed services do.
+    "cluster-require-full-coverage": "no",
+  };
+  await member.admin.call("CONFIG", "SET", ...Object.entries(settings).flat().map(String));
+  return { ...member, bus, id: String(await member.admin.call("CLUSTER", "MYID")) };
+}
+
+/** With a long timeout nodes gossip only once a second. A MEET tells of its sender at once, known or not. */
+async function meetUntil(members: ClusterMember[], knows: (admin: Admin) => Promise<boolean>): Promise<void> {
+  for (const member of members) {
+    const others = members.filter((other) => other !== member);
+    const { host, port } = member.front.address;
+    await tellAll(others, "CLUSTER", "MEET", host, String(port), String(member.bus.address.port));
+  }
+  await untilAll("the Cluster's nodes to meet", members, knows);
+}
+
+async function electHeir(
+  { first, successor, slots }: { first: ClusterMember; successor: ClusterMember; slots: string },
+  masters: ClusterMember[],
+  all: ClusterMember[],
+): Promise<void> {
+  const voters = masters.filter((master) => master !== first);
+  const survivors = all.filter((member) => member !== first);
+  await Promise.all([setNodeTimeout(voters, DETECTION_MS), setNodeTimeout([successor], VOTING_MS)]);
+  await untilAll("the Cluster to miss its master", voters, async (admin) =>
+    Boolean((await viewOf(admin)).get(first.id)?.flags.includes("fail")),
+  );
+  await setNodeTimeout(voters, VOTING_MS);
+  await untilAll("the Cluster to promote the replica", survivors, async (admin) => {
+    const isPromoted = (await viewOf(admin)).get(successor.id)?.slots === slots;
+    return isPromoted && isClusterUp(admin);
+  });
+  await setNodeTimeout(survivors, NEVER_MS);
+}
+
+const setNodeTimeout = (members: Member[], ms: number): Promise<void> =>
+  tellAll(members, "CONFIG", "SET", "cluster-node-timeout", String(ms));
+
+/** Whether it has a link to each of the others and one from each, and is meeting nobody. */
+async function isLinkedTo(others: number, admin: Admin): Promise<boolean> {
+  const [view, links] = await Promise.all([viewOf(admin), admin.call("CLUSTER", "LINKS")]);
+  return view.size === others + 1 && (links as unknown[]).length === 2 * others;
+}
+
+/** What one node believes of each, by id. */
+type View = Map<string, { flags: string[]; masterId: string; slots: string }>;
+
+const seeing =
+  (isRight: (view: View) => boolean) =>
+  async (admin: Admin): Promise<boolean> =>
+    isRight(await viewOf(admin));
+
+async function viewOf(admin: Admin): Promise<View> {
+  const view: View = new Map();
+  const table = String(await admin.call("CLUSTER", "NODES"));
+  for (const line of table.trim().split("\n")) {
+    const [id = "", , flags = "", masterId = "", ...rest] = line.split(" ");
+    view.set(id, { flags: flags.split(","), masterId, slots: rest.slice(4).join(" ") });
+  }
+  return view;
+}

@@ -1,0 +1,55 @@
+import { type Dialect, type Request, sending } from "../../contract/dialect.js";
+import { INJECTED_ERROR, isAllowedWhileBusy } from "../busy.js";
+import { isHandshake } from "../handshake.js";
+import { CommandReader, describeReply, encodeReply, errorReply } from "../resp.js";
+import { mayBlock, nameOf } from "./commands.js";
+import { Session } from "./session.js";
+
+/** The lab ends a slow load when the fault heals, and a client that believed the server's estimate would sleep through that. */
+const withShortEta = (bytes: string): string =>
+  bytes.replace(/(?<=\r\nloading_eta_seconds:)\d+/, (seconds) => "1".padStart(seconds.length, "0"));
+
+export const respDialect: Dialect = (wire) => {
+  const { socket } = wire;
+  const lane = wire.openLane();
+  const reader = new CommandReader();
+  let session: Session | undefined;
+  let isOpening = true;
+
+  function requestOf(args: string[]): Request {
+    const isTransactional = (): boolean => session?.inTransaction || nameOf(args) === "multi";
+    return {
+      args,
+      kind: isHandshake(args) ? "handshake" : "write",
+      turnMs: () => (!isTransactional() && mayBlock(args) ? 0 : Infinity),
+      async run() {
+        session ??= new Session(wire.serverPort(), {
+          received: (bytes, answersCommand) =>
+            lane[answersCommand ? "reply" : "push"](sending(socket, withShortEta(bytes))),
+          closed: () => wire.serverLeft(),
+        });
+        const reply = await session.run(args);
+        return reply === undefined ? undefined : describeReply(reply);
+      },
+      fail() {
+        if (session?.inTransaction || isAllowedWhileBusy(args)) return undefined;
+        const reply = errorReply(INJECTED_ERROR);
+        lane.reply(sending(socket, encodeReply(reply, 2)));
+        return describeReply(reply);
+      },
+    };
+  }
+
+  socket.setEncoding("latin1").on("data", (bytes: string) => {
+    try {
+      // Redis would read these as an inline command, and wait for its end or answer with errors.
+      if (isOpening && /^\0|^[A-Z]+ \S+ HTTP\//.test(bytes))
+        throw new Error("it opened as another service's client does");
+      isOpening = false;
+      for (const args of reader.feed(bytes)) lane.request(requestOf(args));
+    } catch (error) {
+      wire.garbled(error);
+    }
+  });
+  return () => session?.close();
+};

@@ -1,0 +1,34 @@
+import type { LinkProxy } from "../../../engines/real/links/toxiproxy.js";
+import { ownProxy, ownServer, type TrialContext } from "../../../engines/real/trial-context.js";
+import { until } from "../../../system/waiting.js";
+import { Endpoint, UNREPORTED } from "../../contract/endpoint.js";
+import type { ServerMode, ServerProcess } from "../../contract/server.js";
+import { Admin } from "./admin.js";
+
+/** As a timeout, longer than any trial or clock jump. */
+export const NEVER_MS = 10_000_000_000;
+
+/** Members act on timers of 100 ms, so asking more often would only load the machine. */
+const POLL_MS = 20;
+
+/** A server of a Sentinel or Cluster deployment. The others know it only by the address of its `front`. */
+export interface Member {
+  server: ServerProcess;
+  admin: Admin;
+  front: LinkProxy;
+  endpoint: Endpoint;
+}
+
+export async function startMember(trial: TrialContext, mode: ServerMode, jumpsClock = false): Promise<Member> {
+  const server = await ownServer(trial, mode, jumpsClock);
+  const front = await ownProxy(trial, server.peerPort);
+  return { server, admin: new Admin(server.port), front, endpoint: new Endpoint(server, UNREPORTED, front.address) };
+}
+
+export async function tellAll(members: readonly Member[], ...command: string[]): Promise<void> {
+  await Promise.all(members.map(({ admin }) => admin.call(...command)));
+}
+
+export function untilAll(what: string, members: readonly Member[], isSo: (admin: Admin) => Promise<boolean>) {
+  return until(what, async () => (await Promise.all(members.map(({ admin }) => isSo(admin)))).every(Boolean), POLL_MS);
+}

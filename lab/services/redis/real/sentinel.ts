@@ -1,0 +1,81 @@
+import type { TrialContext } from "../../../engines/real/trial-context.js";
+import { MASTER_NAME } from "../../../model/deployment.js";
+import type { NodeOptions } from "../../contract/node.js";
+import type { Admin } from "./admin.js";
+import type { Electorate } from "./elected.js";
+import { type Member, NEVER_MS, startMember, tellAll, untilAll } from "./member.js";
+import { Replica } from "./replica.js";
+
+const QUORUM = 2;
+/** The replica is judged by it too, and is passed over if a busy machine keeps it silent for longer. */
+const DOWN_AFTER_MS = 400;
+/** An attempt that fails is made again after twice this. */
+const FAILOVER_TIMEOUT_MS = 1500;
+
+/** They find each other in ms, and a stall of the machine does not put them in TILT. */
+const PERIODS = { "info-period": 200, "publish-period": 200, "tilt-trigger": NEVER_MS };
+/**
+ * A Sentinel stands for leader once it has asked the others and heard that the master is down. Only one asks, and the
+ * others answer and vote, so no vote is split.
+ */
+const CANDIDATE_ASKS_MS = 100;
+
+const words = (settings: Record<string, number>): string[] => Object.entries(settings).flat().map(String);
+
+const setTimeouts = (sentinels: Member[], timeouts: Record<string, number>): Promise<void> =>
+  tellAll(sentinels, "SENTINEL", "SET", MASTER_NAME, ...words(timeouts));
+
+/** Until `failover-timeout` has passed, Sentinels also leave the replica on the proxy that it has to itself. */
+const makePatient = (sentinels: Member[]): Promise<void> =>
+  setTimeouts(sentinels, { "down-after-milliseconds": NEVER_MS, "failover-timeout": NEVER_MS });
+
+/** A master, its replica and three Sentinels. */
+export async function startSentinel(trial: TrialContext, { jumpsClock }: NodeOptions): Promise<Electorate> {
+  const server = (): Promise<Member> => startMember(trial, "plain", jumpsClock);
+  const sentinel = (): Promise<Member> => startMember(trial, "sentinel");
+  const [first, successor, ...voters] = await Promise.all([server(), server(), sentinel(), sentinel(), sentinel()]);
+  const [candidate] = voters;
+
+  const { host, port } = successor.front.address;
+  await successor.admin.call("CONFIG", "SET", "replica-announce-ip", host, "replica-announce-port", String(port));
+  const replica = new Replica(trial, successor.server);
+  const replication = await replica.follow(first.server.peerPort, 0);
+  await replica.sync(first.admin);
+
+  await Promise.all(voters.map((voter) => watch(voter, first, voter === candidate ? CANDIDATE_ASKS_MS : NEVER_MS)));
+  await untilAll("the Sentinels to find each other and the replica", voters, async (admin) => {
+    const [others, replicas] = await Promise.all([listed(admin, "SENTINELS"), listed(admin, "REPLICAS")]);
+    const peers = others.filter((other) => other.get("flags") === "sentinel");
+    return peers.length === voters.length - 1 && replicas[0]?.get("master-link-status") === "ok";
+  });
+
+  const elect = async (): Promise<void> => {
+    await Promise.all([
+      setTimeouts(voters, { "down-after-milliseconds": DOWN_AFTER_MS }),
+      setTimeouts([candidate], { "failover-timeout": FAILOVER_TIMEOUT_MS }),
+    ]);
+    await untilAll("the Sentinels to promote the replica", voters, async (admin) => {
+      const [master] = await listed(admin, "MASTERS");
+      return master?.get("port") === String(port);
+    });
+    await makePatient(voters);
+  };
+  const shard = { first, successor, replica, waysToFirst: [first.front, replication], elect };
+  return { shards: [shard], shardOf: () => 0, entry: voters };
+}
+
+async function watch(sentinel: Member, master: Member, askPeriodMs: number): Promise<void> {
+  const { admin, front } = sentinel;
+  await admin.call("SENTINEL", "DEBUG", ...words({ ...PERIODS, "ask-period": askPeriodMs }));
+  await admin.call("SENTINEL", "CONFIG", "SET", "announce-ip", front.address.host);
+  await admin.call("SENTINEL", "CONFIG", "SET", "announce-port", String(front.address.port));
+  const { host, port } = master.front.address;
+  await admin.call("SENTINEL", "MONITOR", MASTER_NAME, host, String(port), String(QUORUM));
+  await makePatient([sentinel]);
+}
+
+/** The fields of each instance of one kind that a Sentinel knows. */
+async function listed(admin: Admin, kind: "MASTERS" | "REPLICAS" | "SENTINELS") {
+  const rows = (await admin.call("SENTINEL", kind, ...(kind === "MASTERS" ? [] : [MASTER_NAME]))) as string[][];
+  return rows.map((row) => new Map(row.flatMap((name, at) => (at % 2 === 0 ? [[name, row[at + 1]] as const] : []))));
+}

@@ -1,0 +1,127 @@
+import { ownServer, type TrialContext } from "../../../engines/real/trial-context.js";
+import type { KeyState } from "../../../model/keys.js";
+import { Endpoint } from "../../contract/endpoint.js";
+import type { NodeOptions, Outcome, ServerEffect, ServiceNode } from "../../contract/node.js";
+import type { ServerProcess } from "../../contract/server.js";
+import { Master } from "./master.js";
+import { Replica } from "./replica.js";
+
+/** A server at one address, which leads to whichever process is its master now. The lab does its failovers. */
+export class StandaloneNode implements ServiceNode {
+  readonly entry: Endpoint[];
+  private readonly endpoint: Endpoint;
+  private master: Master;
+  /** After a failover it is started in the background. */
+  private replica: Promise<Replica> | undefined;
+  private lagMs = 0;
+  private keepsData = false;
+
+  private constructor(
+    private readonly trial: TrialContext,
+    private readonly options: NodeOptions,
+    server: ServerProcess,
+  ) {
+    this.master = new Master(trial.clock, server);
+    this.endpoint = new Endpoint(server, this.master);
+    this.entry = [this.endpoint];
+  }
+
+  static async start(trial: TrialContext, options: NodeOptions): Promise<StandaloneNode> {
+    const node = new StandaloneNode(trial, options, await ownServer(trial, "plain", options.jumpsClock));
+    if (options.replicated) node.replica = node.newReplica();
+    await node.syncReplica();
+    return node;
+  }
+
+  endpointsForClient(): Endpoint[] {
+    return this.entry;
+  }
+
+  apply(effect: ServerEffect): Promise<Outcome> {
+    return this.endpoint.turn(() => this.bringAbout(effect));
+  }
+
+  private async bringAbout(effect: ServerEffect): Promise<Outcome> {
+    const { server } = this.endpoint;
+    switch (effect.type) {
+      case "replication-latency":
+        if (effect.ms > 0) await this.syncReplica();
+        this.lagMs = effect.ms;
+        await (await this.replica)?.setLag(effect.ms);
+        return {};
+      case "stall":
+        this.endpoint.state = "stalled";
+        await server.freeze();
+        return {};
+      case "unstall":
+        this.endpoint.state = "running";
+        await server.thaw();
+        return {};
+      case "promote":
+        return { keys: await this.promote() };
+      case "stop":
+        await this.stop(effect.keepData);
+        return effect.keepData ? {} : { keys: [] };
+      case "start":
+        await server.restart(this.keepsData);
+        await this.serveFrom(server);
+        await (await this.replica)?.follow(server.peerPort, this.lagMs);
+        return {};
+      case "lasting-error":
+        return this.refuse(effect);
+      default:
+        return this.master.apply(effect);
+    }
+  }
+
+  /** A server that is a replica, or is loading, has no replica of its own. Left alone, that would take a second to return. */
+  private async refuse(effect: ServerEffect & { type: "lasting-error" }): Promise<Outcome> {
+    const replica = effect.error === "OOM" ? undefined : await this.replica;
+    if (effect.on) await replica?.unfollow();
+    await this.master.apply(effect);
+    if (!effect.on) await replica?.follow(this.endpoint.server.peerPort, this.lagMs);
+    return {};
+  }
+
+  private async promote(): Promise<KeyState[]> {
+    const replica = await this.replica;
+    if (!replica) throw new Error("A failover needs a replica.");
+    await this.syncReplica();
+    await replica.catchUp(this.master.admin);
+    await this.endpoint.kill();
+    await replica.unfollow();
+    const keys = await this.serveFrom(replica.server);
+    this.replica = this.newReplica();
+    this.replica.catch(this.trial.fail);
+    return keys;
+  }
+
+  private async stop(keepData: boolean): Promise<void> {
+    // The master comes back on another port, and its old one may become another trial's.
+    await (await this.replica)?.unfollow();
+    this.keepsData = keepData;
+    if (keepData) await this.master.admin.call("SAVE");
+    await this.endpoint.kill();
+  }
+
+  private async serveFrom(server: ServerProcess): Promise<KeyState[]> {
+    this.master = new Master(this.trial.clock, server);
+    const keys = await this.master.keys();
+    this.endpoint.server = server;
+    this.endpoint.witness = this.master;
+    this.endpoint.state = "running";
+    return keys;
+  }
+
+  private async newReplica(): Promise<Replica> {
+    const { lagMs } = this;
+    const replica = new Replica(this.trial, await ownServer(this.trial, "plain", this.options.jumpsClock));
+    await replica.follow(this.endpoint.server.peerPort, lagMs);
+    return replica;
+  }
+
+  /** Under a lag there is no waiting for it: the replica has what it has. */
+  private async syncReplica(): Promise<void> {
+    if (this.lagMs === 0) await (await this.replica)?.sync(this.master.admin);
+  }
+}

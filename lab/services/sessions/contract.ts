@@ -1,0 +1,60 @@
+import type { Program } from "../../system/programs.js";
+import type { Dialect } from "../contract/dialect.js";
+import type { Groundwork, Launcher } from "../contract/launcher.js";
+import type { Seat } from "../contract/server.js";
+
+/** Something that a lock may consist of: a key, a node, a row, or a lock that is held. */
+export interface Entry {
+  /** Byte strings. The value tells one holder from the next. */
+  key: string;
+  value: string;
+  /** The session that it goes with. */
+  session?: string | undefined;
+  /** A row's columns that are not NULL and not in its key. */
+  cells?: [name: string, value: string][] | undefined;
+  /** The session that wrote it, where that may be one whose command was waiting. */
+  author?: string | undefined;
+}
+
+export interface Sighting {
+  entries: Entry[];
+  /**
+   * The living sessions, at least those that have or had an entry, and how long each lasts in silence; null if only a
+   * disconnection ends it. Read after the entries, so that an entry that went with its session is never taken for deleted.
+   */
+  sessions: Map<string, number | null>;
+}
+
+/** The lab's own client, which no fault touches. A call that rejects is made again, for up to 15 s. */
+export interface Observer {
+  /** As fresh as anything that any member has told a client. It rejects while the service cannot answer. */
+  look(): Promise<Sighting>;
+  /** What an operator would do to free the lock. */
+  delete(entries: Entry[]): Promise<void>;
+  endSession(session: string): Promise<void>;
+  /** Whether the session's command waits for another client, or sleeps. */
+  isWaiting?(session: string): Promise<boolean>;
+  /** The leader's place among the observed members. Only a service that has `leader-loss` is asked. */
+  leader?(): Promise<number>;
+  close(): Promise<void>;
+}
+
+/** A lock service other than Redis: the default export of the folder that has its name. */
+export interface ServiceModule {
+  programs(): Promise<Program[]>;
+  /** How many ports one member listens on. The first is for clients. */
+  portsPerMember: number;
+  /** Called once, where the servers run. `paths` are those of `programs`, in order. */
+  launcher(paths: string[], groundwork: Groundwork): Launcher<Seat> | Promise<Launcher<Seat>>;
+  dialect: Dialect;
+  /** The package that `observe` needs, which is then loaded for it. */
+  observesWith?: string;
+  /**
+   * `ports` are those of the members that reach a majority, on loopback, and a look waits for the first to catch up.
+   * A new observer is made whenever they change or restart.
+   */
+  observe(ports: number[], library: unknown): Observer;
+}
+
+/** The lab's side of a service, with its library loaded. */
+export type Driver = Pick<ServiceModule, "portsPerMember" | "dialect"> & { observe(ports: number[]): Observer };

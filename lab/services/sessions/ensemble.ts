@@ -1,0 +1,262 @@
+import pLimit from "p-limit";
+import { ownServer, type TrialContext } from "../../engines/real/trial-context.js";
+import { messageOf } from "../../model/errors.js";
+import { hasFault, SERVICES } from "../../model/service.js";
+import { inTime, startLimiter, until } from "../../system/waiting.js";
+import { Endpoint } from "../contract/endpoint.js";
+import type { NodeOptions, Outcome, ServerEffect, ServiceNode } from "../contract/node.js";
+import type { ServerProcess } from "../contract/server.js";
+import type { Driver, Observer } from "./contract.js";
+import { PeerNetwork } from "./peer-network.js";
+import { Pinning } from "./pinning.js";
+import { reservePorts } from "./ports.js";
+import { SessionWitness } from "./session-witness.js";
+
+const CLUSTER_SIZE = 3;
+/** Only the story's times rest on this: the lab also looks before a client hears anything. */
+const LOOK_EVERY_MS = 100;
+const RETRY_MS = 20;
+
+const starting = startLimiter();
+
+/** One server of a service other than Redis, or three that agree by consensus. A plan sees them as one node. */
+export class Ensemble implements ServiceNode {
+  private readonly members: Endpoint[];
+  private living: Endpoint[];
+  private pinning: Pinning | undefined;
+  private rejoining: Promise<void> | undefined;
+  private readonly turn = pLimit(1);
+  private readonly witness: SessionWitness;
+  private observer: Observer | undefined;
+  private restart: Promise<unknown> | undefined;
+  private keepsData = true;
+  private isOver = false;
+
+  private constructor(
+    private readonly trial: TrialContext,
+    private readonly driver: Driver,
+    node: number,
+    servers: ServerProcess[],
+    private readonly network: PeerNetwork | undefined,
+  ) {
+    const { clock, director } = trial;
+    this.witness = new SessionWitness({
+      look: () => this.ask((observer) => observer.look()),
+      isWaiting: (session) => this.ask(async (observer) => observer.isWaiting?.(session) ?? true),
+      now: () => clock.now(),
+      lapsed: (time, keys) => director.note({ type: "lapse", time, node, keys }),
+    });
+    this.members = servers.map((server) => new Endpoint(server, this.witness, undefined, this.turn));
+    this.living = this.members;
+  }
+
+  endpointsForClient(): Endpoint[] {
+    return this.pinning ? [this.pinning.open()] : this.members;
+  }
+
+  get entry(): Endpoint[] {
+    return this.pinning?.endpoints ?? this.members;
+  }
+
+  /** The side that has the truth, and that the observer looks at. */
+  private get majority(): Endpoint[] {
+    return this.living.filter(({ state }) => state !== "isolated");
+  }
+
+  static start(trial: TrialContext, driver: Driver, node: number, options: NodeOptions): Promise<Ensemble> {
+    return starting(async () => {
+      const size = options.replicated && hasFault(trial.service, "leader-loss") ? CLUSTER_SIZE : 1;
+      const reserving = Array.from({ length: size }, () => trial.scope.own(() => reservePorts(driver.portsPerMember)));
+      const ports = (await Promise.all(reserving)).map((reservation) => reservation.ports);
+      const network = options.isolates && size > 1 ? await PeerNetwork.open(trial, ports) : undefined;
+      const seats = ports.map((_, index) => ({
+        index,
+        ports,
+        durable: options.durable,
+        proxyPort: network?.proxyPorts[index],
+      }));
+      const servers = await Promise.all(seats.map((seat) => ownServer(trial, seat, options.jumpsClock)));
+      const ensemble = await trial.scope.own(async () => new Ensemble(trial, driver, node, servers, network));
+      await ensemble.awaitService();
+      if (network) await ensemble.pinClients(network);
+      ensemble.keepLooking();
+      return ensemble;
+    });
+  }
+
+  async apply(effect: ServerEffect): Promise<Outcome> {
+    if (effect.type === "rejoin") {
+      this.rejoining = this.rejoin();
+      return this.overWhen(this.rejoining);
+    }
+    await this.rejoining;
+    const outcome = this.turn(() => this.bringAbout(effect).finally(() => this.pinning?.follow()));
+    // Clients' commands wait for the service to be back, with the trial going on meanwhile.
+    if (!["promote", "isolate", "start"].includes(effect.type)) return outcome;
+    const isBack = this.turn(() => this.awaitService());
+    isBack.catch(this.trial.fail);
+    if (effect.type !== "start") return outcome;
+    await outcome;
+    return this.overWhen(isBack);
+  }
+
+  async dispose(): Promise<void> {
+    this.isOver = true;
+    await this.dropObserver();
+  }
+
+  /** The history has an outage end when the service answers again, and not when it begins to come back. */
+  private overWhen(isBack: Promise<void>): Outcome {
+    return { election: { win: () => isBack, install: async () => this.witness.without(() => false) } };
+  }
+
+  private async bringAbout(effect: ServerEffect): Promise<Outcome> {
+    const { witness } = this;
+    switch (effect.type) {
+      case "stall":
+        return this.onEach("stalled", ({ server }) => server.freeze());
+      case "unstall":
+        return this.onEach("running", ({ server }) => server.thaw());
+      case "stop":
+        this.keepsData = effect.keepData;
+        await this.dropObserver();
+        await this.onEach("stopped", (endpoint) => endpoint.kill());
+        return { keys: witness.without(({ sessionMs }) => !effect.keepData || sessionMs === null) };
+      case "start":
+        // Only begun here: a start can take seconds, and nothing else moves until an effect is in place.
+        this.restart = Promise.all(this.living.map(({ server }) => server.restart(this.keepsData)));
+        this.restart.catch(() => {});
+        return this.onEach("running", async () => {});
+      case "server-clock":
+        await witness.catchUp();
+        return this.onEach("running", ({ server }) => server.jumpClock(effect.byMs));
+      case "promote":
+        return this.killLeader();
+      case "isolate":
+        return this.isolate(effect.memberOf);
+      case "delete":
+        return this.remove(effect.keys, effect.withSessions === true);
+      default:
+        throw new Error(`${SERVICES[this.trial.service].title} has no way to ${effect.type}.`);
+    }
+  }
+
+  private async onEach(state: Endpoint["state"], act: (endpoint: Endpoint) => Promise<void>): Promise<Outcome> {
+    for (const endpoint of this.living) endpoint.state = state;
+    await Promise.all(this.living.map(act));
+    return {};
+  }
+
+  private async leader(): Promise<Endpoint | undefined> {
+    return this.majority[(await this.ask(async (observer) => observer.leader?.())) ?? 0];
+  }
+
+  private async pinClients(network: PeerNetwork): Promise<void> {
+    const { members } = this;
+    const leader = await this.leader();
+    await until("the members to dial each other through the lab's proxies", () =>
+      members.every((_, place) => network.carries(place)),
+    );
+    const followersFirst = members.toSorted((first, second) => Number(first === leader) - Number(second === leader));
+    this.pinning = new Pinning(followersFirst, () => this.living);
+  }
+
+  private async isolate(client: string): Promise<Outcome> {
+    const { network, pinning } = this;
+    if (!network || !pinning) throw new Error("A member can be cut off only from other members.");
+    const member = pinning.memberOf(client);
+    const leads = member === (await this.leader());
+    network.isolate(this.members.indexOf(member));
+    // ZooKeeper's members would wait out their sync limit, with no side to look at. This way they elect at once.
+    if (leads) network.disconnect(this.members.indexOf(member));
+    member.state = "isolated";
+    await this.dropObserver();
+    return {};
+  }
+
+  /** It holds no turn while the member catches up, so only that member's clients wait. */
+  private async rejoin(): Promise<void> {
+    // The others' election ends first. A ZooKeeper that comes back into one can wait for followers in vain.
+    await this.turn(() => {});
+    const isolated = this.living.filter(({ state }) => state === "isolated");
+    const observer = this.observe([...isolated, ...this.majority]);
+    this.network?.heal();
+    await this.insist(() => observer.look()).finally(() => observer.close());
+    await this.turn(async () => {
+      await this.onEach("running", async () => {});
+      this.pinning?.follow();
+      await this.dropObserver();
+    });
+  }
+
+  private async killLeader(): Promise<Outcome> {
+    const leader = await this.leader();
+    this.living = this.living.filter((endpoint) => endpoint !== leader);
+    await this.dropObserver();
+    await leader?.kill();
+    return {};
+  }
+
+  private async remove(keys: string[], withSessions: boolean): Promise<Outcome> {
+    const entries = this.witness.entriesOf(keys);
+    const sessions = new Set(withSessions ? entries.flatMap(({ session }) => session ?? []) : []);
+    if (withSessions) for (const session of sessions) await this.ask((observer) => observer.endSession(session));
+    else await this.ask((observer) => observer.delete(entries));
+    return {
+      keys: this.witness.without(({ key, session = "" }) =>
+        withSessions ? sessions.has(session) : keys.includes(key),
+      ),
+    };
+  }
+
+  private async awaitService(): Promise<void> {
+    await this.restart;
+    await this.witness.catchUp();
+  }
+
+  private keepLooking(): void {
+    const look = async (): Promise<void> => {
+      if (this.witness.hasSessions && this.majority[0]?.state === "running") await this.witness.catchUp();
+    };
+    // Not on the trial's clock, which has yet to start.
+    setTimeout(() => this.isOver || this.turn(look).then(() => this.keepLooking(), this.trial.fail), LOOK_EVERY_MS);
+  }
+
+  private observe(members: Endpoint[]): Observer {
+    return this.driver.observe(members.map(({ server }) => server.port));
+  }
+
+  private ask<Answer>(question: (observer: Observer) => Promise<Answer>): Promise<Answer> {
+    return this.insist(() => {
+      this.observer ??= this.observe(this.majority);
+      return question(this.observer);
+    });
+  }
+
+  /** A service that is starting or electing turns its own observer away too. */
+  private async insist<Answer>(question: () => Promise<Answer>): Promise<Answer> {
+    const what = `${SERVICES[this.trial.service].title} to answer`;
+    let answer: Answer | undefined;
+    let refusal: unknown;
+    const isAnswered = async (): Promise<boolean> => {
+      if (this.isOver) throw new Error("The trial is over.");
+      try {
+        answer = await inTime(what, question());
+        return true;
+      } catch (error) {
+        refusal = error;
+        return false;
+      }
+    };
+    await until(what, isAnswered, RETRY_MS).catch((error) => {
+      throw new Error(`${messageOf(error)} It last said: ${messageOf(refusal)}`);
+    });
+    return answer as Answer;
+  }
+
+  private async dropObserver(): Promise<void> {
+    const { observer } = this;
+    this.observer = undefined;
+    await observer?.close();
+  }
+}

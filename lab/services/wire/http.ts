@@ -1,0 +1,49 @@
+import { Agent, type IncomingHttpHeaders, type IncomingMessage, request } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { LOOPBACK } from "../../system/processes.js";
+
+export interface Question {
+  method: string;
+  /** The path and the query. */
+  url: string;
+  headers?: IncomingHttpHeaders;
+  body?: Buffer;
+}
+
+export interface Answer {
+  status: number;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+}
+
+export class OversizedBody extends Error {}
+
+/** What a client sent, which may be endless. */
+export async function readBody(message: IncomingMessage, maxMiB: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of message) {
+    length += chunk.length;
+    if (length > maxMiB * 2 ** 20) throw new OversizedBody(`a body is longer than ${maxMiB} MiB`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** One kept connection to a server on loopback. */
+export class HttpLine {
+  private readonly agent = new Agent({ keepAlive: true });
+
+  async ask(port: number, { method, url, headers = {}, body }: Question): Promise<Answer> {
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      const sized = { ...headers, "content-length": body?.length ?? 0 };
+      const options = { host: LOOPBACK, port, method, path: url, headers: sized, agent: this.agent };
+      request(options, resolve).on("error", reject).end(body);
+    });
+    return { status: response.statusCode ?? 0, headers: response.headers, body: await buffer(response) };
+  }
+
+  close(): void {
+    this.agent.destroy();
+  }
+}

@@ -1,0 +1,52 @@
+import { connect, type Socket } from "node:net";
+import { text } from "node:stream/consumers";
+import { LOOPBACK } from "../../system/processes.js";
+import { framed, MessageReader } from "./jute.js";
+import { EVENT_XID } from "./protocol.js";
+
+export interface ConnectionListener {
+  /** Every message, in the server's order. */
+  received(message: Buffer, isEvent: boolean): void;
+  closed(): void;
+}
+
+/** A connection to one member, which answers every message, in order. */
+export class Connection {
+  private readonly socket: Socket;
+  private readonly waiting: ((answer?: Buffer) => void)[] = [];
+
+  constructor(port: number, listener?: ConnectionListener) {
+    const reader = new MessageReader();
+    this.socket = connect({ host: LOOPBACK, port, noDelay: true })
+      .on("data", (chunk) => {
+        for (const message of reader.feed(chunk)) {
+          const isEvent = message.readInt32BE() === EVENT_XID;
+          listener?.received(message, isEvent);
+          if (!isEvent) this.waiting.shift()?.(message);
+        }
+      })
+      .on("error", () => {})
+      .on("close", () => {
+        for (const answer of this.waiting.splice(0)) answer();
+        listener?.closed();
+      });
+  }
+
+  /** Gives nothing if the connection closes first. */
+  async send(message: Buffer): Promise<Buffer | undefined> {
+    if (this.socket.destroyed) return undefined;
+    this.socket.write(framed(message));
+    return new Promise((answer) => this.waiting.push(answer));
+  }
+
+  close(): void {
+    this.socket.destroy();
+  }
+}
+
+/** An operator's question, such as `srvr`. It takes a connection of its own, and is answered in text. */
+export function askFourLetters(port: number, word: string): Promise<string> {
+  const socket = connect({ host: LOOPBACK, port, noDelay: true });
+  socket.write(word);
+  return text(socket);
+}

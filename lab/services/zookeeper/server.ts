@@ -1,0 +1,107 @@
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { LOOPBACK } from "../../system/processes.js";
+import type { Launcher } from "../contract/launcher.js";
+import type { Seat } from "../contract/server.js";
+import { classPathOf } from "./programs.js";
+
+export const LONGEST_SESSION_MS = 24 * 3_600_000;
+
+const SETTINGS = {
+  // A session ends at the first tick after its timeout.
+  tickTime: 50,
+  minSessionTimeout: 1,
+  maxSessionTimeout: LONGEST_SESSION_MS,
+  // In ticks. A killed leader is known by its closed connections, and a slow one is not to be deposed.
+  initLimit: 1200,
+  syncLimit: 1200,
+  maxClientCnxns: 0,
+  clientPortAddress: LOOPBACK,
+  "admin.enableServer": false,
+  "4lw.commands.whitelist": "*",
+  "metricsProvider.className": "org.apache.zookeeper.metrics.impl.NullMetricsProvider",
+  // What a killed process wrote is with the system already.
+  forceSync: "no",
+  preAllocSize: 64,
+  // The observer reads every node.
+  skipACL: "yes",
+};
+
+const ISOLATED_SETTINGS = {
+  // How long a follower that is cut off goes on answering: 10 s, as with the settings that ZooKeeper ships.
+  syncLimit: 10_000 / SETTINGS.tickTime,
+  // How long a new leader waits for followers before there is another election.
+  initLimit: 5000 / SETTINGS.tickTime,
+};
+
+const proxyFlags = (port: number): string[] => [
+  ...[`-DsocksProxyHost=${LOOPBACK}`, `-DsocksProxyPort=${port}`, "-DsocksNonProxyHosts="],
+  // A member that finds nobody asks ever more rarely, and would be up to a minute late to rejoin.
+  "-Dzookeeper.fastleader.maxNotificationInterval=400",
+];
+
+/** Each speaks once the client port is bound: the first on a single server, the second on one of three. */
+const HERALDS = [
+  "org.apache.zookeeper.server.ContainerManager",
+  "org.apache.zookeeper.server.quorum.FastLeaderElection",
+];
+
+/** A release logs through Logback, and Debian's build through SLF4J's simple logger. */
+const LOGBACK = `<configuration>
+  <appender name="out" class="ch.qos.logback.core.ConsoleAppender"><encoder><pattern>%m%n</pattern></encoder></appender>
+  ${HERALDS.map((name) => `<logger name="${name}" level="info"/>`).join("")}
+  <root level="error"><appender-ref ref="out"/></root>
+</configuration>`;
+
+const JVM_FLAGS = [
+  ...["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xmx128m"],
+  // With a hosts file of its own, Java asks no name server.
+  "-Djdk.net.hosts.file=hosts",
+  "-Djava.net.preferIPv4Stack=true",
+  "-Dzookeeper.jmx.log4j.disable=true",
+  "-Dlogback.configurationFile=logback.xml",
+  "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+  ...HERALDS.map((name) => `-Dorg.slf4j.simpleLogger.log.${name}=info`),
+];
+
+function filesOf({ index, ports, proxyPort }: Seat): Record<string, string> {
+  const members = ports.map(([, peer, election], place) => [`server.${place + 1}`, `${LOOPBACK}:${peer}:${election}`]);
+  const settings = [
+    ...Object.entries({
+      ...SETTINGS,
+      ...(proxyPort && ISOLATED_SETTINGS),
+      dataDir: "./state",
+      clientPort: ports[index]?.[0],
+    }),
+    ...(members.length > 1 ? members : []),
+  ];
+  return {
+    "zoo.cfg": settings.map(([name, value]) => `${name}=${value}\n`).join(""),
+    "state/myid": String(index + 1),
+    hosts: `${LOOPBACK} localhost\n`,
+    "logback.xml": LOGBACK,
+  };
+}
+
+export const launcher = ([java = "", serverJar = ""]: string[]): Launcher<Seat> => ({
+  name: "zookeeper",
+  ready: /Using checkIntervalMs|New election/,
+  async prepare(folder, seat) {
+    if (!existsSync(join(folder, "state"))) await mkdir(join(folder, "state"));
+    await Promise.all(Object.entries(filesOf(seat)).map(([name, text]) => writeFile(join(folder, name), text)));
+    const main = "org.apache.zookeeper.server.quorum.QuorumPeerMain";
+    return {
+      file: java,
+      args: [
+        ...JVM_FLAGS,
+        ...(seat.proxyPort ? proxyFlags(seat.proxyPort) : []),
+        "-cp",
+        classPathOf(serverJar),
+        main,
+        "./zoo.cfg",
+      ],
+      port: seat.ports[seat.index]?.[0] ?? 0,
+    };
+  },
+});

@@ -1,0 +1,292 @@
+import { aftermathMs, clientOf, isDesignFault, killsClient } from "../model/faults.js";
+import type { CheckName } from "../model/finding.js";
+import type {
+  CallEvent,
+  CommandEvent,
+  CrashEvent,
+  EnterEvent,
+  ExitEvent,
+  FaultEvent,
+  History,
+  LookEvent,
+  ReturnEvent,
+  StockEvent,
+} from "../model/history.js";
+import { WORK_ERROR } from "../model/history.js";
+import type { Part } from "../model/learned.js";
+import { traceMarks } from "../model/ledger.js";
+import type { Declaration } from "../model/lock.js";
+import { isLock, type Mark } from "../model/marks.js";
+import { SERVICES } from "../model/service.js";
+import { addTo, type Span, SpanIndex } from "./spans.js";
+
+export type { Span };
+
+/** A fault from its firing to its healing. One that is over at once ends where it starts. */
+export type FaultSpan = FaultEvent & Span;
+
+/** One call to `withLock`. */
+export interface Call {
+  began: CallEvent;
+  client: string;
+  key: string;
+  returned?: ReturnEvent;
+  /** When it returned, its client died, or the trial ended. */
+  end: number;
+  entered: boolean;
+  /** An inner call on a key that its outer call holds has none of its own. */
+  stay?: Stay;
+}
+
+/** One stay inside `work`. It ends at its exit, its client's death, or the end of the trial. */
+export interface Stay extends Span {
+  call: Call;
+  client: string;
+  enter: EnterEvent;
+  exit?: ExitEvent;
+  looks: LookEvent[];
+  read?: StockEvent;
+  write?: StockEvent;
+}
+
+/** The part of a declaration that the checks go by. */
+export type Guarantees = Pick<Declaration, "nodes" | "renews" | "releases" | "permits" | "survives" | "fair"> &
+  Partial<Pick<Declaration, "service">>;
+
+export const keysOf = ({ began }: Call): string[] => [began.key, ...(began.alsoKeys ?? [])];
+
+/** What a call threw, unless that was only its work's own error. */
+export const thrownByLock = ({ returned }: Call): string | undefined =>
+  returned?.error === WORK_ERROR ? undefined : returned?.error;
+
+/** A history, sorted into what the checks ask about. */
+export class Trial {
+  readonly calls: Call[] = [];
+  readonly stays: Stay[] = [];
+  readonly faults: FaultSpan[] = [];
+  readonly crashes: CrashEvent[] = [];
+  /** When the machine did not run a client or, with no client, the lab. */
+  readonly stalls: (Span & { client?: string | undefined })[] = [];
+  readonly marks: Mark[];
+  readonly ttlMs: number;
+  /** What it declares, and what it was seen to do. */
+  readonly lock: Guarantees;
+  private callIndex: SpanIndex<Call> | undefined;
+  private leaseIndex: SpanIndex<Mark> | undefined;
+  private commandIndex: SpanIndex<CommandEvent> | undefined;
+  private names: Map<Call, string> | undefined;
+
+  constructor(
+    readonly history: History,
+    declared: Guarantees,
+  ) {
+    this.lock = history.learned?.renews ? { ...declared, renews: true } : declared;
+    this.ttlMs = history.plan.ttlMs;
+    this.marks = traceMarks(history, declared.permits);
+    this.sortEvents();
+  }
+
+  /** The first call or fault, from which stories and timelines count. */
+  get origin(): number {
+    return Math.min(this.calls[0]?.began.time ?? 0, this.faults[0]?.start ?? Infinity);
+  }
+
+  /** Whether the lab knows what a grant of this lock looks like. */
+  get seesGrants(): boolean {
+    return this.history.learned?.parts.length !== 0;
+  }
+
+  get keepsNobodyOut(): boolean {
+    return this.history.learned?.excludes === false;
+  }
+
+  get lastsWhileConnected(): boolean {
+    return this.history.learned?.endedBy === "connection";
+  }
+
+  partOf({ part }: Mark): Part | undefined {
+    return part && this.history.learned?.parts[part.index];
+  }
+
+  /** Of a lock that is not recognised, anything may be a part. */
+  mayBeLock(mark: Mark): boolean {
+    return isLock(mark) || !this.seesGrants;
+  }
+
+  isLockKey(key: string): boolean {
+    return this.marks.some((mark) => mark.key === key && isLock(mark));
+  }
+
+  callsByClient(): Map<string, Call[]> {
+    const calls = new Map<string, Call[]>();
+    for (const call of this.calls) addTo(calls, call.client, call);
+    return calls;
+  }
+
+  callsOf(client: string, during: Span): Call[] {
+    this.callIndex ??= new SpanIndex(this.calls, ({ client, began, end }) => ({
+      group: client,
+      start: began.time,
+      end,
+    }));
+    return this.callIndex.touching(client, during);
+  }
+
+  /** Its marks in the lock: those that it wrote, or that stood, at some time in the span. */
+  leasesOf(client: string, during: Span): Mark[] {
+    this.leaseIndex ??= new SpanIndex(this.marks.filter(isLock), ({ writer, writes, end }) => ({
+      group: writer,
+      start: writes[0] ?? 0,
+      end: Math.max(end?.time ?? Infinity, writes.at(-1) ?? 0),
+    }));
+    return this.leaseIndex.touching(client, during);
+  }
+
+  commandsOf(client: string, during: Span): CommandEvent[] {
+    this.commandIndex ??= new SpanIndex(
+      this.history.events.filter((event) => event.type === "command"),
+      ({ client, time }) => ({ group: client, start: time, end: time }),
+    );
+    return this.commandIndex.touching(client, during);
+  }
+
+  pausesOf(client: string): Span[] {
+    const paused = this.faults.filter(({ fault }) => fault.kind === "pause" && fault.client === client);
+    return [...paused, ...this.stalls.filter((stall) => stall.client === client)];
+  }
+
+  /** The faults on a client, its work, its links or the servers. Other clients may share a member that is cut off. */
+  faultsOn(client: string): FaultSpan[] {
+    return this.faults.filter(
+      ({ fault }) => fault.kind === "member-partition" || (clientOf(fault) ?? client) === client,
+    );
+  }
+
+  /** Each for as long as the client can feel it. Work that throws does not touch the lock. */
+  faultsTouching(client: string): FaultSpan[] {
+    return this.faultsOn(client)
+      .filter(({ fault }) => fault.kind !== "work-throws")
+      .map((span) => (aftermathMs(span.fault) > 0 ? { ...span, end: span.end + aftermathMs(span.fault) } : span));
+  }
+
+  /** The latest design fault by then that the lock does not claim to survive. */
+  excuseAt(time: number, check?: CheckName): FaultSpan | undefined {
+    return this.faults.findLast((span, position) => {
+      const { kind } = span.fault;
+      if (span.start > time || !isDesignFault(kind)) return false;
+      // An everyday fault that takes a session with it excuses the loss of the lock, and not what a client does next.
+      const isImplied = kind === "session-loss" && this.history.plan.faults[span.index]?.kind !== kind;
+      if (isImplied && (check === "crash" || check === "hang" || check === "stuck" || !this.tookLock(span)))
+        return false;
+      // A lease is there for a dead holder. Only what a server keeps for a connection waits for TCP to notice.
+      const waitsForTcp = SERVICES[this.lock.service ?? "redis"].sessionsEndBy === "disconnection";
+      if (kind === "client-vanish" && !(waitsForTcp && (check === "stuck" || check === "hang"))) return false;
+      if (!this.lock.survives.includes(kind)) return true;
+      // A second failover can promote a replica that has not yet synchronised, and nothing survives that.
+      const isRepeat = (other: FaultSpan): boolean =>
+        other.fault.kind === kind && other.nodes.some((node) => span.nodes.includes(node));
+      return kind === "failover" && this.faults.slice(0, position).some(isRepeat);
+    });
+  }
+
+  /** Whether its client worked on what it had then. One that asked again and got a new lease lost only an attempt. */
+  private tookLock({ fault, start: time }: FaultSpan): boolean {
+    return this.stays.some(
+      ({ client, call, start, end }) =>
+        client === clientOf(fault) &&
+        call.began.time <= time &&
+        time <= end &&
+        !this.marks.some(
+          ({ writer, part, writes: [written = 0] }) => writer === client && part && written > time && written <= start,
+        ),
+    );
+  }
+
+  /** A holder's name: its client's, numbered where that client has several calls at once. */
+  nameOf({ call, client }: Stay): string {
+    this.names ??= this.numberHolders();
+    return this.names.get(call) ?? client;
+  }
+
+  private numberHolders(): Map<Call, string> {
+    const freeAt = new Map<string, number>();
+    const concurrent = new Map<string, number>();
+    for (const { client, began, end } of this.calls) {
+      if (began.within !== undefined) continue;
+      if (began.time < (freeAt.get(client) ?? 0)) concurrent.set(client, 0);
+      freeAt.set(client, end);
+    }
+    const names = new Map<Call, string>();
+    for (const { call, client } of this.stays) {
+      const before = concurrent.get(client);
+      if (before === undefined) continue;
+      concurrent.set(client, before + 1);
+      if (!names.has(call)) names.set(call, `${client}#${before + 1}`);
+    }
+    return names;
+  }
+
+  private sortEvents(): void {
+    const { events, endTime } = this.history;
+    const calls = new Map<number, Call>();
+    const stays = new Map<number, Stay>();
+    for (const event of events) {
+      const { time } = event;
+      switch (event.type) {
+        case "call": {
+          const call = { began: event, client: event.client, key: event.key, end: endTime, entered: false };
+          calls.set(event.call, call);
+          this.calls.push(call);
+          break;
+        }
+        case "enter": {
+          const call = calls.get(event.call);
+          if (!call) break;
+          call.entered = true;
+          // Entering again is part of the outer stay.
+          if (call.began.within !== undefined && calls.get(call.began.within)?.key === call.key) break;
+          const stay = { call, client: event.client, enter: event, looks: [], start: time, end: endTime };
+          stays.set(event.call, stay);
+          call.stay ??= stay;
+          this.stays.push(stay);
+          break;
+        }
+        case "look":
+          stays.get(event.call)?.looks.push(event);
+          break;
+        case "read":
+        case "write":
+        case "exit": {
+          const stay = stays.get(event.call);
+          if (!stay) break;
+          if (event.type === "exit") [stay.exit, stay.end] = [event, Math.min(stay.end, time)];
+          else stay[event.type] = event;
+          break;
+        }
+        case "return": {
+          const call = calls.get(event.call);
+          if (call) [call.returned, call.end] = [event, Math.min(call.end, time)];
+          break;
+        }
+        case "fault":
+          this.faults.push({ start: time, end: time, ...event });
+          if (killsClient(event.fault)) this.died(event.fault.client, time);
+          break;
+        case "heal":
+          for (const span of this.faults) if (span.index === event.index) span.end = time;
+          break;
+        case "crash":
+          this.crashes.push(event);
+          this.died(event.client, time);
+          break;
+        case "stall":
+          this.stalls.push({ client: event.client, start: time, end: time + event.ms });
+          break;
+      }
+    }
+  }
+
+  private died(client: string, time: number): void {
+    for (const span of [...this.calls, ...this.stays]) if (span.client === client) span.end = Math.min(span.end, time);
+  }
+}

@@ -1,0 +1,278 @@
+import type { WorkFaults } from "../engines/director/nemesis.js";
+import type { Cue } from "../engines/director/triggers.js";
+import type { World } from "../engines/director/world.js";
+import type { CallEvent, HistoryEvent, ReturnEvent } from "../model/history.js";
+import type { Sequencer } from "../model/lock.js";
+import { DEFAULT_KEY, type Plan, type Task } from "../model/plan.js";
+import type { Step } from "../model/trigger.js";
+import { type Purchase, Shop } from "./mutex/shop.js";
+import type { CallOrder, Directive, StepReport } from "./steps.js";
+
+/** What the callers need of the director. */
+export interface Stage {
+  schedule(ms: number, run: () => void): void;
+  record(event: HistoryEvent): void;
+  stepped(client: string, step: Step): void;
+  workFaults(client: string): WorkFaults | undefined;
+  isCurrent(sequencer: Sequencer): boolean;
+  /** Something has begun or ended. */
+  changed(): void;
+}
+
+interface Loop {
+  client: string;
+  task: Task;
+  probe: boolean;
+  untriggered?: true;
+  roundsLeft: number;
+  roundBegan: number;
+}
+
+interface Call extends Purchase {
+  loop: Loop;
+  /** The call inside whose work it is made. */
+  outer: Call | undefined;
+  begun: boolean;
+  entered: boolean;
+  inside: boolean;
+  returned: boolean;
+  /** The trial no longer waits for it: its client died, its work never ends, or it hangs. */
+  abandoned: boolean;
+}
+
+const SLICES_PER_TTL = 20;
+
+/** The lab's side of the workload: it starts each task's calls, and serves them the stock. */
+export class Callers {
+  probeEntered = false;
+  /** What waits for each client that is still connecting. */
+  private readonly connecting = new Map<string, (() => void)[]>();
+  private readonly clients = new Map<string, "connected" | "dead">();
+  private readonly shop: Shop;
+  private readonly unstarted = new Set<Loop>();
+  private readonly calls: Call[] = [];
+  private readonly open = new Set<Call>();
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly world: World,
+    private readonly director: Stage,
+  ) {
+    this.shop = new Shop(plan.guard, () => world.now(), director.record, director.isCurrent);
+  }
+
+  get busy(): boolean {
+    return this.open.size > 0 || this.connecting.size > 0;
+  }
+
+  get working(): boolean {
+    // Work that waits for an inner call ends only if that does.
+    const open = [...this.open];
+    const waiting = new Set(open.map(({ outer }) => outer));
+    return open.some((call) => call.inside && !waiting.has(call));
+  }
+
+  get hasPendingCalls(): boolean {
+    return this.calls.some((call) => call.begun && !call.returned && this.isAlive(call.client));
+  }
+
+  isAlive(client: string): boolean {
+    return this.clients.get(client) === "connected";
+  }
+
+  connect(name: string, done: (failure?: string) => void): void {
+    const onConnected: (() => void)[] = [];
+    this.connecting.set(name, onConnected);
+    this.world.connect(name, (failure) => {
+      if (!this.connecting.delete(name)) return;
+      this.clients.set(name, failure === undefined ? "connected" : "dead");
+      done(failure);
+      if (failure === undefined) for (const run of onConnected) run();
+      this.director.changed();
+    });
+  }
+
+  /** When each of the plan's tasks starts. */
+  starts(): Cue[] {
+    const loops = this.plan.clients.flatMap(({ name, tasks }) => tasks.map((task) => this.addLoop(name, task, false)));
+    return loops.map((loop) => ({ trigger: loop.task.start ?? { on: "time", atMs: 0 }, fire: () => this.start(loop) }));
+  }
+
+  /** Starts the next task whose trigger never came, and says whether there was one. */
+  startStragglers(): boolean {
+    const [loop] = this.unstarted;
+    if (!loop) return false;
+    loop.untriggered = true;
+    this.director.schedule(0, () => this.start(loop));
+    return true;
+  }
+
+  probe(client: string, key: string): void {
+    this.start(this.addLoop(client, { holdMs: 0, key }, true));
+  }
+
+  step(report: StepReport): Directive {
+    const call = this.calls[report.call];
+    if (!call || !this.isAlive(report.client)) return "hang";
+    const { client, probe } = call.loop;
+    let accepted = true;
+    switch (report.type) {
+      case "enter":
+        call.token = report.token;
+        call.sequencer = report.sequencer;
+        call.entered = call.inside = true;
+        this.probeEntered ||= probe;
+        this.open.add(call);
+        this.director.record(report);
+        break;
+      case "exit":
+        call.inside = false;
+        this.director.record(report);
+        break;
+      case "read":
+      case "write":
+        // A probe or an inner call only asks whether the lock can be had, and buys nothing.
+        if (!probe && !call.outer) accepted = report.type === "read" ? this.shop.read(call) : this.write(call);
+        break;
+      case "nest":
+        this.begin(this.calls[call.call + 1] as Call);
+        return "go";
+      case "worked":
+        break;
+    }
+    // Triggers count a client's own calls, and not those that its work makes.
+    if (!call.outer) this.director.stepped(client, report.type);
+    const directive = accepted ? this.directiveFor(call, report.type) : "refused";
+    this.settle(call);
+    return directive;
+  }
+
+  returned(event: ReturnEvent): void {
+    const call = this.calls[event.call];
+    if (!call || !this.isAlive(event.client)) return;
+    call.returned = true;
+    this.director.record(event);
+    if (!call.outer) this.director.stepped(event.client, "return");
+    if (!call.outer && !call.abandoned) this.continueLoop(call);
+    this.settle(call);
+  }
+
+  died(name: string): void {
+    if (this.connecting.delete(name) || this.clients.has(name)) this.clients.set(name, "dead");
+    for (const call of this.open) if (call.client === name) this.abandon(call);
+    this.director.changed();
+  }
+
+  /** Stops waiting for every call and connection. */
+  giveUp(): void {
+    for (const call of this.open) this.abandon(call);
+    for (const name of this.connecting.keys()) this.clients.set(name, "dead");
+    this.connecting.clear();
+  }
+
+  private addLoop(client: string, task: Task, probe: boolean): Loop {
+    const loop = { client, task, probe, roundsLeft: task.rounds ?? 1, roundBegan: 0 };
+    this.unstarted.add(loop);
+    return loop;
+  }
+
+  private start(loop: Loop): void {
+    if (!this.unstarted.delete(loop)) return;
+    const onConnected = this.connecting.get(loop.client);
+    if (onConnected) onConnected.push(() => this.beginRound(loop));
+    else if (this.clients.has(loop.client)) this.beginRound(loop);
+    else this.connect(loop.client, () => this.beginRound(loop));
+  }
+
+  private beginRound(loop: Loop): void {
+    loop.roundsLeft--;
+    loop.roundBegan = this.world.now();
+    this.call(loop);
+  }
+
+  private call(loop: Loop): void {
+    const { client, task } = loop;
+    if (!this.isAlive(client)) return;
+    const { key = DEFAULT_KEY, alsoKeys, innerKey, holdMs } = task;
+    const outer = this.addCall(loop, key, undefined);
+    const { ttlMs, heed = false } = this.plan;
+    const order: CallOrder = { client, call: outer.call, key, alsoKeys, holdMs, sliceMs: ttlMs / SLICES_PER_TTL, heed };
+    if (innerKey !== undefined) {
+      const { call } = this.addCall(loop, innerKey, outer);
+      order.inner = { ...order, call, key: innerKey, alsoKeys: undefined, holdMs: holdMs / 8 };
+    }
+    this.begin(outer);
+    this.director.stepped(client, "call");
+    this.world.call(order);
+  }
+
+  private addCall(loop: Loop, key: string, outer: Call | undefined): Call {
+    const { client } = loop;
+    const call = {
+      call: this.calls.length,
+      client,
+      key,
+      loop,
+      outer,
+      begun: false,
+      entered: false,
+      inside: false,
+      returned: false,
+      abandoned: false,
+    };
+    this.calls.push(call);
+    return call;
+  }
+
+  private begin(call: Call): void {
+    const { client, key, outer, loop } = call;
+    call.begun = true;
+    this.open.add(call);
+    const event: CallEvent = { type: "call", time: this.world.now(), client, call: call.call, key };
+    if (outer) event.within = outer.call;
+    else if (loop.task.alsoKeys) event.alsoKeys = loop.task.alsoKeys;
+    if (loop.probe) event.probe = true;
+    if (loop.untriggered) event.untriggered = true;
+    this.director.record(event);
+  }
+
+  private continueLoop({ loop, entered }: Call): void {
+    const { persistMs = 0, restMs = 0 } = loop.task;
+    if (!entered && this.world.now() - loop.roundBegan < persistMs) {
+      this.director.schedule(this.plan.ttlMs / SLICES_PER_TTL, () => this.call(loop));
+    } else if (loop.roundsLeft > 0) {
+      this.director.schedule(restMs, () => this.beginRound(loop));
+    }
+  }
+
+  private write(call: Call): boolean {
+    const faults = this.director.workFaults(call.client);
+    if (faults?.lateWriteMs === undefined) return this.shop.write(call, false);
+    this.director.schedule(faults.lateWriteMs, () => this.shop.write(call, true));
+    delete faults.lateWriteMs;
+    return true;
+  }
+
+  private directiveFor(call: Call, step: Step): Directive {
+    const faults = this.director.workFaults(call.client);
+    if (!faults || step === "exit" || call.outer) return "go";
+    if (faults.hangs) {
+      faults.hangs = false;
+      this.abandon(call);
+      return "hang";
+    }
+    const { throws } = faults;
+    faults.throws = false;
+    return throws ? "throw" : "go";
+  }
+
+  private abandon(call: Call): void {
+    call.abandoned = true;
+    this.open.delete(call);
+  }
+
+  private settle(call: Call): void {
+    if (call.returned && !call.inside) this.open.delete(call);
+    this.director.changed();
+  }
+}

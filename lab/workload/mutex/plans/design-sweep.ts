@@ -1,0 +1,63 @@
+import { DESIGN_FAULTS, type DesignFaultKind, type Fault } from "../../../model/faults.js";
+import { type Profile, ttlOf } from "../../../model/profile.js";
+import type { ScenarioPlan } from "../../../model/scenario.js";
+import type { Trigger } from "../../../model/trigger.js";
+import * as verbs from "../../../model/verbs.js";
+import { rivals } from "./rivals.js";
+
+const { after, at, client } = verbs;
+
+type Faults = Pick<ScenarioPlan, "faults" | "replicas">;
+
+/** The ways to make each of these design faults hit A at one moment. */
+export function designFaultsAt(when: Trigger, kinds: readonly DesignFaultKind[], profile: Profile): Faults[] {
+  const ttl = ttlOf(profile);
+  const nodes = verbs.grantedTo("A");
+  const single = (...faults: Fault[]): Faults[] => faults.map((fault) => ({ faults: [fault] }));
+  return kinds.flatMap((kind): Faults[] => {
+    switch (kind) {
+      case "server-clock-jump":
+        return [
+          ...single(verbs.serverClockJump({ nodes, when, byMs: ttl(1) })),
+          { faults: [verbs.serverClockJump({ when, byMs: ttl(-20) }), verbs.kill({ client: "A", when })] },
+        ];
+      case "client-clock-jump":
+        return single(
+          verbs.clientClockJump({ client: "A", when, byMs: ttl(-2) }),
+          verbs.clientClockJump({ client: "A", when, byMs: ttl(2) }),
+          verbs.clientClockJump({ client: "B", when, byMs: ttl(2) }),
+        );
+      case "failover":
+        return [ttl(0.05), ttl(3)].map((ms) => ({
+          replicas: true,
+          faults: [verbs.replicationLag({ when: at(0), ms, forMs: ttl(3) }), verbs.failover({ nodes, when })],
+        }));
+      case "restart-empty":
+        return single(verbs.restartEmpty({ nodes, when }));
+      case "eviction":
+        return single(verbs.eviction({ nodes, when }));
+      case "force-unlock":
+        return single(verbs.forceUnlock({ client: "A", when }));
+      case "late-write":
+        return single(verbs.lateWrite({ client: "A", when, ms: ttl(0.6) }));
+      case "hung-holder":
+        return single(verbs.hungHolder({ client: "A", when }));
+      case "client-vanish":
+        return single(verbs.clientVanish({ client: "A", when }));
+      default:
+        return single(verbs.sessionLoss({ client: "A", when }));
+    }
+  });
+}
+
+/** Each design fault on its own, while A holds: these map a lock's limits. */
+export function designPlans(profile: Profile, kinds: readonly DesignFaultKind[] = DESIGN_FAULTS): ScenarioPlan[] {
+  const ttl = ttlOf(profile);
+  const when = after("A", "read", { orAtMs: ttl(1) });
+  const clients = [client("A", { holdMs: ttl(0.8) }), ...rivals(profile, { ...when, plusMs: ttl(0.02) }, ttl(0.1))];
+  const plans = designFaultsAt(when, kinds, profile).map((faults) => ({ clients, ...faults }));
+  if (profile.minority.length === 0) return plans;
+  // With a bare majority, one server's trouble is enough.
+  const cut = verbs.partition({ client: "A", nodes: profile.minority, when: at(0), forMs: ttl(1.5) });
+  return [...plans, ...plans.map((plan) => ({ ...plan, faults: [cut, ...plan.faults] }))];
+}

@@ -1,0 +1,96 @@
+import type { Fault } from "../../../model/faults.js";
+import { type Declaration, majorityOf } from "../../../model/lock.js";
+import { range } from "../../../model/numbers.js";
+import type { ClientPlan } from "../../../model/plan.js";
+import { type Profile, ttlOf } from "../../../model/profile.js";
+import type { ScenarioPlan } from "../../../model/scenario.js";
+import type { CommandTrigger, Phase, Trigger } from "../../../model/trigger.js";
+import * as verbs from "../../../model/verbs.js";
+import { designFaultsAt } from "./design-sweep.js";
+
+const { afterCommand, beforeCommand } = verbs;
+
+/** In TTLs: within the lease, past it while a rival is still inside, and past the rival too. */
+const SIZES = [0.5, 1.5, 2.5];
+/** Past these, a phase's commands are a loop that repeats itself. */
+export const MAX_COMMANDS: Record<Phase, number> = { call: 6, enter: 3, exit: 6 };
+
+/** Before and after each command of one phase of a client's first call. */
+export function boundaries(name: string, since: Phase, commands: number): CommandTrigger[] {
+  return range(Math.min(commands, MAX_COMMANDS[since])).flatMap((index) => [
+    beforeCommand(name, { since, nth: index + 1 }),
+    afterCommand(name, { since, nth: index + 1 }),
+  ]);
+}
+
+/** Crosses a workload's moments with every fault that can land on each. */
+export class FaultGrid {
+  private readonly ttl: (times: number) => number;
+
+  constructor(
+    private readonly profile: Profile,
+    private readonly lock: Declaration,
+  ) {
+    this.ttl = ttlOf(profile);
+  }
+
+  /** `thorough` tries every size and every part of the servers; without it, the likeliest of each. */
+  crossed(
+    clients: ClientPlan[] | undefined,
+    moments: (Trigger & { client: string })[],
+    thorough: boolean,
+  ): ScenarioPlan[] {
+    if (!clients) return [];
+    const everyday = moments.flatMap((when) => [
+      ...this.everydayFaults(when, undefined, thorough ? SIZES : [1.5]),
+      ...(thorough ? this.partsOfServers().flatMap((nodes) => this.linkFaults(when, nodes, [1.5])) : []),
+    ]);
+    const survived = thorough ? moments.flatMap((when) => designFaultsAt(when, this.lock.survives, this.profile)) : [];
+    return [
+      ...everyday.map((fault) => ({ clients, faults: [fault] })),
+      ...survived.map((design) => ({ clients, ...design })),
+    ];
+  }
+
+  /** One server, and a bare majority. */
+  private partsOfServers(): number[][] {
+    const { nodes } = this.lock;
+    return nodes === 1 ? [] : nodes === 2 ? [[0]] : [[0], range(majorityOf(nodes))];
+  }
+
+  private everydayFaults(when: Trigger & { client: string }, nodes: number[] | undefined, sizes: number[]): Fault[] {
+    const { client } = when;
+    const moment = when.on === "command" ? when.moment : "step";
+    const onClient = [
+      ...sizes.map((size) => verbs.pause({ client, when, forMs: this.ttl(size) })),
+      verbs.kill({ client, when }),
+    ];
+    const onServers = [
+      verbs.serverStall({ when, forMs: this.ttl(1.5) }),
+      verbs.serverDown({ when, forMs: this.ttl(0.5) }),
+      ...(this.profile.usesScripts ? [verbs.scriptFlush({ when })] : []),
+      ...(this.profile.needsReplicas ? [verbs.replicationLag({ when, ms: this.ttl(1.5) })] : []),
+    ];
+    return [
+      ...(moment === "before" ? onServers : onClient),
+      ...(moment === "step" ? [verbs.workThrows({ client, when })] : []),
+      ...this.linkFaults(when, nodes, sizes),
+    ];
+  }
+
+  linkFaults(trigger: Trigger & { client: string }, nodes: number[] | undefined, sizes: number[]): Fault[] {
+    // Aimed at some servers, it waits for the command on one of those.
+    const when = trigger.on === "command" && nodes ? { ...trigger, node: nodes[0] } : trigger;
+    const link = { client: trigger.client, when, ...(nodes && { nodes }) };
+    const delays = (direction: "requests" | "replies"): Fault[] =>
+      sizes.map((size) => verbs.delay({ ...link, direction, ms: this.ttl(size) }));
+    const refusal = verbs.reset({ ...link, forMs: this.ttl(1.5) });
+    if (when.on === "command") {
+      return when.moment === "after"
+        ? [...delays("replies"), verbs.reset(link)]
+        : [...delays("requests"), verbs.reset(link), refusal, verbs.errorReply(link)];
+    }
+    const slow = verbs.delay({ ...link, direction: "replies", ms: this.ttl(0.5), forMs: this.ttl(4) });
+    return [...sizes.map((size) => verbs.partition({ ...link, forMs: this.ttl(size) })), refusal, slow];
+  }
+}

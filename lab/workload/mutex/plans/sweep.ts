@@ -1,0 +1,250 @@
+import type { Fault } from "../../../model/faults.js";
+import type { Declaration } from "../../../model/lock.js";
+import { range } from "../../../model/numbers.js";
+import {
+  type ClientPlan,
+  clientName,
+  DEFAULT_KEY,
+  hangLimitMs,
+  OTHER_KEY,
+  type Plan,
+  type Task,
+} from "../../../model/plan.js";
+import type { LongTtl } from "../../../model/profile.js";
+import { LONG_HOLD_TTLS, type Profile, planBase, ttlOf } from "../../../model/profile.js";
+import type { ScenarioPlan } from "../../../model/scenario.js";
+import { unsupportedOnService } from "../../../model/service.js";
+import * as verbs from "../../../model/verbs.js";
+import { consensusPlans } from "./consensus-sweep.js";
+import { designPlans } from "./design-sweep.js";
+import { givingUp, halfLease, lockingAgain, oneError, secondKey, timeouts } from "./duty-sweep.js";
+import { boundaries, FaultGrid, MAX_COMMANDS } from "./fault-grid.js";
+import { outagePlans, slotPlans } from "./outage-sweep.js";
+import { afterFirstLease, longHold, rivals } from "./rivals.js";
+
+const { after, afterCommand, at, beforeCommand, client } = verbs;
+
+/** What clearing a dead holder's lock may add to an acquire, which no calm run shows. */
+const TAKEOVER_COMMANDS = 2;
+
+/** The systematic part of a search: each kind of fault at each command boundary of a calm run. */
+export function sweepPlans(profile: Profile, lock: Declaration, seed: number, long?: LongTtl): Plan[] {
+  const sweep = new Sweep(profile, lock);
+  const families = [
+    sweep.calm(),
+    oneError(profile),
+    givingUp(profile, lock),
+    lockingAgain(profile, lock),
+    secondKey(profile, lock),
+    designPlans(profile),
+    sweep.quorum(),
+    sweep.holder(),
+    sweep.waiter(),
+    sweep.afterwards(),
+    sweep.lastWord(),
+    sweep.takeover(),
+    sweep.extras(),
+    outagePlans(profile),
+    slotPlans(profile),
+    consensusPlans(profile),
+    long ? longPlans(long, lock) : [],
+  ];
+  const possible = families.map((family) => family.filter((plan) => !unsupportedOnService(profile.service, plan)));
+  return interleaved(possible).map((plan, index) => ({ ...planBase(profile, 0), ...plan, seed: seed + index }));
+}
+
+/** A part of the sweep at the long TTL. */
+function longPlans({ profile, breadth }: LongTtl, lock: Declaration): ScenarioPlan[] {
+  const plans = {
+    one: () => [halfLease(profile)],
+    calm: () => [halfLease(profile), { clients: longHold(profile), faults: [] }],
+    all: () => [...new Sweep(profile, lock).calm(), ...timeouts(profile, lock)],
+  }[breadth]();
+  // A short lease is over before an election is, which would hide what the failover does.
+  const elections = profile.deployment === "standalone" ? [] : designPlans(profile, ["failover"]);
+  return [...plans, ...elections].map((plan) => ({ ...planBase(profile, 0), ...plan }));
+}
+
+/** So that a search that is cut short has still seen some of every part of every family. */
+function interleaved<Item>(families: Item[][]): Item[] {
+  const GOLDEN = 0.618033988749895;
+  const ranked = families.flatMap((family) =>
+    family.map((item, index) => ({ item, rank: ((index * GOLDEN) % 1) * Math.min(family.length, 100) })),
+  );
+  return ranked.sort((first, second) => first.rank - second.rank).map(({ item }) => item);
+}
+
+class Sweep {
+  private readonly ttl: (times: number) => number;
+  private readonly grid: FaultGrid;
+
+  constructor(
+    private readonly profile: Profile,
+    private readonly lock: Declaration,
+  ) {
+    this.ttl = ttlOf(profile);
+    this.grid = new FaultGrid(profile, lock);
+  }
+
+  calm(): ScenarioPlan[] {
+    const buyers = range(this.lock.permits + 2).map((index) =>
+      client(clientName(index), { holdMs: this.ttl(0.05), rounds: 3, persistMs: this.ttl(3) }),
+    );
+    const workloads = [buyers, ...[0.2, 0.8, 1.4, LONG_HOLD_TTLS].flatMap((hold) => this.workloads(hold))];
+    return workloads.map((clients) => ({ clients, faults: [] }));
+  }
+
+  /** What a lock declares beyond plain locking: a queue, reentry, several keys. */
+  extras(): ScenarioPlan[] {
+    const { fair, reentrant, multi } = this.lock;
+    const holdMs = this.ttl(0.6);
+    const waiting = (task?: Partial<Task>): ClientPlan[] =>
+      rivals(this.profile, after("A", "read")).map((rival) => ({
+        ...rival,
+        tasks: rival.tasks.map((usual) => ({ ...usual, ...task })),
+      }));
+    const queue = range(5).map((index) =>
+      client(clientName(index), { start: at(this.ttl(0.03) * index), holdMs: this.ttl(0.2), rounds: 2 }),
+    );
+    const workloads = [
+      ...(fair ? [queue] : []),
+      ...(reentrant ? [[client("A", { holdMs, innerKey: DEFAULT_KEY }), ...waiting()]] : []),
+      ...(multi ? [[client("A", { holdMs, alsoKeys: [OTHER_KEY] }), ...waiting({ key: OTHER_KEY })]] : []),
+      ...(multi ? [[client("A", { holdMs, key: OTHER_KEY }), ...waiting({ alsoKeys: [OTHER_KEY] })]] : []),
+    ];
+    const moments = [
+      ...boundaries("A", "call", this.profile.acquireCommands),
+      ...boundaries("A", "enter", reentrant ? 2 : 0),
+    ];
+    return workloads.flatMap((clients) => [{ clients, faults: [] }, ...this.grid.crossed(clients, moments, false)]);
+  }
+
+  /** Faults on the first holder, while others wait for the lock. */
+  holder(): ScenarioPlan[] {
+    const { acquireCommands, workCommands, releaseCommands } = this.profile;
+    const acquiring = boundaries("A", "call", acquireCommands);
+    const working = [after("A", "read"), after("A", "worked")];
+    const short = [...acquiring, ...working, ...boundaries("A", "exit", releaseCommands)];
+    const long = [...acquiring, after("A", "read"), ...boundaries("A", "enter", workCommands)];
+    const shortly = [client("A", { holdMs: this.ttl(0.2) }), ...rivals(this.profile, afterFirstLease(this.profile))];
+    const [early, withSibling] = this.workloads(0.2);
+    return [
+      ...this.grid.crossed(shortly, short, true),
+      ...this.grid.crossed(longHold(this.profile), long, true),
+      ...this.grid.crossed(early, acquiring, false),
+      ...this.grid.crossed(withSibling, short, false),
+    ];
+  }
+
+  /** Faults on a client that is waiting, whose holder releases meanwhile. */
+  waiter(): ScenarioPlan[] {
+    const clients = [
+      client("A", { holdMs: this.ttl(0.2) }),
+      ...rivals(this.profile, after("A", "read")),
+      this.latecomer(),
+    ];
+    return this.grid.crossed(clients, boundaries("B", "call", 3), false);
+  }
+
+  /** A's last word from the servers comes late, and it reaches them no more: a lease counted from a reply shows. */
+  lastWord(): ScenarioPlan[] {
+    const { acquireCommands, workCommands } = this.profile;
+    const [clients = []] = this.workloads(LONG_HOLD_TTLS);
+    return [...boundaries("A", "call", acquireCommands), ...boundaries("A", "enter", workCommands)]
+      .filter(({ moment }) => moment === "after")
+      .map((when) => ({
+        clients,
+        faults: [
+          verbs.delay({ client: "A", when, direction: "replies", ms: this.ttl(0.5) }),
+          verbs.delay({ client: "A", when, direction: "requests", ms: this.ttl(LONG_HOLD_TTLS) }),
+        ],
+      }));
+  }
+
+  /** Two clients find a dead holder's lease just run out, and the first is slow to act on what it saw. */
+  takeover(): ScenarioPlan[] {
+    const taker = (name: string, lateTtls: number): ClientPlan =>
+      client(name, { start: after("A", "read", { plusMs: this.ttl(lateTtls) }), holdMs: this.ttl(0.8) });
+    const clients = [client("A", { holdMs: this.ttl(0.2) }), taker("B", 1.1), taker("C", 1.2)];
+    return range(Math.min(MAX_COMMANDS.call, this.profile.acquireCommands + TAKEOVER_COMMANDS)).map((index) => ({
+      clients,
+      faults: [
+        verbs.kill({ client: "A", when: after("A", "read") }),
+        verbs.delay({
+          client: "B",
+          when: beforeCommand("B", { nth: index + 1 }),
+          direction: "requests",
+          ms: this.ttl(0.4),
+        }),
+      ],
+    }));
+  }
+
+  /** A passing fault in one call must leave the client fit for its next, long one. */
+  afterwards(): ScenarioPlan[] {
+    const { acquireCommands, workCommands, releaseCommands } = this.profile;
+    const next = { start: after("A", "return"), holdMs: this.ttl(LONG_HOLD_TTLS), persistMs: this.ttl(3) };
+    const holdMs = this.ttl(workCommands > 0 ? (1.2 * LONG_HOLD_TTLS) / workCommands : 0.2);
+    const clients = [
+      { name: "A", tasks: [{ holdMs }, next] },
+      ...rivals(this.profile, after("A", "call", { round: 2, plusMs: this.ttl(1.2) })),
+    ];
+    const moments = [
+      ...boundaries("A", "call", acquireCommands),
+      ...boundaries("A", "enter", Math.min(workCommands, 1)),
+      ...boundaries("A", "exit", releaseCommands),
+    ];
+    const faults = moments.flatMap((when) => [
+      verbs.reset({ client: "A", when }),
+      ...(when.moment === "before" ? [verbs.errorReply({ client: "A", when })] : []),
+    ]);
+    return [...faults, verbs.workThrows({ client: "A", when: after("A", "worked") })].map((fault) => ({
+      clients,
+      faults: [fault],
+    }));
+  }
+
+  /** What only a lock on several servers can get wrong. */
+  quorum(): ScenarioPlan[] {
+    const { nodes, permits } = this.lock;
+    const { minority } = this.profile;
+    if (nodes === 1) return [];
+    const forMs = hangLimitMs(planBase(this.profile, 0)) + this.ttl(2);
+    const one = [client("A", { holdMs: this.ttl(0.2), persistMs: this.ttl(3.5) })];
+    const lasting = [at(0), after("A", "read")].flatMap((when) => [
+      verbs.serverDown({ nodes: minority, when, forMs: this.ttl(4) }),
+      verbs.partition({ client: "A", nodes: minority, when, forMs }),
+    ]);
+    // Each client is kept from another part of the servers, so that no two majorities are the same.
+    const crowd = range(permits + 1).map((index) =>
+      client(clientName(index), { start: at(this.ttl(0.1) * index), holdMs: this.ttl(0.8), persistMs: this.ttl(0.5) }),
+    );
+    const lost = Math.max(1, minority.length);
+    const splits = [verbs.errorReply, verbs.partition, verbs.reset].map((verb) =>
+      crowd.map(({ name }, index): Fault => {
+        const cut = { client: name, nodes: range(lost).map((offset) => (index * lost + offset) % nodes), when: at(0) };
+        return verb === verbs.errorReply ? verbs.errorReply(cut) : verb({ ...cut, forMs: this.ttl(1.5) });
+      }),
+    );
+    return [
+      ...(minority.length > 0 ? lasting.map((fault) => ({ clients: one, faults: [fault] })) : []),
+      ...splits.map((faults) => ({ clients: crowd, faults })),
+    ];
+  }
+
+  /** A holds for so many TTLs while others wait: other clients, and then a second call of its own too. */
+  private workloads(hold: number): ClientPlan[][] {
+    const first = { holdMs: this.ttl(hold) };
+    const start = afterCommand("A", { plusMs: this.ttl(0.02), orAtMs: this.ttl(0.1) });
+    const alone = [client("A", first), ...rivals(this.profile, start)];
+    if (!this.lock.concurrent) return [alone];
+    const sibling = { start, holdMs: this.ttl(0.8), persistMs: this.ttl(5) };
+    const later = rivals(this.profile, after("A", "enter", { round: 2, orAtMs: this.ttl(3) }), this.ttl(0.2));
+    return [alone, [{ name: "A", tasks: [first, sibling] }, ...later]];
+  }
+
+  private latecomer(): ClientPlan {
+    const start = after("A", "return");
+    return client(clientName(this.lock.permits + 1), { start, holdMs: this.ttl(0.8), persistMs: this.ttl(3) });
+  }
+}

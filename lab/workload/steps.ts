@@ -1,0 +1,34 @@
+import type { EnterEvent, ExitEvent, LookEvent, ReturnEvent } from "../model/history.js";
+
+/** One call to `withLock`, as the lab orders it from a client. */
+export interface CallOrder {
+  client: string;
+  call: number;
+  key: string;
+  alsoKeys?: string[] | undefined;
+  /** A call that the work makes itself. */
+  inner?: CallOrder | undefined;
+  holdMs: number;
+  sliceMs: number;
+  heed: boolean;
+}
+
+/** A point where the client waits for the lab: to use the stock, and so that a fault can land exactly there. */
+export type StepReport =
+  EnterEvent | ExitEvent | { type: "read" | "nest" | "worked" | "write"; time: number; client: string; call: number };
+
+/** What the client tells the lab without waiting. */
+export type Note = LookEvent | ReturnEvent | { type: "misuse"; message: string };
+
+/** The lab's answer at a step: carry on, the stock refused, or the work now throws or never ends. */
+export type Directive = "go" | "refused" | "throw" | "hang";
+
+/** What an engine gives the workload inside a client. */
+export interface ClientHost {
+  /** The lab's clock. */
+  now(): number;
+  /** A timer of the client's own process, so that a pause holds it back. */
+  after(ms: number, run: () => void): void;
+  note(note: Note): void;
+  step(report: StepReport): Directive | Promise<Directive>;
+}

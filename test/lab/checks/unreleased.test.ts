@@ -1,0 +1,68 @@
+import { expect, it } from "vitest";
+import { history } from "../../support/history-builder.js";
+
+const worked = (lock = {}) => history(lock).learnedAs().acquire(0, "A").exit(100, "A");
+
+it("blames a call that settles with its lock still there, and quotes what it threw", () => {
+  expect(worked().return(101, "A").kinds(500)).toEqual(["unreleased bug no-release"]);
+  expect(worked().ask(101, "A", "eval", "0").return(102, "A").kinds(500)).toEqual([
+    "unreleased bug ineffective-release",
+  ]);
+  expect(worked().return(101, "A", "no such function").findings(500)).toMatchObject([
+    { cause: "failed-release", summary: expect.stringContaining('"no such function"') },
+  ]);
+});
+
+it.each([
+  [199, []],
+  [202, ["unreleased bug no-release"]],
+])("waits a tenth of a TTL for a release that is not awaited: at %i ms it finds %j", (time, kinds) => {
+  expect(worked().return(101, "A").del(time, "A").kinds(500)).toEqual(kinds);
+});
+
+it("lets a lock keep its key that says so", () => {
+  expect(worked({ releases: false }).return(101, "A").kinds(500)).toEqual([]);
+});
+
+it("lets a call leave what keeps nobody out", () => {
+  const run = worked().set(50, "A", { key: "audit" }).del(101, "A").return(102, "A");
+  expect(run.kinds(500)).toEqual([]);
+});
+
+it("excuses a release that a fault touched, and not one that came after a fault", () => {
+  const failed = () => worked().ask(101, "A", "eval", "1").return(102, "A");
+  expect(failed().fault(100, "reset", { client: "A" }).kinds(500)).toEqual([]);
+  expect(failed().fault(50, "reset", { client: "A" }).kinds(500)).toEqual(["unreleased bug ineffective-release"]);
+});
+
+it("blames a call that gave up only if no fault touched it at all", () => {
+  const gaveUp = () => history().learnedAs().call(0, "A").set(10, "A").return(100, "A");
+  expect(gaveUp().kinds(500)).toEqual(["unreleased bug abandoned-attempt"]);
+  expect(gaveUp().fault(5, "reset", { client: "A" }).kinds(500)).toEqual([]);
+});
+
+it("does not blame one call for what another on its client still holds", () => {
+  const run = history().learnedAs().call(0, "A#2").acquire(0, "A").return(100, "A#2");
+  expect(run.kinds(500)).toEqual([]);
+});
+
+it.each([
+  [[0], []],
+  [[0, 1], ["unreleased bug abandoned-attempt"]],
+])("counts keys that are left on servers %j of three as %j", (nodes, kinds) => {
+  const run = history({ nodes: 3 }).learnedAs().call(0, "A").set(10, "A", { nodes }).return(100, "A");
+  expect(run.kinds(500)).toEqual(kinds);
+});
+
+it.each([
+  [400, []],
+  [410, ["unreleased bug unknown"]],
+])("takes a fresh client's entry at %i ms, where no mark is left, for %j", (time, kinds) => {
+  const run = worked().del(101, "A").return(102, "A").call(300, "probe-1").ask(300, "probe-1");
+  expect(run.ask(time, "probe-1").set(time, "probe-1").enter(time, "probe-1").kinds()).toEqual(kinds);
+});
+
+it("does not take a fresh client that is slow to ask for one that was kept out", () => {
+  const run = worked().del(101, "A").return(102, "A").call(300, "probe-1").ask(300, "probe-1", "incr", "1");
+  expect(run.set(900, "probe-1").enter(900, "probe-1").kinds()).toEqual([]);
+});

@@ -1,1 +1,0 @@
-import "../../examples/vitest/lock.test.js";

@@ -1,0 +1,17 @@
+import { expect, it } from "vitest";
+import { describeReal } from "../../lab/engines/real/harness.js";
+import { bugsOf, kindOf } from "./support.js";
+
+describeReal("real servers", () => {
+  it.each([
+    ["redlock-5", "overlap stale-grant"],
+    ["redis-semaphore-mutex", "crash unhandled-rejection"],
+    ["redis-semaphore-mutex", "overlap silent-loss"],
+  ])("confirm that examples/%s.ts has the bug %s", async (example, kind) => {
+    const bugs = await bugsOf("test", `examples/${example}.ts`);
+    const plan = bugs.find((bug) => kindOf(bug) === kind)?.replay ?? "";
+    const replayed = await bugsOf("replay", plan, "--confirm");
+    const { confirmed, reason } = replayed.find((bug) => kindOf(bug) === kind) ?? {};
+    expect(confirmed, reason).toBe(true);
+  });
+});

@@ -1,0 +1,1 @@
+import "../../../examples/vitest/lock.test.js";

@@ -1,0 +1,18 @@
+import { SUITE_TTL_MS } from "../../lab/commands/commands.js";
+import { setupFor } from "../../lab/commands/on-locks.js";
+import type { Options } from "../../lab/commands/options.js";
+import type { LockUnderTest } from "../../lab/learn/lock-under-test.js";
+import { prepareLock } from "../../lab/learn/lock-under-test.js";
+import type { Lab } from "../../lab/runner/lab.js";
+import type { LoadedLock } from "../../lab/runner/loaded-lock.js";
+
+/** A lock on the simulator, as it is usually deployed. */
+export async function prepareOnSimulator(
+  lab: Lab,
+  lock: LoadedLock,
+  options: Pick<Options, "ttlMs" | "guard"> = {},
+): Promise<LockUnderTest> {
+  const runner = await lab.runner("sim");
+  const setup = setupFor(lock, options.ttlMs ?? SUITE_TTL_MS, options);
+  return prepareLock(lab, runner, lock, setup);
+}
