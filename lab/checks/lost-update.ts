@@ -1,5 +1,6 @@
 import type { HistoryEvent, StockEvent } from "../model/history.js";
 import type { Hold } from "../trial/claims.js";
+import { damageIn } from "../trial/cost.js";
 import type { Trial } from "../trial/trial.js";
 import { bugUnlessExcused, type Check, type Detection, groupedByKey } from "./detection.js";
 import { judgeOverlap } from "./overlap.js";
@@ -48,6 +49,7 @@ function judgeLoss(lost: Sale, sale: Sale, trial: Trial): Detection {
       return {
         summary: `${how} ${seller} then wrote over ${whose} sale, so the stock was oversold.`,
         fix: told?.fix,
+        damage: damageIn(trial),
         promise: "Nobody writes to the stock between a holder's read and its write.",
         climax: {
           client: seller,

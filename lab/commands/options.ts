@@ -1,7 +1,8 @@
 import type { Deployment } from "../model/deployment.js";
+import type { FailOn } from "../model/finding.js";
 import type { EngineName, RealEngineName } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
-import type { CommandResults, FailOn } from "../model/report.js";
+import type { CommandResults } from "../model/report.js";
 import type { ServiceName } from "../model/service.js";
 import type { Shard } from "../model/shard.js";
 import type { Progress, Watch } from "../search/budget.js";

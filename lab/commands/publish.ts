@@ -1,7 +1,8 @@
 import { type Draft, saveReport } from "../../reports/save.js";
+import type { FailOn } from "../model/finding.js";
 import { exitCodeOf, failingFindings } from "../model/gate.js";
 import type { CommandResults } from "../model/report.js";
-import { DEFAULT_OUT, type FailOn, type Report } from "../model/report.js";
+import { DEFAULT_OUT, type Report } from "../model/report.js";
 import { VERSION } from "../system/version.js";
 import type { Options } from "./options.js";
 import { shareable } from "./shareable.js";

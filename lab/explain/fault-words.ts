@@ -1,4 +1,5 @@
-import { durationOf, type LastingError } from "../model/faults.js";
+import type { LastingError } from "../model/fault-kinds.js";
+import { durationOf } from "../model/faults.js";
 import type { CommandEvent, FaultEvent } from "../model/history.js";
 import { duration, fromBytes, listed, shortened } from "../model/words.js";
 

@@ -1,5 +1,5 @@
 import type { Detection } from "../checks/detection.js";
-import type { FaultKind } from "../model/faults.js";
+import type { FaultKind } from "../model/fault-kinds.js";
 import type { CheckName, StoryLine } from "../model/finding.js";
 import type { CommandEvent, ExitEvent } from "../model/history.js";
 import { isAliveAt, type Mark } from "../model/marks.js";

@@ -15,7 +15,6 @@ import { storyOf } from "../explain/story.js";
 import { type Finding, type FindingKind, kindKey } from "../model/finding.js";
 import type { History } from "../model/history.js";
 import { holdsOf } from "../trial/claims.js";
-import { damageIn } from "../trial/cost.js";
 import { type Guarantees, Trial } from "../trial/trial.js";
 import { doubtAbout, unlessBlamed, whyBroken, whyStalled } from "./doubts.js";
 
@@ -80,9 +79,8 @@ export function judge(history: History, lock: Guarantees): Judgement {
       detections.map((detection) => {
         const { check, blame, cause, time } = detection;
         const explanation = detection.explain();
-        const { summary, promise } = explanation;
+        const { summary, promise, damage } = explanation;
         const story = storyOf(detection, explanation, trial, holds);
-        const damage = check === "lost-update" ? damageIn(trial) : undefined;
         return {
           check,
           blame,

@@ -1,5 +1,6 @@
 import type { CommandEvent } from "../model/history.js";
-import { type KeyState, keysAt } from "../model/keys.js";
+import { keysAt } from "../model/history.js";
+import type { KeyState } from "../model/keys.js";
 import { isOnServerAt } from "../model/marks.js";
 import type { Stay, Trial } from "../trial/trial.js";
 

@@ -1,4 +1,4 @@
-import { keysAt } from "../model/keys.js";
+import { keysAt } from "../model/history.js";
 import type { Part } from "../model/learned.js";
 import { isAliveAt, type Mark } from "../model/marks.js";
 import { bestMatch, hasId } from "../model/patterns.js";

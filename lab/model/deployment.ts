@@ -1,5 +1,5 @@
-import type { FaultKind, LastingError } from "./faults.js";
-import type { Plan } from "./plan.js";
+import type { FaultKind, LastingError } from "./fault-kinds.js";
+import type { Fault } from "./faults.js";
 
 /**
  * How a lock reaches Redis. `standalone` is one server, a master with a replica behind one address, or several
@@ -34,12 +34,16 @@ export const LASTING_ERRORS_OF: Record<Deployment, readonly LastingError[]> = {
   cluster: ["OOM", "CLUSTERDOWN"],
 };
 
-export const deploymentOf = (plan: Pick<Plan, "deployment">): Deployment => plan.deployment ?? "standalone";
+export const deploymentOf = (plan: { deployment?: Deployment | undefined }): Deployment =>
+  plan.deployment ?? "standalone";
 
 const OUTAGES: readonly FaultKind[] = ["server-stall", "server-down", "restart-empty"];
 
 /** Why the plan's deployment cannot have one of its faults. */
-export function unsupportedOnDeployment(plan: Plan): string | undefined {
+export function unsupportedOnDeployment(plan: {
+  deployment?: Deployment | undefined;
+  faults: Fault[];
+}): string | undefined {
   const deployment = deploymentOf(plan);
   const name = DEPLOYMENT_NAMES[deployment];
   for (const fault of plan.faults) {

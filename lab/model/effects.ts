@@ -1,4 +1,4 @@
-import type { LastingError } from "./faults.js";
+import type { LastingError } from "./fault-kinds.js";
 import type { KeyState } from "./keys.js";
 
 export type Direction = "requests" | "replies";

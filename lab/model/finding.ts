@@ -63,3 +63,5 @@ export function outcomeOf(findings: readonly FindingKind[]): Outcome {
   }
   return outcome;
 }
+
+export type FailOn = "bug" | "limit" | "none";

@@ -1,4 +1,5 @@
-import type { Command, ExitCode, FailOn, Result } from "./report.js";
+import type { FailOn } from "./finding.js";
+import type { Command, ExitCode, Result } from "./report.js";
 
 const DEFAULT_GATES: Record<Command, FailOn> = {
   run: "bug",

@@ -146,3 +146,13 @@ export interface History {
 
 /** What the work throws on purpose. */
 export const WORK_ERROR = "the protected work failed";
+
+/** What commands had left on each server by then, whether or not it has run out. */
+export function keysAt(events: readonly HistoryEvent[], time: number): (KeyState & { node: number })[] {
+  const states = new Map<string, KeyState & { node: number }>();
+  for (const event of events) {
+    if (event.type !== "command" || event.time > time) continue;
+    for (const state of event.changes) states.set(`${event.node} ${state.key}`, { ...state, node: event.node });
+  }
+  return [...states.values()].filter(({ type }) => type !== "none");
+}

@@ -1,5 +1,3 @@
-import type { HistoryEvent } from "./history.js";
-
 /**
  * One key as the lab sees it; on another service than Redis, a node or a held lock as a string, and a row as a hash.
  * Names and values are byte strings: one character a byte.
@@ -48,12 +46,7 @@ export function withoutDueFields(state: KeyState, time: number): KeyState {
   return { ...rest, items, ...(left.length > 0 && { fieldsExpireAt: left }) };
 }
 
-/** What commands had left on each server by then, whether or not it has run out. */
-export function keysAt(events: readonly HistoryEvent[], time: number): (KeyState & { node: number })[] {
-  const states = new Map<string, KeyState & { node: number }>();
-  for (const event of events) {
-    if (event.type !== "command" || event.time > time) continue;
-    for (const state of event.changes) states.set(`${event.node} ${state.key}`, { ...state, node: event.node });
-  }
-  return [...states.values()].filter(({ type }) => type !== "none");
-}
+export const DEFAULT_KEY = "stock";
+
+/** The second key of a search. Its hash tag puts it in the same slot of a Cluster. */
+export const OTHER_KEY = "{stock}till";

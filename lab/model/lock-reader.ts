@@ -1,9 +1,10 @@
 import type { CommandEvent, HistoryEvent } from "./history.js";
 import type { KeyState } from "./keys.js";
+import { DEFAULT_KEY } from "./keys.js";
 import type { Learned, Part } from "./learned.js";
 import { type Mark, RECORD, TRUSTED_SHARE } from "./marks.js";
 import { hasId, type Match, matchAmong } from "./patterns.js";
-import { DEFAULT_KEY, type Plan } from "./plan.js";
+import type { Plan } from "./plan.js";
 import type { Phase } from "./trigger.js";
 
 /** What a trial's keys are read by. */

@@ -1,5 +1,5 @@
 import type { Deployment } from "./deployment.js";
-import type { DesignFaultKind } from "./faults.js";
+import type { DesignFaultKind } from "./fault-kinds.js";
 import type { CheckName, Expectation } from "./finding.js";
 import type { ServiceName } from "./service.js";
 

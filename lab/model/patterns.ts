@@ -1,4 +1,4 @@
-import { DEFAULT_KEY } from "./plan.js";
+import { DEFAULT_KEY } from "./keys.js";
 import { fromBytes, toBytes } from "./words.js";
 
 /**

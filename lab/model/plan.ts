@@ -57,9 +57,6 @@ export interface Plan {
   experiment?: Experiment | undefined;
 }
 
-export const DEFAULT_KEY = "stock";
-/** The second key of a search. Its hash tag puts it in the same slot of a Cluster. */
-export const OTHER_KEY = "{stock}till";
 export const INITIAL_STOCK = 100;
 
 /** A, B, C, … Z, A2, B2, … */

@@ -1,6 +1,6 @@
 import type { Cost } from "./cost.js";
 import type { Deployment } from "./deployment.js";
-import type { FaultKind } from "./faults.js";
+import type { FaultKind } from "./fault-kinds.js";
 import type { Expectation, Finding, Verdict } from "./finding.js";
 import type { History } from "./history.js";
 import type { LockFacts } from "./learned.js";
@@ -131,7 +131,6 @@ export const NOT_REACHED = "The run did not get this far.";
 export const DEFAULT_OUT = "locklab-report";
 
 export type Command = "run" | "test" | "replay" | "margins" | "check";
-export type FailOn = "bug" | "limit" | "none";
 export type ExitCode = 0 | 1 | 2 | 3;
 
 /** What `--json` prints, and `report.json` holds. */

@@ -1,4 +1,4 @@
-import type { FaultKind } from "./faults.js";
+import type { FaultKind } from "./fault-kinds.js";
 import type { Plan } from "./plan.js";
 
 export const SERVICE_NAMES = ["redis", "etcd", "zookeeper", "consul", "postgres"] as const;

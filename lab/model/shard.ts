@@ -1,6 +1,5 @@
-import type { FindingKind } from "./finding.js";
+import type { FailOn, FindingKind } from "./finding.js";
 import type { Declaration } from "./lock.js";
-import type { FailOn } from "./report.js";
 
 export const MAX_SHARDS = 1024;
 

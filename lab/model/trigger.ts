@@ -1,4 +1,4 @@
-import type { FaultKind } from "./faults.js";
+import type { FaultKind } from "./fault-kinds.js";
 
 /** The points of one call, in order. `worked` is after the last look and before the write. */
 export const STEPS = ["call", "enter", "read", "worked", "write", "exit", "return"] as const;

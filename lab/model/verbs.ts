@@ -1,4 +1,5 @@
-import type { FaultKind, FaultOf, Nodes } from "./faults.js";
+import type { FaultKind, Nodes } from "./fault-kinds.js";
+import type { FaultOf } from "./faults.js";
 import type { CheckName, Outcome } from "./finding.js";
 import type { ClientPlan, Task } from "./plan.js";
 import type { CommandTrigger, FaultTrigger, Step, StepTrigger, TimeTrigger } from "./trigger.js";

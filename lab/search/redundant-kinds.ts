@@ -1,5 +1,5 @@
 import type { LockUnderTest } from "../learn/lock-under-test.js";
-import { isDesignFault } from "../model/faults.js";
+import { isDesignFault } from "../model/fault-kinds.js";
 import type { Acceptance } from "../model/lock.js";
 import type { Sighting } from "../model/shard.js";
 import { isUnacceptedBug } from "../model/verdict.js";

@@ -1,4 +1,5 @@
-import { aftermathMs, clientOf, isDesignFault, killsClient } from "../model/faults.js";
+import { isDesignFault } from "../model/fault-kinds.js";
+import { aftermathMs, clientOf, killsClient } from "../model/faults.js";
 import type { CheckName } from "../model/finding.js";
 import type {
   CallEvent,

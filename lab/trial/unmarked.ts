@@ -1,7 +1,7 @@
 import type { KeyState } from "../model/keys.js";
+import { DEFAULT_KEY } from "../model/keys.js";
 import { isAliveAt, type Mark } from "../model/marks.js";
 import { bestMatch } from "../model/patterns.js";
-import { DEFAULT_KEY } from "../model/plan.js";
 import type { Stay, Trial } from "./trial.js";
 
 /** What is known of a holder that wrote no mark of its own. `had` are those of its client. */

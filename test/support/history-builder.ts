@@ -1,5 +1,6 @@
 import { judge } from "../../lab/judge/judge.js";
-import { durationOf, type Fault, type FaultFields, type FaultKind } from "../../lab/model/faults.js";
+import type { FaultFields, FaultKind } from "../../lab/model/fault-kinds.js";
+import { durationOf, type Fault } from "../../lab/model/faults.js";
 import { type Finding, kindKey } from "../../lab/model/finding.js";
 import type { History, HistoryEvent, Problem, Token } from "../../lab/model/history.js";
 import type { KeyState } from "../../lab/model/keys.js";

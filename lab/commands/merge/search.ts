@@ -1,4 +1,4 @@
-import type { FaultKind } from "../../model/faults.js";
+import type { FaultKind } from "../../model/fault-kinds.js";
 import { kindKey } from "../../model/finding.js";
 import { sum } from "../../model/numbers.js";
 import type { Coverage, Result } from "../../model/report.js";

@@ -10,13 +10,14 @@ import type {
   Problem,
   StallEvent,
 } from "../../model/history.js";
+import { DEFAULT_KEY } from "../../model/keys.js";
 import type { Learned } from "../../model/learned.js";
 import { Ledger } from "../../model/ledger.js";
 import { MAX_TRIAL_EVENTS } from "../../model/limits.js";
 import { majorityOf, type Sequencer } from "../../model/lock.js";
 import { isAliveAt, isLock, type Mark } from "../../model/marks.js";
 import { nameOn } from "../../model/patterns.js";
-import { DEFAULT_KEY, graceMs, hangLimitMs, type Plan, patienceMs } from "../../model/plan.js";
+import { graceMs, hangLimitMs, type Plan, patienceMs } from "../../model/plan.js";
 import { SERVICES, type ServiceName } from "../../model/service.js";
 import { fromBytes } from "../../model/words.js";
 import { Callers } from "../../workload/callers.js";

@@ -1,5 +1,6 @@
 import type { Direction, Effect } from "../../model/effects.js";
-import { clientOf, durationOf, type Fault, type FaultOf, type Nodes } from "../../model/faults.js";
+import type { Nodes } from "../../model/fault-kinds.js";
+import { clientOf, durationOf, type Fault, type FaultOf } from "../../model/faults.js";
 import { isBoundToConnection, type Mark } from "../../model/marks.js";
 import { range } from "../../model/numbers.js";
 

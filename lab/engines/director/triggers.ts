@@ -1,4 +1,4 @@
-import type { FaultKind } from "../../model/faults.js";
+import type { FaultKind } from "../../model/fault-kinds.js";
 import type { Step, Trigger } from "../../model/trigger.js";
 
 export interface Cue {

@@ -1,5 +1,5 @@
 import type { Effect } from "../../model/effects.js";
-import type { LastingError } from "../../model/faults.js";
+import type { LastingError } from "../../model/fault-kinds.js";
 import { countedFrom, type KeyState } from "../../model/keys.js";
 import type { ClusterView } from "../../services/redis/model/contract.js";
 import type { Lua } from "../../services/redis/model/lua.js";

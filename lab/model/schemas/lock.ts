@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { DEPLOYMENTS } from "../deployment.js";
-import { DESIGN_FAULTS } from "../faults.js";
+import { DESIGN_FAULTS } from "../fault-kinds.js";
 import { CHECKS, type Expectation } from "../finding.js";
 import type { Declaration } from "../lock.js";
 import { SERVICE_NAMES } from "../service.js";

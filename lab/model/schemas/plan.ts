@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { DEPLOYMENTS } from "../deployment.js";
-import { clientOf, type Fault, type FaultKind, LASTING_ERRORS } from "../faults.js";
+import { type FaultKind, LASTING_ERRORS } from "../fault-kinds.js";
+import { clientOf, type Fault } from "../faults.js";
 import { durationsIn, excessOf, longestMs, MAX_TTL_MS } from "../limits.js";
 import type { Plan } from "../plan.js";
 import { PHASES, STEPS, type Trigger } from "../trigger.js";

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { check } from "../../../lab/logs/check.js";
 import { refuseIfFarTooLarge } from "../../../lab/logs/read/estimate.js";
-import { DESIGN_FAULTS } from "../../../lab/model/faults.js";
+import { DESIGN_FAULTS } from "../../../lab/model/fault-kinds.js";
 import { MAX_TRIAL_EVENTS, MAX_TTL_MS } from "../../../lab/model/limits.js";
 import { declarationSchema, MAX_NODES } from "../../../lab/model/schemas/lock.js";
 import { MIN_TTL_MS, planSchema } from "../../../lab/model/schemas/plan.js";

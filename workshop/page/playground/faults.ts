@@ -1,4 +1,5 @@
-import type { FaultKind, FaultOf, Nodes } from "../../../lab/model/faults.js";
+import type { FaultKind, Nodes } from "../../../lab/model/fault-kinds.js";
+import type { FaultOf } from "../../../lab/model/faults.js";
 import { range } from "../../../lab/model/numbers.js";
 import type { Phase, Step, Trigger } from "../../../lab/model/trigger.js";
 import { after, afterCommand, at, beforeCommand, grantedTo } from "../../../lab/model/verbs.js";

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { LASTING_ERRORS_OF } from "../../../lab/model/deployment.js";
-import type { Fault, FaultKind } from "../../../lab/model/faults.js";
+import type { FaultKind } from "../../../lab/model/fault-kinds.js";
+import type { Fault } from "../../../lab/model/faults.js";
 import { clientName, type Plan, type Task } from "../../../lab/model/plan.js";
 import { after, at, client as clientWith } from "../../../lab/model/verbs.js";
 import type { Limits } from "../../protocol.js";

@@ -1,7 +1,8 @@
 import { DEFAULT_SEED } from "../../../lab/commands/options.js";
 import type { LockUnderTest } from "../../../lab/learn/lock-under-test.js";
 import type { History } from "../../../lab/model/history.js";
-import { clientName, OTHER_KEY } from "../../../lab/model/plan.js";
+import { OTHER_KEY } from "../../../lab/model/keys.js";
+import { clientName } from "../../../lab/model/plan.js";
 import { LONG_HOLD_TTLS, planBase, ttlOf } from "../../../lab/model/profile.js";
 import type { ScenarioPlan } from "../../../lab/model/scenario.js";
 import { after, at, client, serverDown, workThrows } from "../../../lab/model/verbs.js";

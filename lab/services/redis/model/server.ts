@@ -1,4 +1,4 @@
-import type { LastingError } from "../../../model/faults.js";
+import type { LastingError } from "../../../model/fault-kinds.js";
 import { type KeyState, keyName } from "../../../model/keys.js";
 import { errorReply } from "../resp.js";
 import { Client } from "./client.js";

@@ -1,4 +1,4 @@
-import type { LastingError } from "../../../model/faults.js";
+import type { LastingError } from "../../../model/fault-kinds.js";
 import type { Reply } from "../resp.js";
 import { BlockedClients } from "./blocking.js";
 import type { Client } from "./client.js";

@@ -1,4 +1,4 @@
-import type { LastingError } from "../../../model/faults.js";
+import type { LastingError } from "../../../model/fault-kinds.js";
 import { LOOPBACK } from "../../../system/processes.js";
 import { until } from "../../../system/waiting.js";
 import { Admin } from "./admin.js";

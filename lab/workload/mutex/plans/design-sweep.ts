@@ -1,4 +1,5 @@
-import { DESIGN_FAULTS, type DesignFaultKind, type Fault } from "../../../model/faults.js";
+import { DESIGN_FAULTS, type DesignFaultKind } from "../../../model/fault-kinds.js";
+import type { Fault } from "../../../model/faults.js";
 import { type Profile, ttlOf } from "../../../model/profile.js";
 import type { ScenarioPlan } from "../../../model/scenario.js";
 import type { Trigger } from "../../../model/trigger.js";

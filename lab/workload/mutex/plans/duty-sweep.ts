@@ -1,6 +1,7 @@
+import { DEFAULT_KEY, OTHER_KEY } from "../../../model/keys.js";
 import type { Declaration } from "../../../model/lock.js";
 import { range } from "../../../model/numbers.js";
-import { type ClientPlan, clientName, DEFAULT_KEY, OTHER_KEY, type Task } from "../../../model/plan.js";
+import { type ClientPlan, clientName, type Task } from "../../../model/plan.js";
 import { LONG_HOLD_TTLS, type Profile, ttlOf } from "../../../model/profile.js";
 import type { ScenarioPlan } from "../../../model/scenario.js";
 import type { Trigger } from "../../../model/trigger.js";

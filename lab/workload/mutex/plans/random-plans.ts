@@ -1,9 +1,11 @@
 import fc from "fast-check";
 import { LASTING_ERRORS_OF } from "../../../model/deployment.js";
-import { DESIGN_FAULTS, type Fault, type FaultKind, isDesignFault } from "../../../model/faults.js";
+import { DESIGN_FAULTS, type FaultKind, isDesignFault } from "../../../model/fault-kinds.js";
+import type { Fault } from "../../../model/faults.js";
+import { DEFAULT_KEY, OTHER_KEY } from "../../../model/keys.js";
 import type { Declaration } from "../../../model/lock.js";
 import { range } from "../../../model/numbers.js";
-import { clientName, DEFAULT_KEY, OTHER_KEY, type Plan, type Task } from "../../../model/plan.js";
+import { clientName, type Plan, type Task } from "../../../model/plan.js";
 import { type Profile, planBase, ttlOf } from "../../../model/profile.js";
 import { hasFault } from "../../../model/service.js";
 import { PHASES, STEPS, type Trigger } from "../../../model/trigger.js";

@@ -1,15 +1,8 @@
 import type { Fault } from "../../../model/faults.js";
+import { DEFAULT_KEY, OTHER_KEY } from "../../../model/keys.js";
 import type { Declaration } from "../../../model/lock.js";
 import { range } from "../../../model/numbers.js";
-import {
-  type ClientPlan,
-  clientName,
-  DEFAULT_KEY,
-  hangLimitMs,
-  OTHER_KEY,
-  type Plan,
-  type Task,
-} from "../../../model/plan.js";
+import { type ClientPlan, clientName, hangLimitMs, type Plan, type Task } from "../../../model/plan.js";
 import type { LongTtl } from "../../../model/profile.js";
 import { LONG_HOLD_TTLS, type Profile, planBase, ttlOf } from "../../../model/profile.js";
 import type { ScenarioPlan } from "../../../model/scenario.js";

@@ -5,7 +5,7 @@ import { createConnection, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import getPort from "get-port";
-import type { LastingError } from "../../../../../lab/model/faults.js";
+import type { LastingError } from "../../../../../lab/model/fault-kinds.js";
 import { REDIS_VERSION } from "../../../../../lab/services/redis/model/commands/server.js";
 import { encodeCommand, type Reply, ReplyReader } from "../../../../../lab/services/redis/resp.js";
 import { findLibfaketime, findRedis } from "../../../../../lab/system/programs.js";

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import type { LastingError } from "../../../../../lab/model/faults.js";
+import type { LastingError } from "../../../../../lab/model/fault-kinds.js";
 import { sha1 } from "../../../../../lab/services/redis/model/lua/script.js";
 import { START } from "./model.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { beforeAll, chai, expect } from "vitest";
-import { LASTING_ERRORS, type LastingError } from "../../../../../lab/model/faults.js";
+import { LASTING_ERRORS, type LastingError } from "../../../../../lab/model/fault-kinds.js";
 import { expectSameReplies } from "./comparison.js";
 import { START } from "./model.js";
 import { type Oracle, startOracle } from "./oracle.js";
