@@ -1,36 +1,12 @@
-import { crash } from "../checks/crash.js";
-import type { Check, Detection } from "../checks/detection.js";
-import { foreignRelease } from "../checks/foreign-release.js";
-import { hang } from "../checks/hang.js";
-import { lostUpdate } from "../checks/lost-update.js";
-import { needlessLoss } from "../checks/needless-loss.js";
-import { overlap } from "../checks/overlap.js";
-import { stuck } from "../checks/stuck.js";
-import { tokenOrder } from "../checks/token-order.js";
-import { unavailable } from "../checks/unavailable.js";
-import { unfair } from "../checks/unfair.js";
-import { unreleased } from "../checks/unreleased.js";
+import type { Detection } from "../checks/detection.js";
 import { cureFor, cureForSlots, habitsOf } from "../explain/cures.js";
 import { storyOf } from "../explain/story.js";
 import { type Finding, type FindingKind, kindKey } from "../model/finding.js";
 import type { History } from "../model/history.js";
 import { holdsOf } from "../trial/claims.js";
 import { type Guarantees, Trial } from "../trial/trial.js";
+import { workloadOf } from "../workload/workloads.js";
 import { doubtAbout, unlessBlamed, whyBroken, whyStalled } from "./doubts.js";
-
-const ALL_CHECKS: Check[] = [
-  foreignRelease,
-  overlap,
-  lostUpdate,
-  tokenOrder,
-  stuck,
-  unavailable,
-  hang,
-  crash,
-  unfair,
-  unreleased,
-  needlessLoss,
-];
 
 export interface Judgement {
   trial: Trial;
@@ -63,7 +39,7 @@ export function judge(history: History, lock: Guarantees): Judgement {
   const trial = new Trial(history, lock);
   const holds = history.problem ? [] : holdsOf(trial);
   const firsts = new Map<string, Detection>();
-  const all = history.problem ? [] : ALL_CHECKS.flatMap((check) => check(trial, holds));
+  const all = history.problem ? [] : workloadOf(history.plan).checks.flatMap((check) => check(trial, holds));
   for (const detection of all.sort((first, second) => first.time - second.time)) {
     if (!firsts.has(kindKey(detection))) firsts.set(kindKey(detection), detection);
   }

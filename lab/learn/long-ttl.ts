@@ -18,8 +18,8 @@ export async function withLongTtl(lab: Lab, tested: LockUnderTest): Promise<Lock
   }
   const ttlMs = Math.min(Math.max(TIMES_LONGER * usual.ttlMs, LONG_TTL_MS), LONGEST_GIVEN_TTL_MS);
   if (ttlMs < 2 * usual.ttlMs) return tested;
-  const { deployment, guard } = usual;
-  const profile = await profileLock(lab, runner, lock, { ttlMs, deployment, guard }, true);
+  const { deployment, guard, workload } = usual;
+  const profile = await profileLock(lab, runner, lock, { ttlMs, deployment, guard, workload }, true);
   const amended = (change: Partial<Profile>): LockUnderTest => ({ ...tested, profile: { ...usual, ...change } });
   const noted = (note: string): LockUnderTest => amended({ notes: [...usual.notes, note] });
   const at = `At a TTL of ${duration(ttlMs)}`;

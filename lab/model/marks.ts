@@ -1,5 +1,6 @@
 import type { CommandEvent } from "./history.js";
 import type { KeyState } from "./keys.js";
+import type { Learned } from "./learned.js";
 import type { Match } from "./patterns.js";
 
 /** The share of its TTL for which a lock that gives no sign is taken at its word. */
@@ -42,6 +43,10 @@ export interface Mark {
 }
 
 export const isLock = (mark: Mark): boolean => mark.part !== undefined;
+
+/** Of a lock that is not recognised, anything may be a part. */
+export const mayBeLock = (mark: Mark, learned: Learned | undefined): boolean =>
+  isLock(mark) || learned?.parts.length === 0;
 
 export const isAliveAt = (mark: Mark, time: number): boolean => !mark.end || mark.end.time > time;
 

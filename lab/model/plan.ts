@@ -1,7 +1,9 @@
 import type { Deployment } from "./deployment.js";
 import type { Fault } from "./faults.js";
+import { DEFAULT_KEY } from "./keys.js";
 import type { Pattern } from "./patterns.js";
 import type { Trigger } from "./trigger.js";
+import type { OfWorkload } from "./workload.js";
 
 /** A loop of calls to `withLock`, one after another. */
 export interface Task {
@@ -40,7 +42,7 @@ export interface Experiment {
 }
 
 /** All that one trial does, as plain data. */
-export interface Plan {
+export interface Plan extends OfWorkload {
   seed: number;
   ttlMs: number;
   waitMs: number;
@@ -58,6 +60,8 @@ export interface Plan {
 }
 
 export const INITIAL_STOCK = 100;
+
+export const firstKeyOf = ({ clients }: Plan): string => clients[0]?.tasks[0]?.key ?? DEFAULT_KEY;
 
 /** A, B, C, … Z, A2, B2, … */
 export function clientName(index: number): string {

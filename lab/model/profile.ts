@@ -3,9 +3,10 @@ import type { Problem } from "./history.js";
 import type { Learned } from "./learned.js";
 import type { Plan } from "./plan.js";
 import type { Traits } from "./scenario.js";
+import type { OfWorkload } from "./workload.js";
 
 /** What all of a command's plans have in common. */
-export interface Setup {
+export interface Setup extends OfWorkload {
   ttlMs: number;
   deployment: Deployment;
   guard?: Plan["guard"];
@@ -37,11 +38,11 @@ export interface Profile extends Traits, Setup {
 
 /** What every plan for this lock starts from. */
 export function planBase(
-  { ttlMs, deployment, guard, needsReplicas }: Setup & Pick<Profile, "needsReplicas">,
+  { ttlMs, deployment, guard, workload, needsReplicas }: Setup & Pick<Profile, "needsReplicas">,
   seed: number,
 ): Omit<Plan, "clients" | "faults"> {
   const servers = deployment === "standalone" ? needsReplicas && { replicas: true } : { deployment };
-  return { seed, ttlMs, waitMs: 3 * ttlMs, ...servers, ...(guard && { guard }) };
+  return { seed, ttlMs, waitMs: 3 * ttlMs, ...servers, ...(guard && { guard }), ...(workload && { workload }) };
 }
 
 /** A measure of how long one of its trials takes to simulate. */

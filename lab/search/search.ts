@@ -9,8 +9,8 @@ import { count } from "../model/words.js";
 import type { Runner } from "../runner/lab.js";
 import { inOrder, Meter } from "../runner/pacing.js";
 import type { TrialSummary } from "../runner/summary.js";
-import { arbitraryPlan } from "../workload/mutex/plans/random-plans.js";
-import { sweepPlans } from "../workload/mutex/plans/sweep.js";
+import type { WorkloadPlans } from "../workload/contract.js";
+import { workloadOf } from "../workload/workloads.js";
 import type { Budget } from "./budget.js";
 import { resultOf } from "./result.js";
 import { finalResult, resultSoFar } from "./search-result.js";
@@ -30,10 +30,14 @@ function defaultRandomTrials(profile: Profile): number {
   return Math.min(2000, Math.max(PLANS_PER_DRAW, Math.round(20_000 / trialCost(profile)) * 10));
 }
 
-function* randomPlans({ profile, lock, long }: LockUnderTest, seed: number): Generator<Plan> {
-  const everyday = arbitraryPlan(profile, lock.declaration, false);
-  const design = arbitraryPlan(profile, lock.declaration, true);
-  const lengthy = long?.breadth === "all" ? arbitraryPlan(long.profile, lock.declaration, false) : everyday;
+function* randomPlans(
+  { random }: WorkloadPlans,
+  { profile, lock, long }: LockUnderTest,
+  seed: number,
+): Generator<Plan> {
+  const everyday = random(profile, lock.declaration, false);
+  const design = random(profile, lock.declaration, true);
+  const lengthy = long?.breadth === "all" ? random(long.profile, lock.declaration, false) : everyday;
   // Far apart for seeds that are close, so that two searches share no plans.
   const [first = 0] = fc.sample(fc.integer(), { seed, numRuns: 1, unbiased: true });
   const [designs, longs] = [PLANS_PER_DRAW * DESIGN_SHARE, PLANS_PER_DRAW * LONG_TTL_SHARE];
@@ -87,7 +91,8 @@ export async function search(tested: LockUnderTest, budget: Budget): Promise<Res
   if (profile.hopeless) return resultOf(tested, { ...nothing, doubt: profile.hopeless });
 
   const canRun = (plan: Plan): boolean => runner.cannotRun(plan) === undefined;
-  const sweep = sweepPlans(profile, lock.declaration, budget.seed, tested.long).filter(canRun);
+  const source = await workloadOf(profile).plans();
+  const sweep = source.sweep(profile, lock.declaration, budget.seed, tested.long).filter(canRun);
   const usual = runner.engine === "sim" ? sweep.length + defaultRandomTrials(profile) : REAL_TRIALS;
   const inAll = budget.trials ?? (budget.timeMs === undefined ? usual : Infinity);
   const total = shareOf(shard, inAll);
@@ -97,7 +102,7 @@ export async function search(tested: LockUnderTest, budget: Budget): Promise<Res
   }
   function* everyPlan(): Generator<Plan> {
     yield* sweep.map(withBoundedOutages);
-    for (const plan of randomPlans(tested, budget.seed)) if (canRun(plan)) yield withBoundedOutages(plan);
+    for (const plan of randomPlans(source, tested, budget.seed)) if (canRun(plan)) yield withBoundedOutages(plan);
   }
   const plans = dealtTo(shard, everyPlan());
   const tally = new Tally(sweep.length, profile);

@@ -17,7 +17,7 @@ import { WORK_ERROR } from "../model/history.js";
 import type { Part } from "../model/learned.js";
 import { traceMarks } from "../model/ledger.js";
 import type { Declaration } from "../model/lock.js";
-import { isLock, type Mark } from "../model/marks.js";
+import { isLock, type Mark, mayBeLock } from "../model/marks.js";
 import { SERVICES } from "../model/service.js";
 import { addTo, type Span, SpanIndex } from "./spans.js";
 
@@ -109,9 +109,8 @@ export class Trial {
     return part && this.history.learned?.parts[part.index];
   }
 
-  /** Of a lock that is not recognised, anything may be a part. */
   mayBeLock(mark: Mark): boolean {
-    return isLock(mark) || !this.seesGrants;
+    return mayBeLock(mark, this.history.learned);
   }
 
   isLockKey(key: string): boolean {

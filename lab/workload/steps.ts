@@ -1,7 +1,9 @@
 import type { EnterEvent, ExitEvent, LookEvent, ReturnEvent } from "../model/history.js";
+import type { LockClient } from "../model/lock.js";
+import type { OfWorkload } from "../model/workload.js";
 
-/** One call to `withLock`, as the lab orders it from a client. */
-export interface CallOrder {
+/** One call, as the lab orders it from a client. */
+export interface CallOrder extends OfWorkload {
   client: string;
   call: number;
   key: string;
@@ -13,14 +15,14 @@ export interface CallOrder {
   heed: boolean;
 }
 
-/** A point where the client waits for the lab: to use the stock, and so that a fault can land exactly there. */
+/** A point where the client waits for the lab: to use what the lock protects, and so that a fault can land exactly there. */
 export type StepReport =
   EnterEvent | ExitEvent | { type: "read" | "nest" | "worked" | "write"; time: number; client: string; call: number };
 
 /** What the client tells the lab without waiting. */
 export type Note = LookEvent | ReturnEvent | { type: "misuse"; message: string };
 
-/** The lab's answer at a step: carry on, the stock refused, or the work now throws or never ends. */
+/** The lab's answer at a step: carry on, the step was refused, or the work now throws or never ends. */
 export type Directive = "go" | "refused" | "throw" | "hang";
 
 /** What an engine gives the workload inside a client. */
@@ -32,3 +34,6 @@ export interface ClientHost {
   note(note: Note): void;
   step(report: StepReport): Directive | Promise<Directive>;
 }
+
+/** What a client does for one order. It ends with a `return` note, and never rejects. */
+export type MakeCall = (lock: LockClient, order: CallOrder, host: ClientHost) => Promise<void>;

@@ -14,20 +14,19 @@ import { DEFAULT_KEY } from "../../model/keys.js";
 import type { Learned } from "../../model/learned.js";
 import { Ledger } from "../../model/ledger.js";
 import { MAX_TRIAL_EVENTS } from "../../model/limits.js";
-import { majorityOf, type Sequencer } from "../../model/lock.js";
-import { isAliveAt, isLock, type Mark } from "../../model/marks.js";
+import { LiveMarks } from "../../model/live-marks.js";
+import { mayBeLock } from "../../model/marks.js";
 import { nameOn } from "../../model/patterns.js";
-import { graceMs, hangLimitMs, type Plan, patienceMs } from "../../model/plan.js";
+import { firstKeyOf, hangLimitMs, type Plan } from "../../model/plan.js";
 import { SERVICES, type ServiceName } from "../../model/service.js";
-import { fromBytes } from "../../model/words.js";
-import { Callers } from "../../workload/callers.js";
 import type { Directive, Note, StepReport } from "../../workload/steps.js";
+import { Callers } from "./callers.js";
 import { Nemesis } from "./nemesis.js";
 import { takingAway } from "./take-away.js";
-import { type Cue, Triggers } from "./triggers.js";
+import { type Triggered, Triggers } from "./triggers.js";
 import type { World } from "./world.js";
 
-export interface Setting {
+export interface TrialSetting {
   engine: EngineName;
   /** Default `redis`. */
   service?: ServiceName;
@@ -42,19 +41,14 @@ export interface Setting {
  */
 export class Director {
   private readonly events: HistoryEvent[] = [];
-  private readonly ledger: Ledger;
-  /** The marks that were alive when the ledger was last read, and how many it had then. */
-  private live = { marks: [] as Mark[], of: 0 };
-  /** Lists bear no marks, and some locks are nothing but a list. */
-  private hasWrittenList = false;
+  private readonly marks: LiveMarks;
   private readonly triggers: Triggers;
   private readonly nemesis: Nemesis;
   private readonly callers: Callers;
   private readonly timers: (() => void)[] = [];
   /** Timers and effects that the trial must see the end of. */
   private pending = 0;
-  private stage: "connecting" | "running" | "probing" | "over" = "connecting";
-  private probes = 0;
+  private stage: "connecting" | "running" | "after-plan" | "over" = "connecting";
   private hasFaultFired = false;
   private lastActivity = 0;
   private lastEventTime = 0;
@@ -62,12 +56,12 @@ export class Director {
 
   constructor(
     private readonly plan: Plan,
-    private readonly setting: Setting,
+    private readonly setting: TrialSetting,
     private readonly world: World,
     private readonly onEnd: (history: History) => void,
   ) {
     // Only the checks ask when a member of a semaphore runs out, so the permits do not matter here.
-    this.ledger = new Ledger({ ...setting, plan, permits: 1 });
+    this.marks = new LiveMarks(new Ledger({ ...setting, plan, permits: 1 }));
     const schedule = (ms: number, run: () => void): void => this.schedule(ms, run);
     this.triggers = new Triggers({
       schedule,
@@ -80,17 +74,22 @@ export class Director {
       replicas: plan.replicas === true || elects,
       elects,
       isAlive: (client) => this.callers.isAlive(client),
-      // Of a lock that is not recognised, anything may be a part.
-      leases: () => this.liveMarks().filter((mark) => isLock(mark) || setting.learned?.parts.length === 0),
-      lockKey: () => nameOn(this.firstKey, setting.learned?.parts[0]?.key ?? [DEFAULT_KEY]).join(""),
+      leases: () => this.marks.at(world.now()).filter((mark) => mayBeLock(mark, setting.learned)),
+      lockKey: () => nameOn(firstKeyOf(plan), setting.learned?.parts[0]?.key ?? [DEFAULT_KEY]).join(""),
       endsSessionsByDisconnection: SERVICES[setting.service ?? "redis"].sessionsEndBy === "disconnection",
     });
-    this.callers = new Callers(plan, world, {
+    this.callers = new Callers(world, {
+      plan,
+      nodes: setting.nodes,
+      roundTripMs: setting.roundTripMs,
+      marks: this.marks,
+      now: () => world.now(),
       schedule,
       record: (event) => this.record(event),
       stepped: (client, step) => this.triggers.step(client, step),
       workFaults: (client) => this.nemesis.workFaults(client),
-      isCurrent: (sequencer) => this.isCurrent(sequencer),
+      hasFaultFired: () => this.hasFaultFired,
+      end: () => this.end(),
       changed: () => this.advance(),
     });
   }
@@ -116,7 +115,6 @@ export class Director {
   /** The command ran, or got an injected error. Effects that this brings about come before its reply leaves. */
   afterCommand(event: CommandEvent): void {
     this.record(event);
-    this.hasWrittenList ||= event.changes.some(({ type }) => type === "list");
     this.triggers.command(event.client, event.node, "after");
   }
 
@@ -152,10 +150,10 @@ export class Director {
       trigger: fault.when,
       fire: () => this.inject(fault, index),
     }));
-    this.asOne(() => this.triggers.arm([...faults, ...this.experimentCues(), ...this.callers.starts()]));
+    this.asOne(() => this.triggers.arm([...faults, ...this.experimentTriggers(), ...this.callers.starts()]));
   }
 
-  private experimentCues(): Cue[] {
+  private experimentTriggers(): Triggered[] {
     const { until = [], takeAway } = this.plan.experiment ?? {};
     const ends = until.map((trigger) => ({ trigger, fire: () => this.end() }));
     if (!takeAway) return ends;
@@ -212,52 +210,11 @@ export class Director {
     this.lastActivity = this.world.now();
     if (this.pending > 0 || this.stage === "connecting" || this.stage === "over" || this.callers.busy) return;
     if (this.stage === "running") {
-      if (this.callers.startStragglers()) return;
-      this.stage = "probing";
+      if (this.callers.startUntriggered()) return;
+      this.stage = "after-plan";
       this.triggers.disarm();
-      this.schedule(this.setting.roundTripMs, () => this.probeIfNeeded());
-    } else if (this.probes === 1 && !this.callers.probeEntered) {
-      this.schedule(patienceMs(this.plan), () => this.probe());
-    } else {
-      this.end();
     }
-  }
-
-  private probeIfNeeded(): void {
-    // With nothing of any client's left on the servers, a fresh client meets what the first one met.
-    const hasLeftovers = this.liveMarks().length > 0 || this.hasWrittenList || this.callers.hasPendingCalls;
-    if (this.plan.experiment || !hasLeftovers) this.end();
-    else if (this.hasFaultFired) this.probe();
-    // With no fault it must get in at once, and so it comes after any release that was not waited for.
-    else this.schedule(graceMs(this.plan, this.setting.roundTripMs), () => this.probe());
-  }
-
-  private probe(): void {
-    this.callers.probe(`probe-${++this.probes}`, this.firstKey);
-  }
-
-  private get firstKey(): string {
-    return this.plan.clients[0]?.tasks[0]?.key ?? DEFAULT_KEY;
-  }
-
-  /** The stock's view of the servers is the lab's, which no client's knowledge is ever ahead of. */
-  private isCurrent({ key, value }: Sequencer): boolean {
-    const bearers = this.liveMarks().filter(
-      (mark) =>
-        fromBytes(mark.key) === key &&
-        fromBytes(mark.value).split("\0").includes(value) &&
-        this.ledger.runsOutAt(mark) > this.world.now(),
-    );
-    return bearers.length >= majorityOf(this.setting.nodes);
-  }
-
-  private liveMarks(): Mark[] {
-    const now = this.world.now();
-    this.ledger.expire(now);
-    const { marks } = this.ledger;
-    const candidates = this.live.marks.concat(marks.slice(this.live.of));
-    this.live = { marks: candidates.filter((mark) => isAliveAt(mark, now)), of: marks.length };
-    return this.live.marks;
+    this.callers.workload.afterPlan();
   }
 
   /** Gives up on calls that have outlasted the hang limit with nothing else going on. */
@@ -279,7 +236,7 @@ export class Director {
 
   private record(event: HistoryEvent): void {
     if (this.stage === "over") return;
-    this.ledger.add(event);
+    this.marks.add(event);
     const { time } = event;
     this.isInOrder &&= time >= this.lastEventTime;
     this.lastEventTime = time;

@@ -3,6 +3,7 @@ import type { Nodes } from "../../model/fault-kinds.js";
 import { clientOf, durationOf, type Fault, type FaultOf } from "../../model/faults.js";
 import { isBoundToConnection, type Mark } from "../../model/marks.js";
 import { range } from "../../model/numbers.js";
+import type { WorkFaults } from "../../workload/contract.js";
 
 /** A fault as it landed: the servers that it hit, what to do now, and what to do when it heals. */
 export interface Strike {
@@ -11,13 +12,6 @@ export interface Strike {
   heal?: () => Effect[];
   /** Clients whose locks go with the connections that it closes. */
   losingSessions?: string[];
-}
-
-/** What a client's work does at its next step. */
-export interface WorkFaults {
-  throws?: boolean;
-  hangs?: boolean;
-  lateWriteMs?: number;
 }
 
 /** What the nemesis needs to know of the trial. */
@@ -37,7 +31,7 @@ export interface Targets {
 }
 
 /** A lasting effect on one thing, such as a link in one direction, and its undoing. */
-interface Condition {
+interface LastingEffect {
   id: string;
   /** Two faults can share a thing only if they do the same to it. */
   value: number;
@@ -52,7 +46,7 @@ const outage = (node: number, keepData: boolean, silently?: boolean): [Effect, E
 
 /** Turns faults into effects, and keeps overlapping faults from undoing each other. */
 export class Nemesis {
-  private readonly conditions = new Map<string, { value: number; holders: number }>();
+  private readonly lasting = new Map<string, { value: number; holders: number }>();
   private readonly work = new Map<string, WorkFaults>();
 
   private hasElected = false;
@@ -117,8 +111,8 @@ export class Nemesis {
       case "eviction":
         return this.once(this.running(fault.nodes), (node) => ({ type: "evict", node }));
       case "server-clock-jump": {
-        const jump = { type: "server-clock", byMs: fault.byMs, key: this.aimedKey(fault.nodes) } as const;
-        return this.once(this.running(fault.nodes), (node) => ({ ...jump, node }));
+        const key = this.targets.elects ? this.aimedKey(fault.nodes) : undefined;
+        return this.once(this.running(fault.nodes), (node) => ({ type: "server-clock", byMs: fault.byMs, key, node }));
       }
       case "failover":
         return this.failOver(this.replicated(fault.nodes), fault);
@@ -192,7 +186,7 @@ export class Nemesis {
   }
 
   private running(nodes: Nodes | undefined): number[] {
-    return this.select(nodes).filter((node) => !this.conditions.has(`server ${node}`));
+    return this.select(nodes).filter((node) => !this.lasting.has(`server ${node}`));
   }
 
   private replicated(nodes: Nodes | undefined): number[] {
@@ -228,7 +222,10 @@ export class Nemesis {
     return nodes.length > 0 ? { nodes, effects: nodes.map(effect) } : undefined;
   }
 
-  private takeOut(nodes: Nodes | undefined, effects: (node: number) => [Condition["on"], Effect]): Strike | undefined {
+  private takeOut(
+    nodes: Nodes | undefined,
+    effects: (node: number) => [LastingEffect["on"], Effect],
+  ): Strike | undefined {
     return this.holdEach(this.running(nodes), (node) => {
       const [on, off] = effects(node);
       return { id: `server ${node}`, value: 0, on, off };
@@ -250,9 +247,9 @@ export class Nemesis {
     );
   }
 
-  private resetLinks(client: string, nodes: number[], lasting: boolean, abrupt?: boolean): Strike | undefined {
+  private resetLinks(client: string, nodes: number[], isLasting: boolean, abrupt?: boolean): Strike | undefined {
     const reset = (node: number): Effect => ({ type: "reset", client, node, abrupt });
-    if (!lasting) return this.once(nodes, reset);
+    if (!isLasting) return this.once(nodes, reset);
     const strike = this.holdEach(nodes, (node) => ({
       // Toxiproxy lets go of held requests when a second toxic joins them, so this shares a link with no delay.
       id: `requests ${node} ${client}`,
@@ -263,26 +260,26 @@ export class Nemesis {
     return strike && { ...strike, effects: [...strike.effects, ...strike.nodes.map(reset)] };
   }
 
-  private holdEach(nodes: number[], conditionsOf: (node: number) => Condition | Condition[]): Strike | undefined {
-    const isFree = ({ id, value }: Condition): boolean => (this.conditions.get(id)?.value ?? value) === value;
-    const free = nodes.filter((node) => [conditionsOf(node)].flat().every(isFree));
-    return free.length > 0 ? this.hold(free, free.flatMap(conditionsOf)) : undefined;
+  private holdEach(nodes: number[], effectsOn: (node: number) => LastingEffect | LastingEffect[]): Strike | undefined {
+    const isFree = ({ id, value }: LastingEffect): boolean => (this.lasting.get(id)?.value ?? value) === value;
+    const free = nodes.filter((node) => [effectsOn(node)].flat().every(isFree));
+    return free.length > 0 ? this.hold(free, free.flatMap(effectsOn)) : undefined;
   }
 
-  private hold(nodes: number[], conditions: Condition[]): Strike {
-    const begins = ({ id, value }: Condition): boolean => {
-      const holders = (this.conditions.get(id)?.holders ?? 0) + 1;
-      this.conditions.set(id, { value, holders });
+  private hold(nodes: number[], lasting: LastingEffect[]): Strike {
+    const begins = ({ id, value }: LastingEffect): boolean => {
+      const holders = (this.lasting.get(id)?.holders ?? 0) + 1;
+      this.lasting.set(id, { value, holders });
       return holders === 1;
     };
-    const ends = ({ id }: Condition): boolean => {
-      const held = this.conditions.get(id);
-      return held !== undefined && --held.holders === 0 && this.conditions.delete(id);
+    const ends = ({ id }: LastingEffect): boolean => {
+      const held = this.lasting.get(id);
+      return held !== undefined && --held.holders === 0 && this.lasting.delete(id);
     };
     return {
       nodes,
-      effects: conditions.filter(begins).flatMap(({ on }) => on),
-      heal: () => conditions.filter(ends).flatMap(({ off }) => off ?? []),
+      effects: lasting.filter(begins).flatMap(({ on }) => on),
+      heal: () => lasting.filter(ends).flatMap(({ off }) => off ?? []),
     };
   }
 }

@@ -1,12 +1,12 @@
 import type { FaultKind } from "../../model/fault-kinds.js";
 import type { Step, Trigger } from "../../model/trigger.js";
 
-export interface Cue {
+export interface Triggered {
   trigger: Trigger;
   fire: () => void;
 }
 
-interface Armed extends Cue {
+interface Armed extends Triggered {
   trigger: Exclude<Trigger, { on: "time" }>;
   /** How often its client has taken the step that it counts. */
   rounds: number;
@@ -33,12 +33,12 @@ export class Triggers {
   constructor(private readonly timing: Timing) {}
 
   /** All are armed before any fires, since what one of them does at time 0 may be another's event. */
-  arm(cues: readonly Cue[]): void {
-    for (const { trigger, fire } of cues) {
+  arm(all: readonly Triggered[]): void {
+    for (const { trigger, fire } of all) {
       if (trigger.on !== "time") this.watch({ trigger, fire, rounds: 0, commands: [] });
       else if (trigger.atMs > 0) this.timing.schedule(trigger.atMs, fire);
     }
-    for (const { trigger, fire } of cues) if (trigger.on === "time" && trigger.atMs === 0) fire();
+    for (const { trigger, fire } of all) if (trigger.on === "time" && trigger.atMs === 0) fire();
   }
 
   step(client: string, step: Step): void {

@@ -8,7 +8,7 @@ import type { Plan } from "../../model/plan.js";
 import { connectLock } from "../../sandbox/connect-lock.js";
 import type { Lua } from "../../services/redis/model/lua.js";
 import { errorReply, type Reply } from "../../services/redis/resp.js";
-import { runCall } from "../../workload/mutex/call.js";
+import { runCall } from "../../workload/calls.js";
 import type { CallOrder, ClientHost } from "../../workload/steps.js";
 import { Director } from "../director/director.js";
 import { contextFor, type World } from "../director/world.js";

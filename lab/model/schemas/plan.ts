@@ -5,6 +5,7 @@ import { clientOf, type Fault } from "../faults.js";
 import { durationsIn, excessOf, longestMs, MAX_TTL_MS } from "../limits.js";
 import type { Plan } from "../plan.js";
 import { PHASES, STEPS, type Trigger } from "../trigger.js";
+import { WORKLOAD_NAMES } from "../workload.js";
 import { MAX_NODES } from "./lock.js";
 import { listOf } from "./parse.js";
 
@@ -111,6 +112,7 @@ export const pastPlanSchema: z.ZodType<Plan> = z
     deployment: z.enum(DEPLOYMENTS).optional(),
     replicas: z.boolean().optional(),
     guard: z.literal("version").optional(),
+    workload: z.enum(WORKLOAD_NAMES).optional(),
     heed: z.boolean().optional(),
     clients: listOf(
       z.strictObject({ name: client, late: z.boolean().optional(), tasks: listOf(task, "tasks", 100, 1) }),

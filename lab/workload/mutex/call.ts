@@ -4,8 +4,8 @@ import { WORK_ERROR } from "../../model/history.js";
 import type { Lease, LockClient, Sequencer, Work } from "../../model/lock.js";
 import type { CallOrder, ClientHost, Directive } from "../steps.js";
 
-/** Takes the lock, looks, reads the stock, works, writes the stock less one, and releases. Never rejects. */
-export async function runCall(lock: LockClient, order: CallOrder, host: ClientHost): Promise<void> {
+/** Takes the lock, looks, reads the stock, works, writes the stock less one, and releases. */
+export async function buyOne(lock: LockClient, order: CallOrder, host: ClientHost): Promise<void> {
   const { client, call, key, alsoKeys } = order;
   const work: Work = (lease) => new CriticalSection(lock, lease ?? {}, order, host).run();
   try {
@@ -89,7 +89,7 @@ class CriticalSection {
     const firstPartMs = inner ? holdMs / 4 : holdMs;
     await this.workInSlices(firstPartMs);
     if (inner && this.open && this.obey(await this.step("nest"))) {
-      await runCall(this.lock, inner, host);
+      await buyOne(this.lock, inner, host);
       this.look();
       await this.workInSlices(holdMs - firstPartMs);
     }

@@ -1,5 +1,5 @@
 import type { Lease, LockClient, Work } from "../../../../model/lock.js";
-import { runCall } from "../../../../workload/mutex/call.js";
+import { runCall } from "../../../../workload/calls.js";
 import type { CallOrder, ClientHost } from "../../../../workload/steps.js";
 import type { TrialContext } from "../../trial-context.js";
 import type { Answer, Pings } from "./pings.js";

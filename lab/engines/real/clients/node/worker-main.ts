@@ -11,7 +11,7 @@ import { describeCrash } from "../../../../sandbox/crash.js";
 import { compileBundle } from "../../../../sandbox/instantiate.js";
 import { CLOCK_FILE_VARIABLE } from "../../../../system/fake-clock.js";
 import { msSince, PULSE_MS, STALL_MS } from "../../../../system/lab-clock.js";
-import { runCall } from "../../../../workload/mutex/call.js";
+import { runCall } from "../../../../workload/calls.js";
 import type { CallOrder, ClientHost, Directive } from "../../../../workload/steps.js";
 import { Footprint } from "./footprint.js";
 import { guardClient, hearThreads } from "./guard-client.js";

@@ -1,21 +1,16 @@
-import type { WorkFaults } from "../engines/director/nemesis.js";
-import type { Cue } from "../engines/director/triggers.js";
-import type { World } from "../engines/director/world.js";
-import type { CallEvent, HistoryEvent, ReturnEvent } from "../model/history.js";
-import { DEFAULT_KEY } from "../model/keys.js";
-import type { Sequencer } from "../model/lock.js";
-import type { Plan, Task } from "../model/plan.js";
-import type { Step } from "../model/trigger.js";
-import { type Purchase, Shop } from "./mutex/shop.js";
-import type { CallOrder, Directive, StepReport } from "./steps.js";
+import type { CallEvent, ReturnEvent } from "../../model/history.js";
+import { DEFAULT_KEY } from "../../model/keys.js";
+import type { Task } from "../../model/plan.js";
+import type { Step } from "../../model/trigger.js";
+import type { OpenCalls, TrialHost, WorkloadRun } from "../../workload/contract.js";
+import type { CallOrder, Directive, StepReport } from "../../workload/steps.js";
+import { workloadOf } from "../../workload/workloads.js";
+import type { Triggered } from "./triggers.js";
+import type { World } from "./world.js";
 
 /** What the callers need of the director. */
-export interface Stage {
-  schedule(ms: number, run: () => void): void;
-  record(event: HistoryEvent): void;
+export interface CallersHost extends TrialHost {
   stepped(client: string, step: Step): void;
-  workFaults(client: string): WorkFaults | undefined;
-  isCurrent(sequencer: Sequencer): boolean;
   /** Something has begun or ended. */
   changed(): void;
 }
@@ -29,10 +24,13 @@ interface Loop {
   roundBegan: number;
 }
 
-interface Call extends Purchase {
+interface RunningCall {
+  client: string;
+  call: number;
+  key: string;
   loop: Loop;
   /** The call inside whose work it is made. */
-  outer: Call | undefined;
+  outer: RunningCall | undefined;
   begun: boolean;
   entered: boolean;
   inside: boolean;
@@ -43,23 +41,22 @@ interface Call extends Purchase {
 
 const SLICES_PER_TTL = 20;
 
-/** The lab's side of the workload: it starts each task's calls, and serves them the stock. */
-export class Callers {
-  probeEntered = false;
+/** Starts each task's calls, follows them, and has the workload answer their steps. */
+export class Callers implements OpenCalls {
+  readonly workload: WorkloadRun;
+  hasProbeEntered = false;
   /** What waits for each client that is still connecting. */
   private readonly connecting = new Map<string, (() => void)[]>();
   private readonly clients = new Map<string, "connected" | "dead">();
-  private readonly shop: Shop;
   private readonly unstarted = new Set<Loop>();
-  private readonly calls: Call[] = [];
-  private readonly open = new Set<Call>();
+  private readonly calls: RunningCall[] = [];
+  private readonly open = new Set<RunningCall>();
 
   constructor(
-    private readonly plan: Plan,
     private readonly world: World,
-    private readonly director: Stage,
+    private readonly director: CallersHost,
   ) {
-    this.shop = new Shop(plan.guard, () => world.now(), director.record, director.isCurrent);
+    this.workload = workloadOf(director.plan).begin(director, this);
   }
 
   get busy(): boolean {
@@ -73,7 +70,7 @@ export class Callers {
     return open.some((call) => call.inside && !waiting.has(call));
   }
 
-  get hasPendingCalls(): boolean {
+  get hasPending(): boolean {
     return this.calls.some((call) => call.begun && !call.returned && this.isAlive(call.client));
   }
 
@@ -94,13 +91,15 @@ export class Callers {
   }
 
   /** When each of the plan's tasks starts. */
-  starts(): Cue[] {
-    const loops = this.plan.clients.flatMap(({ name, tasks }) => tasks.map((task) => this.addLoop(name, task, false)));
+  starts(): Triggered[] {
+    const loops = this.director.plan.clients.flatMap(({ name, tasks }) =>
+      tasks.map((task) => this.addLoop(name, task, false)),
+    );
     return loops.map((loop) => ({ trigger: loop.task.start ?? { on: "time", atMs: 0 }, fire: () => this.start(loop) }));
   }
 
   /** Starts the next task whose trigger never came, and says whether there was one. */
-  startStragglers(): boolean {
+  startUntriggered(): boolean {
     const [loop] = this.unstarted;
     if (!loop) return false;
     loop.untriggered = true;
@@ -116,31 +115,21 @@ export class Callers {
     const call = this.calls[report.call];
     if (!call || !this.isAlive(report.client)) return "hang";
     const { client, probe } = call.loop;
-    let accepted = true;
-    switch (report.type) {
-      case "enter":
-        call.token = report.token;
-        call.sequencer = report.sequencer;
-        call.entered = call.inside = true;
-        this.probeEntered ||= probe;
-        this.open.add(call);
-        this.director.record(report);
-        break;
-      case "exit":
-        call.inside = false;
-        this.director.record(report);
-        break;
-      case "read":
-      case "write":
-        // A probe or an inner call only asks whether the lock can be had, and buys nothing.
-        if (!probe && !call.outer) accepted = report.type === "read" ? this.shop.read(call) : this.write(call);
-        break;
-      case "nest":
-        this.begin(this.calls[call.call + 1] as Call);
-        return "go";
-      case "worked":
-        break;
+    if (report.type === "nest") {
+      this.begin(this.calls[call.call + 1] as RunningCall);
+      return "go";
     }
+    if (report.type === "enter") {
+      call.entered = true;
+      this.hasProbeEntered ||= probe;
+      this.open.add(call);
+    }
+    if (report.type === "enter" || report.type === "exit") {
+      call.inside = report.type === "enter";
+      this.director.record(report);
+    }
+    // A probe or an inner call only asks whether the lock can be had.
+    const accepted = probe || call.outer !== undefined || this.workload.serve(report, call.key);
     // Triggers count a client's own calls, and not those that its work makes.
     if (!call.outer) this.director.stepped(client, report.type);
     const directive = accepted ? this.directiveFor(call, report.type) : "refused";
@@ -196,8 +185,9 @@ export class Callers {
     if (!this.isAlive(client)) return;
     const { key = DEFAULT_KEY, alsoKeys, innerKey, holdMs } = task;
     const outer = this.addCall(loop, key, undefined);
-    const { ttlMs, heed = false } = this.plan;
-    const order: CallOrder = { client, call: outer.call, key, alsoKeys, holdMs, sliceMs: ttlMs / SLICES_PER_TTL, heed };
+    const { ttlMs, workload, heed = false } = this.director.plan;
+    const sliceMs = ttlMs / SLICES_PER_TTL;
+    const order: CallOrder = { workload, client, call: outer.call, key, alsoKeys, holdMs, sliceMs, heed };
     if (innerKey !== undefined) {
       const { call } = this.addCall(loop, innerKey, outer);
       order.inner = { ...order, call, key: innerKey, alsoKeys: undefined, holdMs: holdMs / 8 };
@@ -207,7 +197,7 @@ export class Callers {
     this.world.call(order);
   }
 
-  private addCall(loop: Loop, key: string, outer: Call | undefined): Call {
+  private addCall(loop: Loop, key: string, outer: RunningCall | undefined): RunningCall {
     const { client } = loop;
     const call = {
       call: this.calls.length,
@@ -225,7 +215,7 @@ export class Callers {
     return call;
   }
 
-  private begin(call: Call): void {
+  private begin(call: RunningCall): void {
     const { client, key, outer, loop } = call;
     call.begun = true;
     this.open.add(call);
@@ -237,24 +227,16 @@ export class Callers {
     this.director.record(event);
   }
 
-  private continueLoop({ loop, entered }: Call): void {
+  private continueLoop({ loop, entered }: RunningCall): void {
     const { persistMs = 0, restMs = 0 } = loop.task;
     if (!entered && this.world.now() - loop.roundBegan < persistMs) {
-      this.director.schedule(this.plan.ttlMs / SLICES_PER_TTL, () => this.call(loop));
+      this.director.schedule(this.director.plan.ttlMs / SLICES_PER_TTL, () => this.call(loop));
     } else if (loop.roundsLeft > 0) {
       this.director.schedule(restMs, () => this.beginRound(loop));
     }
   }
 
-  private write(call: Call): boolean {
-    const faults = this.director.workFaults(call.client);
-    if (faults?.lateWriteMs === undefined) return this.shop.write(call, false);
-    this.director.schedule(faults.lateWriteMs, () => this.shop.write(call, true));
-    delete faults.lateWriteMs;
-    return true;
-  }
-
-  private directiveFor(call: Call, step: Step): Directive {
+  private directiveFor(call: RunningCall, step: Step): Directive {
     const faults = this.director.workFaults(call.client);
     if (!faults || step === "exit" || call.outer) return "go";
     if (faults.hangs) {
@@ -267,12 +249,12 @@ export class Callers {
     return throws ? "throw" : "go";
   }
 
-  private abandon(call: Call): void {
+  private abandon(call: RunningCall): void {
     call.abandoned = true;
     this.open.delete(call);
   }
 
-  private settle(call: Call): void {
+  private settle(call: RunningCall): void {
     if (call.returned && !call.inside) this.open.delete(call);
     this.director.changed();
   }
