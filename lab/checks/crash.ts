@@ -1,7 +1,8 @@
 import { faultClause } from "../explain/fault-words.js";
 import type { CrashKind } from "../model/history.js";
 import { capitalised, shortened } from "../model/words.js";
-import { bugUnlessExcused, type Check } from "./detection.js";
+import { bugUnlessExcused } from "./blame.js";
+import type { Check } from "./detection.js";
 
 const WAYS: Record<CrashKind, string> = {
   "uncaught-exception": "an uncaught exception",

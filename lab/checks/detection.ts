@@ -1,5 +1,5 @@
 import type { Explanation } from "../explain/explanation.js";
-import type { CheckName, FindingKind } from "../model/finding.js";
+import type { FindingKind } from "../model/finding.js";
 import type { Hold } from "../trial/claims.js";
 import { addTo } from "../trial/spans.js";
 import type { Trial } from "../trial/trial.js";
@@ -11,17 +11,6 @@ export interface Detection extends FindingKind {
 }
 
 export type Check = (trial: Trial, holds: readonly Hold[]) => Detection[];
-
-/** A bug, unless a design fault that the lock does not claim to survive came first: then it is that fault's doing. */
-export function bugUnlessExcused(
-  trial: Trial,
-  check: CheckName,
-  cause: string,
-  time: number,
-): FindingKind & { time: number } {
-  const excuse = trial.excuseAt(time, check);
-  return excuse ? { check, blame: "limit", cause: excuse.fault.kind, time } : { check, blame: "bug", cause, time };
-}
 
 /** By the key whose stock each holder uses, or with `everyKey` under each key that it holds. */
 export function groupedByKey(holds: readonly Hold[], everyKey = false): Hold[][] {

@@ -1,12 +1,14 @@
 import { cureForRemoval } from "../explain/cures.js";
 import { commandWords } from "../explain/fault-words.js";
+import { promiseTo } from "../explain/promises.js";
 import type { CommandEvent } from "../model/history.js";
 import { isLock, type Mark } from "../model/marks.js";
-import { type Hold, promiseTo } from "../trial/claims.js";
+import type { Hold } from "../trial/claims.js";
 import { isSameStep, isScript } from "../trial/commands.js";
 import { isReplaced, lossOf } from "../trial/grants.js";
 import type { Call, Stay, Trial } from "../trial/trial.js";
-import { bugUnlessExcused, type Check, type Detection } from "./detection.js";
+import { bugUnlessExcused } from "./blame.js";
+import type { Check, Detection } from "./detection.js";
 
 /** Another client removed or replaced a holder's mark, or changed its expiry, while the holder could count on it. */
 export const foreignRelease: Check = (trial, holds) =>
@@ -72,7 +74,7 @@ export function isSweep(command: CommandEvent, mark: Mark, trial: Trial): boolea
 }
 
 function renewsByAnotherStep(stay: Stay, command: CommandEvent, trial: Trial): boolean {
-  const marks = trial.leasesOf(stay.client, stay);
+  const marks = trial.lockMarksOf(stay.client, stay);
   const isRenewal = ({ time, changes }: CommandEvent): boolean =>
     marks.some(({ key, renewals }) => renewals.includes(time, 1) && changes.some((state) => state.key === key));
   const renewals = trial.commandsOf(stay.client, stay).filter(isRenewal);

@@ -5,7 +5,8 @@ import { capitalised, duration } from "../model/words.js";
 import { addTo, type Span } from "../trial/spans.js";
 import { stalledMs } from "../trial/stalls.js";
 import type { Call, Trial } from "../trial/trial.js";
-import { bugUnlessExcused, type Check, type Detection } from "./detection.js";
+import { bugUnlessExcused } from "./blame.js";
+import type { Check, Detection } from "./detection.js";
 
 /** A call was pending outside `work` for longer than any timeout explains, with a majority of its servers in reach. */
 export const hang: Check = (trial) => {

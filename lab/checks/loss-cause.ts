@@ -1,5 +1,6 @@
-import { cureFor, cureForRemoval } from "../explain/cures.js";
+import { cureForBug, cureForRemoval, SPECIAL_CURES } from "../explain/cures.js";
 import { commandWords, faultClause } from "../explain/fault-words.js";
+import { nameOf } from "../explain/holder-names.js";
 import { isBoundToConnection, TRUSTED_SHARE } from "../model/marks.js";
 import { duration } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
@@ -24,10 +25,6 @@ export interface Cause {
   fix?(): string | undefined;
 }
 
-const SWEEP_CURE = cureFor({ check: "foreign-release", blame: "bug", cause: "early-sweep" });
-const TRUST_THE_LEADER =
-  "Keep a local deadline, and move it only on answers that needed the leader: a member that is cut off may go on answering.";
-
 export const amongCalls = (victim: Hold): Cause => ({
   name: "unknown",
   victim,
@@ -38,7 +35,7 @@ export const amongCalls = (victim: Hold): Cause => ({
 /** Why a holder had lost its lock by `time`, if it had. */
 export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): Cause | undefined {
   const { client, grant } = victim;
-  const name = (): string => trial.nameOf(victim);
+  const name = (): string => nameOf(victim, trial);
   const its = (): string => (name() === client ? "its" : `${name()}'s`);
   const loss = lossOf(grant, trial, time);
   if (!loss) return undefined;
@@ -63,7 +60,7 @@ export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: T
           `another call on ${client} swept ${name()}'s lock away as stale, with ${commandWords(command)}`;
         return {
           ...cause("sibling-release", undefined, clause),
-          fix: () => SWEEP_CURE,
+          fix: () => cureForBug("early-sweep"),
         };
       }
       const sibling = trial
@@ -74,7 +71,7 @@ export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: T
       if (sibling && trial.lock.permits === 1 && loss.mark.writes.length > 1) return amongCalls(victim);
       if (sibling) {
         const clause = (): string =>
-          `${trial.nameOf(sibling)}, another call on the same client, released ${name()}'s lock with ${commandWords(command)}`;
+          `${nameOf(sibling, trial)}, another call on the same client, released ${name()}'s lock with ${commandWords(command)}`;
         return cause("sibling-release", undefined, clause);
       }
       const settlesWithIt = ({ end }: Call): boolean =>
@@ -85,7 +82,7 @@ export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: T
           `another call on ${client}, which had not got the lock, released ${name()}'s with ${commandWords(command)}`;
         return {
           ...cause("sibling-release", undefined, clause),
-          fix: () => "Release only in a call that got the lock, and only if it is still that call's.",
+          fix: () => SPECIAL_CURES.releaseAfterRefusal,
         };
       }
       return cause(
@@ -108,7 +105,7 @@ export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: T
         kind === "takeover"
           ? undefined
           : isSweep(command, loss.mark, trial)
-            ? SWEEP_CURE
+            ? cureForBug("early-sweep")
             : cureForRemoval(loss.mark, command, trial),
     };
   }
@@ -134,7 +131,7 @@ export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: T
   if (isBug && victim.enter.signs)
     return {
       ...cause("silent-loss", hindrance, () => `${ranOut()} with no sign to ${client}`),
-      fix: () => (hindrance?.fault.kind === "member-partition" ? TRUST_THE_LEADER : undefined),
+      fix: () => (hindrance?.fault.kind === "member-partition" ? SPECIAL_CURES.cutOffMember : undefined),
     };
   if (isBug && loss.time < grant.time + TRUSTED_SHARE * trial.ttlMs) {
     return cause(

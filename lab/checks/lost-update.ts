@@ -1,8 +1,10 @@
+import { nameOf } from "../explain/holder-names.js";
 import type { HistoryEvent, StockEvent } from "../model/history.js";
 import type { Hold } from "../trial/claims.js";
 import { damageIn } from "../trial/cost.js";
 import type { Trial } from "../trial/trial.js";
-import { bugUnlessExcused, type Check, type Detection, groupedByKey } from "./detection.js";
+import { bugUnlessExcused } from "./blame.js";
+import { type Check, type Detection, groupedByKey } from "./detection.js";
 import { judgeOverlap } from "./overlap.js";
 
 type Sale = Hold & { read: StockEvent; write: StockEvent };
@@ -44,8 +46,8 @@ function judgeLoss(lost: Sale, sale: Sale, trial: Trial): Detection {
     explain() {
       const told = overlap?.explain();
       const how = told?.summary ?? `${earlier.client}'s write landed after it had released the lock.`;
-      const seller = trial.nameOf(sale);
-      const whose = trial.nameOf(lost) === seller ? "its own other" : `${trial.nameOf(lost)}'s`;
+      const seller = nameOf(sale, trial);
+      const whose = nameOf(lost, trial) === seller ? "its own other" : `${nameOf(lost, trial)}'s`;
       return {
         summary: `${how} ${seller} then wrote over ${whose} sale, so the stock was oversold.`,
         fix: told?.fix,

@@ -1,4 +1,5 @@
 import { commandWords, exchangeWords } from "../explain/fault-words.js";
+import { nameOf } from "../explain/holder-names.js";
 import { duration } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
 import { isOn } from "../trial/commands.js";
@@ -57,7 +58,7 @@ function detection(hold: Hold, time: number, hasExpired: boolean, trial: Trial):
     cause,
     time,
     explain() {
-      const name = trial.nameOf(hold);
+      const name = nameOf(hold, trial);
       const what = hasExpired ? `${name}'s lease ran out` : `${name} was told that its lock was lost`;
       return {
         summary: `With no fault, ${what} ${duration(time - hold.start)} into its work${clause}.`,

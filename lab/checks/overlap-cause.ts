@@ -1,3 +1,5 @@
+import { SPECIAL_CURES } from "../explain/cures.js";
+import { nameOf } from "../explain/holder-names.js";
 import { majorityOf } from "../model/lock.js";
 import { isAliveAt, isBoundToConnection, isRecord } from "../model/marks.js";
 import { listed } from "../model/words.js";
@@ -12,7 +14,7 @@ export function releasedWhileInside(hold: Hold, trial: Trial, time: number): boo
   const loss = lossOf(hold.grant, trial, time);
   if (trial.lock.nodes > 1 || !loss || loss.time <= hold.start || !isRemovedBy(loss.mark, hold.client)) return false;
   // Where the mark may be another call's, this one's own may still stand, or have run out.
-  const others = trial.leasesOf(hold.client, { start: hold.grant.certain ? loss.time : hold.start, end: loss.time });
+  const others = trial.lockMarksOf(hold.client, { start: hold.grant.certain ? loss.time : hold.start, end: loss.time });
   return !others.some(
     (mark) =>
       isAliveAt(mark, loss.time) || ((trial.lock.permits > 1 || hold.grant.isGuess) && mark.end?.by === "expiry"),
@@ -52,21 +54,18 @@ export function causeOfOverlap(inside: readonly Hold[], entrant: Hold, isBug: bo
     return {
       name: granting === 0 ? "no-grant" : "no-quorum",
       victim: short,
-      clauses: () => [`${servers} had granted ${trial.nameOf(short)} a lease`],
+      clauses: () => [`${servers} had granted ${nameOf(short, trial)} a lease`],
     };
   }
   if (holds.some(({ grant }) => grant.isHidden)) return unknownCause(inside[0] ?? entrant, trial);
   const granted = (hold: Hold): string =>
-    trial.nameOf(hold) +
+    nameOf(hold, trial) +
     (trial.lock.nodes === 1 ? "" : ` (on ${nodesOf(hold.grant.marks).length} of ${trial.lock.nodes})`);
   return {
     name: "double-grant",
     victim: inside[0] ?? entrant,
     clauses: () => [`the lock was granted to ${listed([...inside, entrant].map(granted))} at once`],
-    fix: () =>
-      nodes === 1 && isGrantedInOneStep(entrant, trial)
-        ? "The command that grants the lock let one holder too many in. Check its condition."
-        : undefined,
+    fix: () => (nodes === 1 && isGrantedInOneStep(entrant, trial) ? SPECIAL_CURES.wrongCondition : undefined),
   };
 }
 
@@ -87,7 +86,7 @@ function unknownCause(victim: Hold, trial: Trial): Cause {
   return {
     ...cause,
     afterword: "Nothing that the lock writes keeps a second client out.",
-    fix: () => "Take the lock only if nobody has it, in one step, and enter only if the server says that you did.",
+    fix: () => SPECIAL_CURES.noExclusion,
   };
 }
 
@@ -101,7 +100,7 @@ function sharedGrant(hold: Hold, holds: readonly Hold[], trial: Trial): Cause[] 
   const [name, what] = isBoundToConnection(mark) ? ["shared-session", "session"] : ["shared-owner", "owner"];
   const clause = (): string =>
     first
-      ? `${trial.nameOf(first)} and ${trial.nameOf(hold)}, two calls on one client, shared one ${what}`
-      : `${trial.nameOf(hold)} shared one ${what} with another call on ${client}`;
+      ? `${nameOf(first, trial)} and ${nameOf(hold, trial)}, two calls on one client, shared one ${what}`
+      : `${nameOf(hold, trial)} shared one ${what} with another call on ${client}`;
   return [{ name, victim: first ?? hold, clauses: () => [clause()] }];
 }

@@ -1,11 +1,13 @@
 import { faultClause } from "../explain/fault-words.js";
-import { mutualExclusion } from "../explain/promises.js";
+import { nameOf } from "../explain/holder-names.js";
+import { mutualExclusion, promiseTo } from "../explain/promises.js";
 import { TRUSTED_SHARE } from "../model/marks.js";
 import { capitalised, listed } from "../model/words.js";
-import { type Hold, promiseTo } from "../trial/claims.js";
+import type { Hold } from "../trial/claims.js";
 import { lossOf } from "../trial/grants.js";
 import { stalledMs } from "../trial/stalls.js";
 import type { Trial } from "../trial/trial.js";
+import { excuseAt } from "./blame.js";
 import { type Check, type Detection, groupedByKey } from "./detection.js";
 import { causeOfOverlap, releasedWhileInside } from "./overlap-cause.js";
 
@@ -39,7 +41,7 @@ export function judgeOverlap(inside: readonly Hold[], entrant: Hold, trial: Tria
   const misled = inside.filter((earlier) => isMisled(earlier, entrant, trial));
   const isBroken = misled.length >= trial.lock.permits;
   const others = isBroken ? misled : inside;
-  const excuse = isBroken ? trial.excuseAt(time) : undefined;
+  const excuse = isBroken ? excuseAt(trial, time) : undefined;
   const cause = causeOfOverlap(others, entrant, isBroken, trial);
   // Where the loss was a design fault's own doing, the cause names that one already.
   const isNamed = trial.faults.some(({ fault }) => fault.kind === cause.name);
@@ -49,17 +51,17 @@ export function judgeOverlap(inside: readonly Hold[], entrant: Hold, trial: Tria
     cause: excuse && !isNamed ? excuse.fault.kind : cause.name,
     time,
     explain() {
-      const names = listed(others.map((hold) => trial.nameOf(hold)));
+      const names = listed(others.map((hold) => nameOf(hold, trial)));
       const meanwhile = `while ${names} ${others.length > 1 ? "were" : "was"} still inside`;
       const clauses = [...(excuse && !isNamed ? [faultClause(excuse, trial.lock.nodes)] : []), ...cause.clauses()];
-      const entry = `${trial.nameOf(entrant)} entered ${meanwhile}.`;
+      const entry = `${nameOf(entrant, trial)} entered ${meanwhile}.`;
       return {
         summary: [clauses.length > 0 ? capitalised(`${clauses.join(", ")}, and ${entry}`) : entry, cause.afterword]
           .filter(Boolean)
           .join(" "),
         ...(isBroken && !excuse && { fix: cause.fix?.() }),
         promise: isBroken ? promiseTo(cause.victim, trial) : mutualExclusion(trial.lock.permits),
-        climax: { client: trial.nameOf(entrant), text: `enters ${meanwhile}` },
+        climax: { client: nameOf(entrant, trial), text: `enters ${meanwhile}` },
         clients: [...[...others, entrant].map(({ client }) => client), ...(cause.remover ? [cause.remover] : [])],
         since: Math.min(...[...others, entrant].map(({ grant }) => grant.time)),
       };

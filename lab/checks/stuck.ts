@@ -1,16 +1,13 @@
+import { SPECIAL_CURES } from "../explain/cures.js";
 import { commandWords, faultClause } from "../explain/fault-words.js";
 import type { CommandEvent } from "../model/history.js";
 import type { KeyState } from "../model/keys.js";
 import { isBoundToConnection, isLock, isOnServerAt, type Mark } from "../model/marks.js";
 import { capitalised, duration, fromBytes, leaseWords } from "../model/words.js";
 import type { Trial } from "../trial/trial.js";
-import { bugUnlessExcused, type Check } from "./detection.js";
+import { bugUnlessExcused, excuseAt } from "./blame.js";
+import type { Check } from "./detection.js";
 import { quoted } from "./kept-out.js";
-
-const KEEP_THE_EXPIRY =
-  "Give every write to the lock an expiry: a SET with neither PX nor KEEPTTL removes the one that it had.";
-const END_SILENT_SESSIONS =
-  "Have the server end a silent session, in a transaction as well as outside one, and keep a living holder's session busy.";
 
 /** With every fault healed and every client done, two fresh clients, 3 TTLs apart, failed to get the lock. */
 export const stuck: Check = (trial) => {
@@ -32,7 +29,7 @@ export const stuck: Check = (trial) => {
     (trial.history.learned ? undefined : left.at(-1));
   const [cause, reason, fix] = diagnose(blocker, since, trial);
   const summary = (): string => {
-    const fault = trial.excuseAt(second.end, "stuck") ?? (blocker && trial.faultsOn(blocker.writer).at(-1));
+    const fault = excuseAt(trial, second.end, "stuck") ?? (blocker && trial.faultsOn(blocker.writer).at(-1));
     const clauses = [...(fault ? [faultClause(fault, trial.lock.nodes)] : []), reason];
     return capitalised(
       `${clauses.join(", ")}, and fresh clients could not get the lock for ${duration(second.end - since)}.${blocker ? "" : quoted(second)}`,
@@ -43,7 +40,7 @@ export const stuck: Check = (trial) => {
       ...bugUnlessExcused(trial, "stuck", cause, second.end),
       explain: () => ({
         summary: summary(),
-        fix: trial.excuseAt(second.end, "stuck") ? undefined : fix,
+        fix: excuseAt(trial, second.end, "stuck") ? undefined : fix,
         promise: "Once its holder is gone, the lock comes free within its TTL.",
         climax: { client: second.client, text: "is a fresh client too, and still cannot get the lock" },
         asides: blocker && !trial.stays.some(({ client }) => client === blocker.writer) ? [writing(blocker)] : [],
@@ -66,10 +63,11 @@ function diagnose(
   if (isBoundToConnection(blocker)) {
     const reason = `${blocker.writer}'s open connection kept ${fromBytes(blocker.key)}`;
     const hasVanished = trial.faultsOn(blocker.writer).some(({ fault }) => fault.kind === "client-vanish");
-    return hasVanished ? ["open-connection", reason, END_SILENT_SESSIONS] : ["open-connection", reason];
+    return hasVanished ? ["open-connection", reason, SPECIAL_CURES.silentSession] : ["open-connection", reason];
   }
   const persisting = removalOfExpiry(blocker, trial);
-  if (persisting) return ["no-expiry", `${key} lost its expiry to ${commandWords(persisting)}`, KEEP_THE_EXPIRY];
+  if (persisting)
+    return ["no-expiry", `${key} lost its expiry to ${commandWords(persisting)}`, SPECIAL_CURES.droppedExpiry];
   if ((blocker.renewals.at(-1) ?? 0) > since) return ["leaked-renewal", `${key} went on being renewed`];
   if (blocker.tampering.some(({ time }) => time > since)) return ["renewed-by-waiters", `each waiter renewed ${key}`];
   if (blocker.lease.ms > trial.ttlMs * 1.5)

@@ -3,7 +3,8 @@ import { RISING_TOKENS } from "../explain/promises.js";
 import { type Token, tokenValue } from "../model/history.js";
 import type { Hold } from "../trial/claims.js";
 import type { Trial } from "../trial/trial.js";
-import { bugUnlessExcused, type Check, type Detection, groupedByKey } from "./detection.js";
+import { bugUnlessExcused, excuseAt } from "./blame.js";
+import { type Check, type Detection, groupedByKey } from "./detection.js";
 
 const tokenOf = (hold: Hold): number | bigint => tokenValue(hold.enter.token as Token);
 
@@ -57,7 +58,7 @@ function detection(earlier: Hold, later: Hold, trial: Trial): Detection {
   return {
     ...bugUnlessExcused(trial, "token-order", repeats ? "repeated-token" : "reordered-token", later.start),
     explain() {
-      const excuse = trial.excuseAt(later.start);
+      const excuse = excuseAt(trial, later.start);
       const after = excuse ? ` after ${faultClause(excuse, trial.lock.nodes)}` : "";
       const [first, second] = tokenOf(earlier) < tokenOf(later) ? [later, earlier] : [earlier, later];
       const what = repeats

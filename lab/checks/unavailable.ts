@@ -4,7 +4,8 @@ import { isAliveAt } from "../model/marks.js";
 import { patienceMs } from "../model/plan.js";
 import { duration } from "../model/words.js";
 import { intersects } from "../trial/spans.js";
-import { bugUnlessExcused, type Check } from "./detection.js";
+import { bugUnlessExcused } from "./blame.js";
+import type { Check } from "./detection.js";
 
 /** Only a minority of the servers was down and the lock was free, yet a fresh client was refused for 3 TTLs. */
 export const unavailable: Check = (trial) => {

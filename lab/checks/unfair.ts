@@ -3,7 +3,8 @@ import type { Hold } from "../trial/claims.js";
 import { intersects, SpanIndex } from "../trial/spans.js";
 import { stalledMs } from "../trial/stalls.js";
 import type { Call, Trial } from "../trial/trial.js";
-import { bugUnlessExcused, type Check, type Detection } from "./detection.js";
+import { bugUnlessExcused } from "./blame.js";
+import type { Check, Detection } from "./detection.js";
 
 /** A lock that declares `fair` let a later waiter go first. */
 export const unfair: Check = (trial, holds) => {
@@ -34,7 +35,7 @@ function wasPassed(waiter: Call, { call, start }: Hold, trial: Trial): boolean {
   if (isLate || stalledMs(trial, wait) > trial.ttlMs / 10) return false;
   const [asked] = trial.commandsOf(waiter.client, { start: wait.start, end: call.began.time });
   // Its place in the queue may come only after commands that prepare the way, such as one that makes a parent node.
-  const places = trial.leasesOf(waiter.client, wait).map(({ writes: [time = 0] }) => time);
+  const places = trial.lockMarksOf(waiter.client, wait).map(({ writes: [time = 0] }) => time);
   const ownPlaces = places.filter((time) => time >= wait.start && time < start);
   const queuedAt = ownPlaces.length > 0 ? Math.min(...ownPlaces) : asked?.time;
   return queuedAt !== undefined && queuedAt + 2 * roundTripMs < call.began.time;

@@ -11,6 +11,7 @@ import { isOn, isSameStep, isScript, isUnknownCommand } from "../trial/commands.
 import { groupsOf, intersects } from "../trial/spans.js";
 import { stalledMs } from "../trial/stalls.js";
 import { type Call, type FaultSpan, keysOf, type Stay, type Trial, thrownByLock } from "../trial/trial.js";
+import { excuseAt } from "./blame.js";
 import type { Check, Detection } from "./detection.js";
 import { keptOut, quoted } from "./kept-out.js";
 
@@ -33,9 +34,9 @@ function leftBy(call: Call, holds: readonly Hold[], trial: Trial): Detection[] {
     keysOf(call).includes(mark.part?.lock ?? call.key) &&
     trial.partOf(mark)?.release !== "none";
   const marks = trial
-    .leasesOf(client, { start: time, end: time })
+    .lockMarksOf(client, { start: time, end: time })
     .filter((mark) => isLeft(mark) && mark.writes.some((at) => at >= began.time));
-  if (marks.length === 0 || trial.excuseAt(time) || trial.crashes.some((crash) => crash.client === client)) return [];
+  if (marks.length === 0 || excuseAt(trial, time) || trial.crashes.some((crash) => crash.client === client)) return [];
 
   // The servers cannot tell the calls of one client apart, so all that may have written them must have settled.
   const since = Math.min(...marks.map(({ writes: [first = 0] }) => first));
@@ -82,7 +83,7 @@ function keepsOut(marks: Mark[], { lock, history }: Trial): boolean {
 /** A renewal may have been on its way as the work ended, or may go on after it. */
 function isRenewal(command: CommandEvent, { client, start, end }: Stay, trial: Trial): boolean {
   if (!trial.lock.renews) return false;
-  const marks = trial.leasesOf(client, { start, end });
+  const marks = trial.lockMarksOf(client, { start, end });
   const renews = ({ time, changes }: CommandEvent): boolean =>
     marks.some(({ key, renewals }) => renewals.includes(time) && changes.some((state) => state.key === key));
   const later = trial.commandsOf(client, { start: start + trial.ttlMs / 20, end: command.time });

@@ -10,6 +10,7 @@ const IF_CAPPED = "If it caps its renewals on purpose, accept this finding.";
 const ON_PURPOSE = "If it keeps others out on purpose, declare `releases: false`.";
 const OWNER_CHECK = "Store a unique value, and compare and delete in one script.";
 
+/** By cause. */
 const BUG_CURES: Record<string, string> = {
   "no-grant": "Enter only after a server has granted the lock, and treat an error as a refusal.",
   "no-quorum": "Enter only when more than half of all the servers said yes, and count an error or a timeout as no.",
@@ -61,81 +62,77 @@ const BUG_CURES: Record<string, string> = {
   failover: "Wait for the replica on the connection that wrote, and give the lock back unless it answered.",
 };
 
-/** What a lock does already, and so needs no advice to do. */
-export interface Habits {
-  renews?: boolean;
-  checksDuringWork?: boolean;
-  signs?: boolean;
-  fences?: boolean;
-  waitsForReplica?: boolean;
-  hasSeveralServers?: boolean;
-}
+/** For a bug whose history shows that the usual cure for its cause does not fit. */
+export const SPECIAL_CURES = {
+  noExclusion: "Take the lock only if nobody has it, in one step, and enter only if the server says that you did.",
+  wrongCondition: "The command that grants the lock let one holder too many in. Check its condition.",
+  releaseAfterRefusal: "Release only in a call that got the lock, and only if it is still that call's.",
+  cutOffMember:
+    "Keep a local deadline, and move it only on answers that needed the leader: a member that is cut off may go on answering.",
+  droppedExpiry:
+    "Give every write to the lock an expiry: a SET with neither PX nor KEEPTTL removes the one that it had.",
+  silentSession:
+    "Have the server end a silent session, in a transaction as well as outside one, and keep a living holder's session busy.",
+};
+
+export const cureForBug = (cause: string): string =>
+  BUG_CURES[cause] ?? "Make the lock survive this fault, or take it out of `survives`.";
 
 /** Whether a holder sent commands on its lock from well inside its work. */
 export function checksDuringWork(trial: Trial): boolean {
   return trial.stays.some(({ client, call, start, end }) => {
     const during = { start: start + trial.ttlMs / 10, end };
-    const keys = trial.leasesOf(client, { start, end }).map(({ key }) => key);
+    const keys = trial.lockMarksOf(client, { start, end }).map(({ key }) => key);
     const isAlone = trial.callsOf(client, during).every((other) => other === call);
     return isAlone && trial.commandsOf(client, during).some((command) => command.time < end && isOn(command, keys));
   });
 }
 
-export function habitsOf(trial: Trial): Habits {
-  const { lock, stays, history } = trial;
-  return {
-    renews: lock.renews,
-    checksDuringWork: checksDuringWork(trial),
-    signs: stays.some(({ enter }) => enter.signs),
-    fences: stays.some(({ enter }) => enter.token !== undefined || enter.sequencer !== undefined),
-    waitsForReplica: history.events.some((event) => event.type === "command" && /^wait$/i.test(event.args[0] ?? "")),
-    hasSeveralServers: lock.nodes > 1,
-  };
-}
+const fences = ({ stays }: Trial): boolean =>
+  stays.some(({ enter }) => enter.token !== undefined || enter.sequencer !== undefined);
 
-/** Each of a limit's remedies, or false for one that the lock has. */
-function remediesFor({ check, cause }: FindingKind, habits: Habits): (string | false)[] {
-  const fence = !habits.fences && "fence the resource";
+/** Each of a limit's remedies, or false for one that the lock has already. */
+function remediesFor({ check, cause }: FindingKind, trial: Trial): (string | false)[] {
+  const { lock, stays, history } = trial;
+  const signs = stays.some(({ enter }) => enter.signs);
+  const waits = history.events.some((event) => event.type === "command" && /^wait$/i.test(event.args[0] ?? ""));
+  const fence = !fences(trial) && "fence the resource";
   const heed = "stop the work as soon as the lock says that it is lost";
-  const renew = habits.checksDuringWork
+  const renew = checksDuringWork(trial)
     ? "make what it sends during the work renew the lease"
     : "renew the lease while working";
   const remedies: Record<string, (string | false)[]> = {
-    "slow-work": [!habits.renews && renew, fence],
-    "stale-grant": [habits.signs ? heed : "check what is left of the lease before entering", fence],
-    network: [habits.signs ? heed : "stop the work by a local deadline", fence],
+    "slow-work": [!lock.renews && renew, fence],
+    "stale-grant": [signs ? heed : "check what is left of the lease before entering", fence],
+    network: [signs ? heed : "stop the work by a local deadline", fence],
     "server-clock-jump": ["let servers slew their clocks and never step them", check !== "stuck" && fence],
     "client-clock-jump": ["measure leases on a monotonic clock, or on the server's"],
-    failover: [
-      !habits.waitsForReplica && "WAIT for the replica",
-      !habits.hasSeveralServers && "use independent servers",
-      "use a consensus store",
-    ],
+    failover: [!waits && "WAIT for the replica", lock.nodes <= 1 && "use independent servers", "use a consensus store"],
     "restart-empty": ["persist every write", "keep a server that lost its data down for a whole TTL"],
     eviction: ["keep locks on a server whose maxmemory-policy is noeviction"],
     "client-vanish": [
       "have the server probe its connections (tcp_keepalives_idle), since by default that takes two hours",
       "use a lock with a lease",
     ],
-    "hung-holder": [`put a deadline on the work${habits.renews ? ", and a cap on renewals" : ""}`],
+    "hung-holder": [`put a deadline on the work${lock.renews ? ", and a cap on renewals" : ""}`],
   };
   return remedies[cause] ?? [];
 }
 
-export function cureFor(kind: FindingKind, habits: Habits = {}): string {
+export function cureFor(kind: FindingKind, trial: Trial): string {
   const { check, blame, cause } = kind;
   if (blame === "bug" && cause === "unknown") return `${UNKNOWN}${check === "unreleased" ? ` ${ON_PURPOSE}` : ""}`;
   if (blame === "bug" && check === "needless-loss" && cause === "no-renewal")
     return "Renew well before the lease ends. If the lock is not meant to renew, leave out `renews`.";
-  if (blame === "bug") return BUG_CURES[cause] ?? "Make the lock survive this fault, or take it out of `survives`.";
-  const remedies = remediesFor(kind, habits).filter(Boolean);
+  if (blame === "bug") return cureForBug(cause);
+  const remedies = remediesFor(kind, trial).filter(Boolean);
   const preamble = cause === "failover" ? "Replication is asynchronous. " : "";
   const choice = [remedies.slice(0, -1).join(", "), remedies.at(-1)].filter(Boolean).join(", or ");
   if (choice) return `${preamble}${capitalised(choice)}.`;
   // A bug can show where the rules cannot blame it. Its cure is the same.
-  if (Object.hasOwn(BUG_CURES, cause)) return BUG_CURES[cause] as string;
+  if (Object.hasOwn(BUG_CURES, cause)) return cureForBug(cause);
   if (cause === "unknown") return UNKNOWN;
-  return habits.fences
+  return fences(trial)
     ? "No lease can prevent this. It is what the lock's token or sequencer is for, so every resource must check that."
     : "No lease can prevent this. Have the resource check a fencing token or a version.";
 }

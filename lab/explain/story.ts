@@ -1,6 +1,5 @@
-import type { Detection } from "../checks/detection.js";
 import type { FaultKind } from "../model/fault-kinds.js";
-import type { CheckName, StoryLine } from "../model/finding.js";
+import type { CheckName, Finding, StoryLine } from "../model/finding.js";
 import type { CommandEvent, ExitEvent } from "../model/history.js";
 import { isAliveAt, type Mark } from "../model/marks.js";
 import { fromBytes, leaseWords, shortened } from "../model/words.js";
@@ -10,6 +9,7 @@ import { isReplaced, nodesOf } from "../trial/grants.js";
 import type { Trial } from "../trial/trial.js";
 import type { Explanation } from "./explanation.js";
 import { commandWords, exchangeWords, faultClause, serversIn } from "./fault-words.js";
+import { nameOf } from "./holder-names.js";
 
 interface Line {
   time: number;
@@ -40,7 +40,7 @@ const EXITS: Record<ExitEvent["how"], string> = {
 
 /** The events that lead to a finding, in plain sentences. */
 export function storyOf(
-  detection: Detection,
+  finding: Pick<Finding, "check" | "cause" | "time">,
   explanation: Explanation,
   trial: Trial,
   holds: readonly Hold[],
@@ -48,26 +48,24 @@ export function storyOf(
   const { since, climax } = explanation;
   const cast = new Set(explanation.clients);
   const told = holds.filter(
-    (hold) => cast.has(hold.client) && hold.call.end >= since && hold.grant.time <= detection.time,
+    (hold) => cast.has(hold.client) && hold.call.end >= since && hold.grant.time <= finding.time,
   );
   // In the order in which lines of one instant are told.
   const lines: Line[] = [
     ...healLines(trial),
-    ...(LIVENESS.includes(detection.check) ? callLines(trial, cast, since) : []),
-    ...(["unknown", "refused"].includes(detection.cause) ? commandLines(trial, cast, since) : []),
-    ...told.flatMap((hold) => holdLines(hold, hasQueued(hold, holds, trial), detection, trial)),
+    ...(LIVENESS.includes(finding.check) ? callLines(trial, cast, since) : []),
+    ...(["unknown", "refused"].includes(finding.cause) ? commandLines(trial, cast, since) : []),
+    ...told.flatMap((hold) => holdLines(hold, hasQueued(hold, holds, trial), finding.check, trial)),
     ...(explanation.asides ?? []),
     ...trial.faults.map((span) => ({ time: span.start, text: `⚡ ${faultClause(span, trial.lock.nodes)}` })),
     ...told.flatMap((hold) => lossLines(hold, trial)),
   ]
     // The climax tells what happened at that very moment.
-    .filter(
-      (line: Line) => line.time < detection.time || (line.time === detection.time && line.client !== climax.client),
-    )
+    .filter((line: Line) => line.time < finding.time || (line.time === finding.time && line.client !== climax.client))
     .sort((first, second) => first.time - second.time);
   const { origin } = trial;
   const timed = ({ time, ...line }: Line): StoryLine => ({ timeMs: Math.max(0, Math.round(time - origin)), ...line });
-  return [...abridged(lines).map(timed), { ...timed({ time: detection.time, ...climax }), violation: true }];
+  return [...abridged(lines).map(timed), { ...timed({ time: finding.time, ...climax }), violation: true }];
 }
 
 function abridged(lines: Line[]): Line[] {
@@ -129,9 +127,9 @@ function hasQueued(hold: Hold, holds: readonly Hold[], { lock }: Trial): boolean
   );
 }
 
-function holdLines(hold: Hold, isQueued: boolean, detection: Detection, trial: Trial): Line[] {
+function holdLines(hold: Hold, isQueued: boolean, check: CheckName, trial: Trial): Line[] {
   const { grant, enter, read, write, exit } = hold;
-  const client = trial.nameOf(hold);
+  const client = nameOf(hold, trial);
   const lease = grant.marks[0]?.lease;
   const details = [
     lease ? leaseWords(lease.ms) : grant.marks.length > 0 && "no expiry",
@@ -153,11 +151,11 @@ function holdLines(hold: Hold, isQueued: boolean, detection: Detection, trial: T
   const isHeeded = badLook === hold.looks.at(-1) && (exit?.how === "aborted" || exit?.how === "invalid");
   if (badLook && !isHeeded && exit?.time !== badLook.time)
     lines.push({ time: badLook.time, client, text: "sees isValid() turn false, and works on" });
-  if (detection.check === "lost-update") {
+  if (check === "lost-update") {
     if (read?.accepted) lines.push({ time: read.time, client, text: `reads ${read.value}` });
     if (write?.accepted) lines.push({ time: write.time, client, text: `writes ${write.value}` });
   }
-  if (exit && (exit.how !== "done" || detection.check !== "lost-update" || write?.late)) {
+  if (exit && (exit.how !== "done" || check !== "lost-update" || write?.late)) {
     lines.push({ time: exit.time, client, text: EXITS[exit.how] });
   }
   return lines;
@@ -166,7 +164,7 @@ function holdLines(hold: Hold, isQueued: boolean, detection: Detection, trial: T
 /** How a holder's marks went while it was inside. Servers that lost them in the same way share a line. */
 function lossLines(hold: Hold, trial: Trial): Line[] {
   const { grant, end } = hold;
-  const client = trial.nameOf(hold);
+  const client = nameOf(hold, trial);
   const losses: (Line & { nodes: number[] })[] = [];
   const hasSeveralKeys = new Set(grant.marks.map(({ key }) => key)).size > 1;
   const onKey = ({ key }: Mark): string => (hasSeveralKeys ? ` on ${shortened(fromBytes(key), 40)}` : "");

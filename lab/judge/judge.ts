@@ -1,5 +1,5 @@
 import type { Detection } from "../checks/detection.js";
-import { cureFor, cureForSlots, habitsOf } from "../explain/cures.js";
+import { cureFor, cureForSlots } from "../explain/cures.js";
 import { storyOf } from "../explain/story.js";
 import { type Finding, type FindingKind, kindKey } from "../model/finding.js";
 import type { History } from "../model/history.js";
@@ -64,9 +64,7 @@ export function judge(history: History, lock: Guarantees): Judgement {
           summary,
           promise,
           fix:
-            (blame === "bug" ? cureForSlots(trial, time) : undefined) ??
-            explanation.fix ??
-            cureFor(detection, habitsOf(trial)),
+            (blame === "bug" ? cureForSlots(trial, time) : undefined) ?? explanation.fix ?? cureFor(detection, trial),
           time,
           story,
           ...(damage && { damage }),

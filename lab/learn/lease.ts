@@ -38,13 +38,13 @@ export interface Known extends Pick<Filling, "holders" | "isCutOff" | "waitMs"> 
 /** The first holder's marks in the lock when it entered. */
 function grantIn(trial: Trial): Mark[] {
   const [stay] = trial.stays;
-  return stay ? trial.leasesOf(stay.client, { start: stay.start, end: stay.start }) : [];
+  return stay ? trial.lockMarksOf(stay.client, { start: stay.start, end: stay.start }) : [];
 }
 
 /** The lease that the server was given for them: Infinity if they go with their connection. */
 export function statedLeaseMs(trial: Trial): number | undefined {
   const [stay] = trial.stays;
-  const marks = stay ? trial.leasesOf(stay.client, { start: stay.call.began.time, end: stay.start }) : [];
+  const marks = stay ? trial.lockMarksOf(stay.client, { start: stay.call.began.time, end: stay.start }) : [];
   const leases = marks
     .filter((mark) => mark.end?.by !== "command" || mark.end.time > (stay?.start ?? 0))
     .map(({ lease }) => lease?.ms);

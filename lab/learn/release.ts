@@ -18,7 +18,7 @@ export function withReleases(parts: readonly Part[], turns: Trial, promptMs: num
       // With nobody after it, only a write shows that the last one's release has come.
       const isLeft = (mark: Mark): boolean =>
         nextAsked === undefined ? !mark.end && mark.writes.some((time) => time >= end) : isAliveAt(mark, nextAsked);
-      return turns.leasesOf(client, { start, end }).filter((mark) => mark.part?.index === index && isLeft(mark));
+      return turns.lockMarksOf(client, { start, end }).filter((mark) => mark.part?.index === index && isLeft(mark));
     };
     const left = turns.stays.map((stay) => ({ stay, mark: leftBy(stay)[0] }));
     if (!left.some(({ mark }) => mark)) return part;

@@ -23,7 +23,7 @@ export function renewalIn(long: Trial, lease: Lease, promptMs: number): Pick<Lea
   if (!stay || lease.leaseMs === null) return { renews: false };
   // What it writes as it enters only completes its grant.
   const from = stay.start + Math.max(promptMs, long.ttlMs / 20);
-  const marks = long.leasesOf(stay.client, stay).filter(({ node }, _, all) => node === all[0]?.node);
+  const marks = long.lockMarksOf(stay.client, stay).filter(({ node }, _, all) => node === all[0]?.node);
   const times = marks
     .flatMap(({ renewals }) => renewals)
     .filter((time) => time >= stay.call.began.time && time < stay.end);
@@ -73,7 +73,7 @@ export async function renewalAtOtherTtls(subject: Subject, learned: Learned, { h
 export function capIn(long: Trial, everyMs: number): number | undefined {
   const [stay] = long.stays;
   if (!stay?.exit) return undefined;
-  const marks = long.leasesOf(stay.client, stay);
+  const marks = long.lockMarksOf(stay.client, stay);
   const sent = long
     .commandsOf(stay.client, stay)
     .filter((command) => isOn(command, [stay.call.key, ...marks.map(({ key }) => key)]));

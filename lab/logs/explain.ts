@@ -1,4 +1,4 @@
-import { cureFor } from "../explain/cures.js";
+import { cureForBug } from "../explain/cures.js";
 import { mutualExclusion, RISING_TOKENS } from "../explain/promises.js";
 import type { StoryLine } from "../model/finding.js";
 import type { Result } from "../model/report.js";
@@ -20,7 +20,7 @@ const FIXES: Partial<Record<Cause, string>> = {
     "Give --ttl, to tell a lease that ran out from a lock that was granted twice. Either way, have the resource check a fencing token.",
   reentry:
     "If the lock may be taken again by its holder, give --reentrant. If not, give each call an owner value of its own.",
-  "lease-expired": cureFor({ check: "overlap", blame: "limit", cause: "slow-work" }),
+  "lease-expired": "Renew the lease while working, or fence the resource.",
   "stale-token":
     "Have the resource refuse a token below the highest that it has seen. If the client was not held up, draw the token in the step that grants.",
 };
@@ -76,7 +76,7 @@ export function explain(violation: Violation, holds: Holds, events: Events, rule
     ...kind,
     summary: summaryOf(violation, holds, events, rules),
     promise: kind.check === "overlap" ? mutualExclusion(rules.permits) : RISING_TOKENS,
-    fix: FIXES[cause] ?? cureFor(kind),
+    fix: FIXES[cause] ?? cureForBug(cause),
     time: msOf(holds.acquire(entrant)),
     story: story.sort((first, second) => first.timeMs - second.timeMs),
     ...(skew !== undefined && { skewMs: skewInMs(skew) }),

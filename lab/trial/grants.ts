@@ -50,7 +50,9 @@ export function grantFinder(trial: Trial): (stay: Stay) => Grant {
     const firstWrite = (mark: Mark): number => mark.writes.find((time) => time >= acquiring.start) ?? Infinity;
     const earliest = (marks: Mark[]): number => Math.min(...marks.map(firstWrite));
     const isGivenBack = (mark: Mark): boolean => !isAliveAt(mark, start) && isRemovedBy(mark, client);
-    const had = trial.leasesOf(client, acquiring).filter(({ part }) => keysOf(call).includes(part?.lock ?? call.key));
+    const had = trial
+      .lockMarksOf(client, acquiring)
+      .filter(({ part }) => keysOf(call).includes(part?.lock ?? call.key));
     const all = had.filter((mark) => firstWrite(mark) <= start);
     const written = all.filter((mark) => !isGivenBack(mark));
     const hasSiblings = trial.callsOf(client, acquiring).some((other) => other !== call && other.end > call.began.time);

@@ -1,6 +1,4 @@
-import { isDesignFault } from "../model/fault-kinds.js";
 import { aftermathMs, clientOf, killsClient } from "../model/faults.js";
-import type { CheckName } from "../model/finding.js";
 import type {
   CallEvent,
   CommandEvent,
@@ -18,10 +16,7 @@ import type { Part } from "../model/learned.js";
 import { traceMarks } from "../model/ledger.js";
 import type { Declaration } from "../model/lock.js";
 import { isLock, type Mark, mayBeLock } from "../model/marks.js";
-import { SERVICES } from "../model/service.js";
 import { addTo, type Span, SpanIndex } from "./spans.js";
-
-export type { Span };
 
 /** A fault from its firing to its healing. One that is over at once ends where it starts. */
 export type FaultSpan = FaultEvent & Span;
@@ -75,7 +70,6 @@ export class Trial {
   private callIndex: SpanIndex<Call> | undefined;
   private leaseIndex: SpanIndex<Mark> | undefined;
   private commandIndex: SpanIndex<CommandEvent> | undefined;
-  private names: Map<Call, string> | undefined;
 
   constructor(
     readonly history: History,
@@ -133,7 +127,7 @@ export class Trial {
   }
 
   /** Its marks in the lock: those that it wrote, or that stood, at some time in the span. */
-  leasesOf(client: string, during: Span): Mark[] {
+  lockMarksOf(client: string, during: Span): Mark[] {
     this.leaseIndex ??= new SpanIndex(this.marks.filter(isLock), ({ writer, writes, end }) => ({
       group: writer,
       start: writes[0] ?? 0,
@@ -167,63 +161,6 @@ export class Trial {
     return this.faultsOn(client)
       .filter(({ fault }) => fault.kind !== "work-throws")
       .map((span) => (aftermathMs(span.fault) > 0 ? { ...span, end: span.end + aftermathMs(span.fault) } : span));
-  }
-
-  /** The latest design fault by then that the lock does not claim to survive. */
-  excuseAt(time: number, check?: CheckName): FaultSpan | undefined {
-    return this.faults.findLast((span, position) => {
-      const { kind } = span.fault;
-      if (span.start > time || !isDesignFault(kind)) return false;
-      // An everyday fault that takes a session with it excuses the loss of the lock, and not what a client does next.
-      const isImplied = kind === "session-loss" && this.history.plan.faults[span.index]?.kind !== kind;
-      if (isImplied && (check === "crash" || check === "hang" || check === "stuck" || !this.tookLock(span)))
-        return false;
-      // A lease is there for a dead holder. Only what a server keeps for a connection waits for TCP to notice.
-      const waitsForTcp = SERVICES[this.lock.service ?? "redis"].sessionsEndBy === "disconnection";
-      if (kind === "client-vanish" && !(waitsForTcp && (check === "stuck" || check === "hang"))) return false;
-      if (!this.lock.survives.includes(kind)) return true;
-      // A second failover can promote a replica that has not yet synchronised, and nothing survives that.
-      const isRepeat = (other: FaultSpan): boolean =>
-        other.fault.kind === kind && other.nodes.some((node) => span.nodes.includes(node));
-      return kind === "failover" && this.faults.slice(0, position).some(isRepeat);
-    });
-  }
-
-  /** Whether its client worked on what it had then. One that asked again and got a new lease lost only an attempt. */
-  private tookLock({ fault, start: time }: FaultSpan): boolean {
-    return this.stays.some(
-      ({ client, call, start, end }) =>
-        client === clientOf(fault) &&
-        call.began.time <= time &&
-        time <= end &&
-        !this.marks.some(
-          ({ writer, part, writes: [written = 0] }) => writer === client && part && written > time && written <= start,
-        ),
-    );
-  }
-
-  /** A holder's name: its client's, numbered where that client has several calls at once. */
-  nameOf({ call, client }: Stay): string {
-    this.names ??= this.numberHolders();
-    return this.names.get(call) ?? client;
-  }
-
-  private numberHolders(): Map<Call, string> {
-    const freeAt = new Map<string, number>();
-    const concurrent = new Map<string, number>();
-    for (const { client, began, end } of this.calls) {
-      if (began.within !== undefined) continue;
-      if (began.time < (freeAt.get(client) ?? 0)) concurrent.set(client, 0);
-      freeAt.set(client, end);
-    }
-    const names = new Map<Call, string>();
-    for (const { call, client } of this.stays) {
-      const before = concurrent.get(client);
-      if (before === undefined) continue;
-      concurrent.set(client, before + 1);
-      if (!names.has(call)) names.set(call, `${client}#${before + 1}`);
-    }
-    return names;
   }
 
   private sortEvents(): void {

@@ -1,4 +1,5 @@
 import { groupedByKey } from "../../lab/checks/detection.js";
+import { nameOf } from "../../lab/explain/holder-names.js";
 import { count, duration, shortened } from "../../lab/model/words.js";
 import type { Hold } from "../../lab/trial/claims.js";
 import type { Trial } from "../../lab/trial/trial.js";
@@ -39,7 +40,7 @@ const MAX_NUMBERED_HOLDS = 300;
 export const insideBars = (trial: Trial, holds: readonly Hold[]): Placed<Bar>[] =>
   holds.map((hold) => {
     const { client, call, start, end, enter } = hold;
-    const name = holds.length > MAX_NUMBERED_HOLDS ? client : trial.nameOf(hold);
+    const name = holds.length > MAX_NUMBERED_HOLDS ? client : nameOf(hold, trial);
     const withToken = enter.token === undefined ? "" : `, token ${enter.token}`;
     const label = `${name === client ? "" : `${name} `}inside${withToken}`;
     const detail = `${name} is inside the critical section of ${call.key}${withToken}`;

@@ -4,7 +4,7 @@ import { isAliveAt } from "../../../lab/model/marks.js";
 import { listed } from "../../../lab/model/words.js";
 import type { Hold } from "../../../lab/trial/claims.js";
 import { nodesOf } from "../../../lab/trial/grants.js";
-import type { Span } from "../../../lab/trial/trial.js";
+import type { Span } from "../../../lab/trial/spans.js";
 import { leftAt, type Recording } from "./recording.js";
 
 export interface ClientView {
