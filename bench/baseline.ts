@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { execaNode } from "execa";
-import { localServers } from "../lab/engines/real/local-server.js";
+import { localServers } from "../lab/engines/real/site/local-server.js";
 import { redisLauncher } from "../lab/services/redis/real/launcher.js";
 import { Processes } from "../lab/system/processes.js";
 import { findRedis } from "../lab/system/programs.js";

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { plain } from "../../reports/text.js";
 import type { DockerReadiness } from "../engines/real/docker/readiness.js";
-import type { Program } from "../system/programs.js";
+import type { Prerequisite } from "../system/programs.js";
 import { jsonFlag } from "./options.js";
 
 export const doctorCommand = new Command("doctor")
@@ -38,12 +38,12 @@ export const doctorCommand = new Command("doctor")
     process.exitCode = engines.real || engines.docker ? 0 : 2;
   });
 
-function programLine({ name, path, version, howToGet }: Program): string {
+function programLine({ name, path, version, howToGet }: Prerequisite): string {
   if (path === undefined) return `    ✗ ${name} is missing. ${howToGet}`;
   return `    ✓ ${[name, version].filter(Boolean).join(" ")} at ${path}`;
 }
 
-async function oldRedisLines({ path, version, howToGet }: Program): Promise<string[]> {
+async function oldRedisLines({ path, version, howToGet }: Prerequisite): Promise<string[]> {
   const { isAtLeast, isTooOld, OLDEST_REDIS } = await import("../system/programs.js");
   const { REDIS_VERSION } = await import("../services/redis/model/commands/server.js");
   const modelled = REDIS_VERSION.replace(/\.\d+$/, "");

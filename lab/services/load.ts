@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { UsageError } from "../model/errors.js";
 import { type OtherService, SERVICES } from "../model/service.js";
 import { packagePath } from "../system/paths.js";
-import type { Driver, ServiceModule } from "./sessions/contract.js";
+import type { Driver, ServiceModule } from "./sessions/observer.js";
 
 export async function loadService(name: OtherService): Promise<ServiceModule> {
   return (await import(`./${name}/index.js`)).default;

@@ -1,14 +1,14 @@
 import { OTHER_SERVICES, type OtherService, SERVICES } from "../model/service.js";
-import type { Program } from "../system/programs.js";
+import type { Prerequisite } from "../system/programs.js";
 import { loadService, locateLibrary } from "./load.js";
 
 export interface ServiceReadiness {
   service: OtherService;
   /** Its servers' programs, and its client package. */
-  needs: Program[];
+  needs: Prerequisite[];
 }
 
-function clientOf(service: OtherService): Program {
+function clientOf(service: OtherService): Prerequisite {
   const name = SERVICES[service].client;
   const path = locateLibrary(name);
   return { name: `the package ${name}`, ...(path && { path }), howToGet: `Run \`npm install --save-dev ${name}\`.` };

@@ -82,3 +82,6 @@ export class LabClock {
     }
   }
 }
+
+/** A timer that is later than this was held up by the machine, or by a pause. */
+export const LATE_MS = 10;

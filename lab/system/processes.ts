@@ -6,12 +6,10 @@ import { execa, type Options } from "execa";
 import { onExit } from "signal-exit";
 import { inTime } from "./waiting.js";
 
-export const LOOPBACK = "127.0.0.1";
-
 /** libfaketime leaves these behind a killed process, each with the process id at its end. */
 const SHARED_MEMORY = ["/dev/shm/faketime_shm_", "/dev/shm/sem.faketime_sem_"];
 
-/** Each line of its input lists the living, as PID:FAREWELL. The input ends when the lab does, even by SIGKILL. */
+/** Each line of its input lists the living, as PID:SIGNAL. The input ends when the lab does, even by SIGKILL. */
 const REAPER = `
   while read -r line; do pids=$line; done
   for child in $pids; do kill -s "\${child#*:SIG}" -- "-\${child%:*}"; kill -s CONT -- "-\${child%:*}"; done
@@ -36,10 +34,10 @@ export class Child {
   killed = false;
   private exited = false;
 
-  /** `farewell` is a signal that ends it, where SIGKILL would leave something behind. */
+  /** `stopSignal` is a signal that ends it, where SIGKILL would leave something behind. */
   constructor(
     readonly subprocess: ChildProcess,
-    readonly farewell: NodeJS.Signals = "SIGKILL",
+    readonly stopSignal: NodeJS.Signals = "SIGKILL",
   ) {
     for (const stream of [subprocess.stdin ? null : subprocess.stdout, subprocess.stderr]) {
       stream?.setEncoding("utf8").on("data", (text: string) => {
@@ -74,8 +72,8 @@ export class Child {
 
   async kill(): Promise<void> {
     this.killed = true;
-    if (this.farewell !== "SIGKILL") {
-      this.signal(this.farewell);
+    if (this.stopSignal !== "SIGKILL") {
+      this.signal(this.stopSignal);
       this.signal("SIGCONT");
       await inTime("a process to end", this.ended).catch(() => {});
     }
@@ -103,8 +101,8 @@ export class Processes {
     reject: false,
   });
   private readonly stopWatchingExit = onExit(() => {
-    // A farewell takes time, which only the reaper has.
-    const leaving = [...this.children].filter(({ farewell }) => farewell !== "SIGKILL");
+    // Any other signal takes time, which only the reaper has.
+    const leaving = [...this.children].filter(({ stopSignal }) => stopSignal !== "SIGKILL");
     for (const child of this.children) if (!leaving.includes(child)) child.reap();
     if (leaving.length > 0) return;
     rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
@@ -122,12 +120,12 @@ export class Processes {
     file: string,
     args: string[],
     options: Pick<Options, "env" | "ipc" | "stdin" | "stdout" | "stderr" | "cwd" | "uid" | "gid">,
-    farewell?: NodeJS.Signals,
+    stopSignal?: NodeJS.Signals,
   ): Child {
     if (this.closed) throw new Error("The real engine is closed.");
     const unattended = { stdin: "ignore", stderr: "ignore", buffer: false, reject: false, detached: true } as const;
     const subprocess = execa(file, args, { ...unattended, serialization: "json", ...options });
-    const child = new Child(subprocess as ChildProcess, farewell);
+    const child = new Child(subprocess as ChildProcess, stopSignal);
     this.children.add(child);
     this.tellReaper();
     void child.ended.then(() => {
@@ -147,7 +145,7 @@ export class Processes {
   }
 
   private tellReaper(): void {
-    const pids = [...this.children].map(({ subprocess, farewell }) => `${subprocess.pid}:${farewell}`);
+    const pids = [...this.children].map(({ subprocess, stopSignal }) => `${subprocess.pid}:${stopSignal}`);
     if (this.reaper.stdin.writable) this.reaper.stdin.write(`${pids.join(" ")}\n`);
   }
 }

@@ -17,7 +17,7 @@ export const isTooOld = (redisVersion: string): boolean => Number.parseInt(redis
 export const isAtLeast = (version: string, oldest: string): boolean =>
   version.localeCompare(oldest, "en", { numeric: true }) >= 0;
 
-export interface Program {
+export interface Prerequisite {
   name: string;
   /** Absent when the program is missing. */
   path?: string;
@@ -26,21 +26,21 @@ export interface Program {
 }
 
 /** What the real engine stands on: redis-server, toxiproxy-server and libfaketime, in that order. */
-export function findPrograms(): Promise<[Program, Program, Program]> {
+export function findPrograms(): Promise<[Prerequisite, Prerequisite, Prerequisite]> {
   return Promise.all([findRedis(), findToxiproxy(), findLibfaketime()]);
 }
 
 /** The one on PATH, unless the set-up script's is newer. */
-export async function findRedis(): Promise<Program> {
-  const search = (folders: Folder[]): Promise<Program> => findIn(folders, "redis-server", "LOCKLAB_REDIS_SERVER");
+export async function findRedis(): Promise<Prerequisite> {
+  const search = (folders: Folder[]): Promise<Prerequisite> => findIn(folders, "redis-server", "LOCKLAB_REDIS_SERVER");
   const [onPath, installed] = await Promise.all([search([process.env.PATH]), search([installFolder()])]);
   const isAsNew = onPath.path !== undefined && isAtLeast(onPath.version ?? "0", installed.version ?? "0");
   return isAsNew || installed.path === undefined ? onPath : installed;
 }
 
-export const findToxiproxy = (): Promise<Program> => findExecutable("toxiproxy-server", "LOCKLAB_TOXIPROXY");
+export const findToxiproxy = (): Promise<Prerequisite> => findExecutable("toxiproxy-server", "LOCKLAB_TOXIPROXY");
 
-export function findLibfaketime(): Program {
+export function findLibfaketime(): Prerequisite {
   const override = process.env.LOCKLAB_LIBFAKETIME;
   const candidates = override
     ? [resolve(override)]
@@ -71,7 +71,7 @@ export const findExecutable = (
   variable: string,
   usual: string[] = [],
   query?: VersionQuery,
-): Promise<Program> => findIn([process.env.PATH, installFolder(), ...usual], name, variable, query);
+): Promise<Prerequisite> => findIn([process.env.PATH, installFolder(), ...usual], name, variable, query);
 
 /** How a program is asked for its version, and where that stands in its answer. */
 interface VersionQuery {
@@ -86,7 +86,7 @@ type Folder = string | undefined;
 const installFolder = (): string => join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "locklab", "bin");
 
 /** The first that tells its version, since a stub, such as macOS's `java`, may come before it. Failing that, the first. */
-async function findIn(folders: Folder[], name: string, variable: string, query = USUAL_QUERY): Promise<Program> {
+async function findIn(folders: Folder[], name: string, variable: string, query = USUAL_QUERY): Promise<Prerequisite> {
   const options = { path: folders.filter(Boolean).join(delimiter), all: true, nothrow: true } as const;
   const paths = ((await which(process.env[variable] || name, options)) ?? []).map((path) => unlinked(resolve(path)));
   const program = { name, howToGet: howToGet(variable) };

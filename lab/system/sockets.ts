@@ -9,3 +9,5 @@ export function reset(socket: Socket): void {
   if (socket.writableEnded || socket.destroyed) socket.destroy();
   else socket.resetAndDestroy();
 }
+
+export const LOOPBACK = "127.0.0.1";

@@ -12,9 +12,9 @@ import { refuseUnusableTmpdir } from "../../system/tmpdir.js";
 import type { Engine } from "../engine.js";
 import { WorkerPool } from "./clients/node/worker-pool.js";
 import { openDockerSite } from "./docker/docker-site.js";
-import { openLocalSite } from "./local-site.js";
+import { openLocalSite } from "./site/local-site.js";
 import { RealTrial } from "./trial.js";
-import type { Facilities } from "./trial-context.js";
+import type { EngineContext } from "./trial-context.js";
 
 export interface NamedEngine extends Engine<ClientProgram> {
   /** The name and version of the servers that it starts. */
@@ -51,22 +51,22 @@ export async function startRealEngine(
 class RealEngine implements NamedEngine {
   private readonly running = new Map<RealTrial, Promise<History>>();
   /** Why no trial can run any more. */
-  private outOfOrder: Error | undefined;
+  private failure: Error | undefined;
 
   constructor(
     private readonly processes: Processes,
-    private readonly facilities: Facilities,
+    private readonly shared: EngineContext,
   ) {
-    void facilities.toxiproxy.death.then((error) => this.failAll(error));
+    void shared.toxiproxy.death.then((error) => this.failAll(error));
   }
 
   get server(): string {
-    return this.facilities.server;
+    return this.shared.server;
   }
 
   run(program: ClientProgram, plan: Plan, learned?: Learned): Promise<History> {
-    const trial = new RealTrial(this.facilities, program, plan, learned);
-    if (this.outOfOrder) trial.fail(this.outOfOrder);
+    const trial = new RealTrial(this.shared, program, plan, learned);
+    if (this.failure) trial.fail(this.failure);
     const history = trial.run().finally(() => this.running.delete(trial));
     this.running.set(trial, history);
     return history;
@@ -74,13 +74,13 @@ class RealEngine implements NamedEngine {
 
   async close(): Promise<void> {
     this.failAll(new Error("The real engine was closed before the trial ended."));
-    await Promise.all([this.processes.close(), this.facilities.close()]);
+    await Promise.all([this.processes.close(), this.shared.close()]);
     await Promise.all(this.running.values());
-    this.facilities.toxiproxy.close();
+    this.shared.toxiproxy.close();
   }
 
   private failAll(error: Error): void {
-    this.outOfOrder ??= error;
+    this.failure ??= error;
     for (const trial of this.running.keys()) trial.fail(error);
   }
 }

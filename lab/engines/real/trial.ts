@@ -4,7 +4,7 @@ import type { History } from "../../model/history.js";
 import type { Learned } from "../../model/learned.js";
 import type { Plan } from "../../model/plan.js";
 import { type ClientProgram, environmentFor } from "../../sandbox/connect-lock.js";
-import type { Outcome, ServiceNode } from "../../services/contract/node.js";
+import type { EffectResult, ServiceNode } from "../../services/contract/node.js";
 import { LabClock } from "../../system/lab-clock.js";
 import { unsupportedFault } from "../../system/programs.js";
 import { Scope } from "../../system/scope.js";
@@ -12,20 +12,20 @@ import type { CallOrder } from "../../workload/steps.js";
 import { Director } from "../director/director.js";
 import { contextFor, type World } from "../director/world.js";
 import { ExecClient } from "./clients/exec/exec-client.js";
-import { ProgramSilent } from "./clients/exec/program.js";
 import { ProgramError } from "./clients/exec/protocol.js";
-import { Client } from "./clients/node/client.js";
+import { ProgramSilent } from "./clients/exec/running-program.js";
+import { NodeClient } from "./clients/node/node-client.js";
 import type { TrialClient } from "./clients/trial-client.js";
-import { EffectGate } from "./effect-gate.js";
-import { needsDoors } from "./links/door.js";
-import type { Link } from "./links/link.js";
-import { Route } from "./links/route.js";
+import { EffectGate } from "./links/effect-gate.js";
+import type { ProxiedLink } from "./links/link.js";
+import { ClientRoute } from "./links/route.js";
+import { needsRelays } from "./links/tcp-relay.js";
 import { startNodes } from "./start-nodes.js";
-import type { Facilities, TrialContext } from "./trial-context.js";
+import type { EngineContext, TrialContext } from "./trial-context.js";
 
 const ROUND_TRIP_MS = 50;
 
-type NodeOutcome = Outcome & { node: number };
+type NodeResult = EffectResult & { node: number };
 
 /** The world of one plan on real servers and processes. */
 export class RealTrial implements World {
@@ -33,14 +33,14 @@ export class RealTrial implements World {
   /** Apart from the rest, since clients close while their servers still answer. */
   private readonly clientScope = new Scope();
   private readonly clients = new Map<string, Promise<TrialClient>>();
-  private readonly routes = new Map<string, Promise<Route[]>>();
+  private readonly routes = new Map<string, Promise<ClientRoute[]>>();
   private nodes: ServiceNode[] = [];
   private hasFaultFired = false;
   private readonly history: Promise<History>;
   private end: (history: History) => void = () => {};
 
   constructor(
-    facilities: Facilities,
+    shared: EngineContext,
     private readonly program: ClientProgram,
     private readonly plan: Plan,
     learned?: Learned,
@@ -49,7 +49,7 @@ export class RealTrial implements World {
       this.end = resolve;
     });
     const setting = {
-      engine: facilities.engine,
+      engine: shared.engine,
       service: program.service,
       nodes: program.nodes,
       roundTripMs: ROUND_TRIP_MS,
@@ -58,12 +58,12 @@ export class RealTrial implements World {
     const director = new Director(plan, setting, this, this.end);
     const clock = new LabClock((time, ms) => director.note({ type: "stall", time, ms }), this.fail);
     this.context = {
-      ...facilities,
+      ...shared,
       director,
       clock,
       gate: new EffectGate(),
       scope: new Scope(),
-      hasDoors: needsDoors(plan),
+      hasRelays: needsRelays(plan),
       fail: this.fail,
     };
   }
@@ -115,10 +115,10 @@ export class RealTrial implements World {
   apply(effects: readonly Effect[], done: (aftermath: Aftermath[]) => void): void {
     this.hasFaultFired = true;
     const nodeOf = (effect: Effect): number | undefined => ("node" in effect ? effect.node : undefined);
-    const applyOn = async (node: number | undefined): Promise<NodeOutcome[]> => {
-      const outcomes: NodeOutcome[] = [];
-      for (const effect of effects) if (nodeOf(effect) === node) outcomes.push(...(await this.applyOne(effect)));
-      return outcomes;
+    const applyOn = async (node: number | undefined): Promise<NodeResult[]> => {
+      const results: NodeResult[] = [];
+      for (const effect of effects) if (nodeOf(effect) === node) results.push(...(await this.applyOne(effect)));
+      return results;
     };
     // Behind a shut gate nobody can tell the order of effects on different servers, so those are applied at once.
     const applyAll = async (): Promise<void> =>
@@ -127,9 +127,9 @@ export class RealTrial implements World {
   }
 
   /** The gate is open during an election, and shuts again while the new master takes over. */
-  private conclude(outcomes: NodeOutcome[], done: (aftermath: Aftermath[]) => void): void {
-    const aftermath = outcomes.flatMap(({ node, keys }) => (keys ? [{ node, keys }] : []));
-    const electing = outcomes.find(({ election }) => election);
+  private conclude(results: NodeResult[], done: (aftermath: Aftermath[]) => void): void {
+    const aftermath = results.flatMap(({ node, keys }) => (keys ? [{ node, keys }] : []));
+    const electing = results.find(({ election }) => election);
     if (electing?.election) {
       const { node, election } = electing;
       const install = async (): Promise<void> => done([...aftermath, { node, keys: await election.install() }]);
@@ -155,26 +155,26 @@ export class RealTrial implements World {
     context.director.start();
   }
 
-  private async applyOne(effect: Effect): Promise<NodeOutcome[]> {
+  private async applyOne(effect: Effect): Promise<NodeResult[]> {
     if (!("node" in effect)) {
       if (effect.type === "kill" && effect.silently)
         for (const { links } of await this.routesOf(effect.client))
-          for (const { door } of links) door?.clientVanishes();
+          for (const { relay } of links) relay?.clientVanishes();
       (await this.client(effect.client)).apply(effect);
     } else if ("client" in effect) {
       await (await this.routesOf(effect.client))[effect.node]?.apply(effect);
     } else {
       const { node } = effect;
       if (effect.type === "stop" && effect.silently)
-        for (const { door } of await this.linksTo(node)) door?.serverVanishes();
-      const outcome = await this.nodes[node]?.apply(effect);
+        for (const { relay } of await this.linksTo(node)) relay?.serverVanishes();
+      const result = await this.nodes[node]?.apply(effect);
       await Promise.all((await this.linksTo(node)).map((link) => link.followServer()));
-      return [{ node, ...outcome }];
+      return [{ node, ...result }];
     }
     return [];
   }
 
-  private async linksTo(node: number): Promise<Link[]> {
+  private async linksTo(node: number): Promise<ProxiedLink[]> {
     return (await Promise.all(this.routes.values())).flatMap((routes) => routes[node]?.links ?? []);
   }
 
@@ -182,7 +182,8 @@ export class RealTrial implements World {
     const start = async (): Promise<TrialClient> => {
       const jumpsClock = this.plan.faults.some((fault) => fault.kind === "client-clock-jump" && fault.client === name);
       const { context, program } = this;
-      if ("bundle" in program) return new Client(context, name, await context.workers.take(program.bundle, jumpsClock));
+      if ("bundle" in program)
+        return new NodeClient(context, name, await context.workers.take(program.bundle, jumpsClock));
       const planned = this.plan.clients.find((client) => client.name === name);
       const joins = planned ? (planned.late ? "late" : "early") : "last";
       const part = { name, joins, hasFaultFired: () => this.hasFaultFired } as const;
@@ -193,10 +194,10 @@ export class RealTrial implements World {
     return client;
   }
 
-  private routesOf(name: string): Promise<Route[]> {
+  private routesOf(name: string): Promise<ClientRoute[]> {
     const routes =
       this.routes.get(name) ??
-      Promise.all(this.nodes.map((node, index) => Route.open(this.context, name, index, node)));
+      Promise.all(this.nodes.map((node, index) => ClientRoute.open(this.context, name, index, node)));
     this.routes.set(name, routes);
     return routes;
   }

@@ -1,7 +1,7 @@
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import { SHORTENED_DELAY } from "../../model/lock-delay.js";
-import type { Dialect, Request } from "../contract/dialect.js";
-import { type Answer, HttpLine, OversizedBody, type Question, readBody } from "../wire/http.js";
+import type { Dialect, TappedRequest } from "../contract/dialect.js";
+import { HttpConnection, type HttpRequest, type HttpResponse, OversizedBody, readBody } from "../wire/http.js";
 import { tlsRefusal } from "../wire/tls.js";
 import { withLockDelayToScale } from "./session-terms.js";
 import { CREATE_SESSION, createdSession, makesServerDial, meaningOf, replyWords } from "./words.js";
@@ -15,7 +15,7 @@ const NOT_PASSED_ON = ["connection", "keep-alive", "transfer-encoding", "expect"
 const passedOn = (headers: IncomingHttpHeaders): IncomingHttpHeaders =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => !NOT_PASSED_ON.includes(name)));
 
-const errorAnswer = (status: number, text: string): Answer => ({
+const errorAnswer = (status: number, text: string): HttpResponse => ({
   status,
   headers: { "content-type": "text/plain; charset=utf-8", "content-length": String(text.length) },
   body: Buffer.from(text),
@@ -24,29 +24,29 @@ const errorAnswer = (status: number, text: string): Answer => ({
 const NO_LEADER = errorAnswer(500, "No cluster leader");
 const NO_DIALLING = errorAnswer(403, "The lab's Consul dials nobody: it joins no cluster, and runs only TTL checks.");
 
-export const consulDialect: Dialect = (wire) => {
-  const lane = wire.openLane();
-  const line = new HttpLine();
+export const consulDialect: Dialect = (tap) => {
+  const queue = tap.openQueue();
+  const http = new HttpConnection();
 
-  function requestOf(question: Required<Question>, response: ServerResponse): Request {
-    const { mayBlock, ...meaning } = meaningOf(question);
+  function requestOf(request: Required<HttpRequest>, response: ServerResponse): TappedRequest {
+    const { mayBlock, ...meaning } = meaningOf(request);
     const createsSession = meaning.args[0] === CREATE_SESSION;
-    const body = createsSession ? withLockDelayToScale(question.body) : question.body;
-    const post = (answer: Answer): string => {
-      lane.reply(() => response.writeHead(answer.status, passedOn(answer.headers)).end(answer.body));
+    const body = createsSession ? withLockDelayToScale(request.body) : request.body;
+    const post = (answer: HttpResponse): string => {
+      queue.reply(() => response.writeHead(answer.status, passedOn(answer.headers)).end(answer.body));
       return replyWords(answer);
     };
     return {
       ...meaning,
-      ...(body !== question.body && { args: [...meaning.args, SHORTENED_DELAY] }),
+      ...(body !== request.body && { args: [...meaning.args, SHORTENED_DELAY] }),
       turnMs: () => (mayBlock ? 0 : Infinity),
       async run() {
-        if (makesServerDial(question)) return post(NO_DIALLING);
-        const answer = await line.ask(wire.serverPort(), { ...question, body }).catch(() => wire.serverLeft());
+        if (makesServerDial(request)) return post(NO_DIALLING);
+        const answer = await http.ask(tap.serverPort(), { ...request, body }).catch(() => tap.serverLeft());
         if (!answer) return undefined;
         const words = post(answer);
         const session = createsSession ? createdSession(answer) : undefined;
-        if (session) wire.opened(session);
+        if (session) tap.opened(session);
         return session ?? words;
       },
       fail: () => post(NO_LEADER),
@@ -59,8 +59,8 @@ export const consulDialect: Dialect = (wire) => {
     // One at a time, since a short request that is pipelined behind a long one could be read sooner.
     earlier = earlier
       .then(() => readBody(message, MAX_BODY_MIB))
-      .then((body) => lane.request(requestOf({ method, url, headers: passedOn(headers), body }, response)))
-      .catch((error) => (error instanceof OversizedBody ? wire.garbled(error) : wire.serverLeft()));
+      .then((body) => queue.request(requestOf({ method, url, headers: passedOn(headers), body }, response)))
+      .catch((error) => (error instanceof OversizedBody ? tap.garbled(error) : tap.serverLeft()));
   }
 
   const server = createServer({ keepAliveTimeout: 0, requireHostHeader: false }, receive);
@@ -68,11 +68,11 @@ export const consulDialect: Dialect = (wire) => {
   Object.assign(server, { httpAllowHalfOpen: true });
   server.on("clientError", (error: Error & { code?: string; rawPacket?: Buffer }) => {
     const hasLeft = !error.code?.startsWith("HPE_") || error.code === "HPE_INVALID_EOF_STATE";
-    if (hasLeft) wire.serverLeft();
-    else wire.garbled(tlsRefusal(error.rawPacket?.[0], WITHOUT_TLS) ?? error);
+    if (hasLeft) tap.serverLeft();
+    else tap.garbled(tlsRefusal(error.rawPacket?.[0], WITHOUT_TLS) ?? error);
   });
   // After "Connection: close" it is node:http that ends the socket.
-  wire.socket.on("close", () => wire.serverLeft());
-  server.emit("connection", wire.socket);
-  return () => line.close();
+  tap.socket.on("close", () => tap.serverLeft());
+  server.emit("connection", tap.socket);
+  return () => http.close();
 };

@@ -1,4 +1,4 @@
-import type { ServiceModule } from "../sessions/contract.js";
+import type { ServiceModule } from "../sessions/observer.js";
 import { consulDialect } from "./dialect.js";
 import { ConsulObserver } from "./observer.js";
 import { consulLauncher, findConsul } from "./server.js";

@@ -1,6 +1,6 @@
 import { fromBytes, toBytes } from "../../model/words.js";
-import type { Entry, Observer, Sighting } from "../sessions/contract.js";
-import { HttpLine } from "../wire/http.js";
+import type { Observer, ServiceSnapshot, StoredEntry } from "../sessions/observer.js";
+import { HttpConnection } from "../wire/http.js";
 import { NODE_NAME } from "./server.js";
 import { durationMs } from "./session-terms.js";
 
@@ -31,9 +31,9 @@ function canLapse({ TTL, Checks, NodeChecks, ServiceChecks }: Session): boolean 
   return durationMs(TTL) > 0 || checks.some((check) => check !== NODE_IS_ALIVE);
 }
 
-export function sightingOf(keys: Key[], sessions: Session[]): Sighting {
+export function snapshotOf(keys: Key[], sessions: Session[]): ServiceSnapshot {
   const endless = new Set(sessions.filter((session) => !canLapse(session)).map(({ ID }) => ID));
-  const entries = keys.flatMap(({ Key, Value, LockIndex, Session }): Entry[] => {
+  const entries = keys.flatMap(({ Key, Value, LockIndex, Session }): StoredEntry[] => {
     const key = toBytes(Key);
     // The session is the holder. Anyone may write the value of a locked key, and that takes nothing from it.
     // A sequencer may name either part of this one.
@@ -46,18 +46,18 @@ export function sightingOf(keys: Key[], sessions: Session[]): Sighting {
 }
 
 export class ConsulObserver implements Observer {
-  private readonly line = new HttpLine();
+  private readonly http = new HttpConnection();
   private isRegistered = false;
 
   constructor(private readonly port: number) {}
 
-  async look(): Promise<Sighting> {
+  async look(): Promise<ServiceSnapshot> {
     if (!this.isRegistered) await this.expectRegistration();
     const keys = await this.list<Key>("/v1/kv/?recurse&consistent");
-    return sightingOf(keys, await this.list<Session>("/v1/session/list?consistent"));
+    return snapshotOf(keys, await this.list<Session>("/v1/session/list?consistent"));
   }
 
-  async delete(entries: Entry[]): Promise<void> {
+  async delete(entries: StoredEntry[]): Promise<void> {
     for (const { key } of entries) await this.ask("DELETE", `/v1/kv/${encodeURIComponent(fromBytes(key))}`);
   }
 
@@ -66,7 +66,7 @@ export class ConsulObserver implements Observer {
   }
 
   async close(): Promise<void> {
-    this.line.close();
+    this.http.close();
   }
 
   /** No session can be made before this. The read is stale because any other sleeps while there is no leader. */
@@ -82,7 +82,7 @@ export class ConsulObserver implements Observer {
 
   /** The body, which is empty where no key was found. */
   private async ask(method: string, url: string): Promise<string> {
-    const { status, body } = await this.line.ask(this.port, { method, url });
+    const { status, body } = await this.http.ask(this.port, { method, url });
     if (status === 200 || (status === 404 && body.length === 0)) return String(body);
     throw new Error(`${status} ${body}`);
   }

@@ -1,9 +1,9 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { LOOPBACK } from "../../system/processes.js";
-import { findExecutable, isAtLeast, type Program } from "../../system/programs.js";
+import { findExecutable, isAtLeast, type Prerequisite } from "../../system/programs.js";
+import { LOOPBACK } from "../../system/sockets.js";
 import type { Launcher } from "../contract/launcher.js";
-import type { Seat } from "../contract/server.js";
+import type { MemberConfig } from "../contract/server.js";
 
 export const NODE_NAME = "locklab";
 
@@ -25,12 +25,12 @@ const SETTINGS = {
   limits: { http_max_conns_per_client: 10_000 },
 };
 
-export const findConsul = (): Promise<Program> => findExecutable("consul", "LOCKLAB_CONSUL");
+export const findConsul = (): Promise<Prerequisite> => findExecutable("consul", "LOCKLAB_CONSUL");
 
 /** From 1.14 a server takes port 8503 unless told not to. Older ones refuse a setting that they do not know. */
 const hasGrpcTls = (version = "0"): boolean => isAtLeast(version, "1.14");
 
-export const consulLauncher = (file: string, version: string | undefined): Launcher<Seat> => ({
+export const consulLauncher = (file: string, version: string | undefined): Launcher<MemberConfig> => ({
   name: "consul",
   ready: /Consul agent running/,
   async prepare(folder, { index, ports, durable }) {

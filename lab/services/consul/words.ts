@@ -2,10 +2,10 @@ import { unescape as percentDecoded } from "node:querystring";
 import { gunzipSync } from "node:zlib";
 import { z } from "zod";
 import { shortened, toBytes } from "../../model/words.js";
-import type { Request } from "../contract/dialect.js";
-import type { Answer, Question } from "../wire/http.js";
+import type { TappedRequest } from "../contract/dialect.js";
+import type { HttpRequest, HttpResponse } from "../wire/http.js";
 
-export type Meaning = Pick<Request, "args" | "kind" | "ends"> & { mayBlock?: boolean };
+export type Meaning = Pick<TappedRequest, "args" | "kind" | "ends"> & { mayBlock?: boolean };
 
 export const CREATE_SESSION = "CREATE-SESSION";
 
@@ -33,7 +33,7 @@ function partsOf(url: string): { area: string; rest: string; path: string; query
 }
 
 /** What a request of the HTTP API is, in the words of a history. */
-export function meaningOf({ method, url, body }: Question): Meaning {
+export function meaningOf({ method, url, body }: HttpRequest): Meaning {
   const { area, rest, path, query } = partsOf(url);
   const shown = SHOWN.filter((name) => query.has(name)).map((name) =>
     toBytes([name, query.get(name)].filter(Boolean).join("=")),
@@ -60,20 +60,20 @@ export function meaningOf({ method, url, body }: Question): Meaning {
 }
 
 /** Whether the request would have the server itself dial an address that the client names. */
-export function makesServerDial({ url, body }: Question): boolean {
+export function makesServerDial({ url, body }: HttpRequest): boolean {
   const { area, rest } = partsOf(url);
   if (area !== "agent") return false;
   const namesTarget = /"(http|tcp|udp|grpc|h2ping)"\s*:\s*"[^"]/i.test(String(body));
   return rest.startsWith("join/") || (rest.endsWith("/register") && namesTarget);
 }
 
-const plainBody = ({ headers, body }: Answer): Buffer =>
+const plainBody = ({ headers, body }: HttpResponse): Buffer =>
   headers["content-encoding"] === "gzip" && body.length > 0 ? gunzipSync(body) : body;
 
-export const createdSession = (answer: Answer): string | undefined => parsed(Created, plainBody(answer))?.ID;
+export const createdSession = (answer: HttpResponse): string | undefined => parsed(Created, plainBody(answer))?.ID;
 
 /** A reply in a few words. Of a body that succeeded it shows nothing that a client has stored. */
-export function replyWords(answer: Answer): string {
+export function replyWords(answer: HttpResponse): string {
   const [{ status }, body] = [answer, plainBody(answer)];
   const text = shortened(body.toString("utf8", 0, 4 * REPLY_LENGTH).trim(), REPLY_LENGTH);
   if (status !== 200) return `${status} ${text}`.trim();

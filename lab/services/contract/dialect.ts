@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 
 /** One message of a client's, which the tap may hold back, refuse or run. */
-export interface Request {
+export interface TappedRequest {
   /** Its words in a history: a name, then its key if it has one. Byte strings, and never a password. */
   readonly args: string[];
   /** A `handshake` is neither counted, failed nor recorded. A `renew` keeps the client's sessions alive. */
@@ -24,8 +24,8 @@ export interface Request {
 }
 
 /** Requests that run strictly in order: those of one connection, or of one stream where a connection has many. */
-export interface Lane {
-  request(request: Request): void;
+export interface RequestQueue {
+  request(request: TappedRequest): void;
   /** Runs `deliver` once the lab has seen what the running request did, and no fault is being put in place. */
   reply(deliver: () => void): void;
   /** The same for what the server says of its own accord. It keeps its place among the replies. */
@@ -33,11 +33,11 @@ export interface Lane {
 }
 
 /** One client connection, as a dialect is given it. */
-export interface Wire {
+export interface TappedConnection {
   readonly socket: Socket;
   /** On loopback. Dial it only from a request's `run`: before that the server may be down. */
   serverPort(): number;
-  openLane(): Lane;
+  openQueue(): RequestQueue;
   /** This client opened the session, so the session's keys are its marks. */
   opened(session: string): void;
   /** The server's side has closed. The tap closes the client's in turn. */
@@ -47,15 +47,15 @@ export interface Wire {
 }
 
 /** Reads one service's protocol on a connection. What it returns closes the server's side. */
-export type Dialect = (wire: Wire) => () => void;
+export type Dialect = (tap: TappedConnection) => () => void;
 
-export const handshake = (args: string[], run: Request["run"]): Request => ({
+export const handshake = (args: string[], run: TappedRequest["run"]): TappedRequest => ({
   args,
   kind: "handshake",
   run,
   fail: () => undefined,
 });
 
-/** What a lane runs to deliver these bytes, if the client is still there. A string is a byte string. */
+/** What a queue runs to deliver these bytes, if the client is still there. A string is a byte string. */
 export const sending = (socket: Socket, bytes: Buffer | string) => (): void =>
   void (socket.writable && socket.write(bytes, "latin1"));

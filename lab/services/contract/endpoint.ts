@@ -1,27 +1,27 @@
 import pLimit from "p-limit";
 import type { KeyState } from "../../model/keys.js";
 import type { Server } from "../../model/lock.js";
-import type { Request } from "./dialect.js";
-import type { ServerProcess } from "./server.js";
+import type { TappedRequest } from "./dialect.js";
+import type { RealServer } from "./server.js";
 
 /** Looks at a server after each command that is no handshake. */
-export interface Witness {
+export interface KeyTracker {
   /** Whether the commands belong in the history. */
   readonly reports: boolean;
   /** What the command that has the turn did to the keys. */
-  changes(request: Request, client: string, time: number): Promise<KeyState[]>;
+  changes(request: TappedRequest, client: string, time: number): Promise<KeyState[]>;
   /** Notes what the server did of its own accord, where a key's end cannot be told beforehand. */
   catchUp?(): Promise<void>;
   /** Whether a command that is slow to answer waits for another, and is not just slow. */
-  isWaiting?(request: Request): Promise<boolean>;
+  isWaiting?(request: TappedRequest): Promise<boolean>;
   /** Which client opened each session, where there are sessions. */
   readonly owners?: Map<string, string>;
 }
 
-export const UNREPORTED: Witness = { reports: false, changes: async () => [] };
+export const UNREPORTED: KeyTracker = { reports: false, changes: async () => [] };
 
 /** A server as the taps see it. */
-export class Endpoint {
+export class ServerEndpoint {
   /**
    * While `electing` it answers handshakes, and other commands wait. While `isolated` from the other members it
    * answers what it can alone. Writes then wait in the tap, so that each lands in a turn of its own.
@@ -32,8 +32,8 @@ export class Endpoint {
 
   /** With no `announced` address, a client knows it by the address of its own link. */
   constructor(
-    public server: ServerProcess,
-    public witness: Witness,
+    public server: RealServer,
+    public tracker: KeyTracker,
     readonly announced?: Server,
     /** Commands and effects take turns, so that each change of the keys has one author. */
     readonly turn = pLimit(1),

@@ -18,7 +18,7 @@ export interface Launcher<Mode extends ServerMode = ServerMode> {
   /** What it prints once it has its port. The log is read, and the port not tried: someone else may have taken it. */
   ready: RegExp;
   /** A signal that ends it at once, where SIGKILL would leave something behind. */
-  farewell?: NodeJS.Signals;
+  stopSignal?: NodeJS.Signals;
   /** `folder` is empty at first, and as the last run left it if the server returns with its data. */
   prepare(folder: string, mode: Mode): Promise<Launch>;
 }

@@ -1,6 +1,6 @@
 import type { Effect } from "../../model/effects.js";
 import type { KeyState } from "../../model/keys.js";
-import type { Endpoint } from "./endpoint.js";
+import type { ServerEndpoint } from "./endpoint.js";
 
 export type ServerEffect = Exclude<Effect, { client: string }>;
 
@@ -21,7 +21,7 @@ interface Election {
   install(): Promise<KeyState[]>;
 }
 
-export interface Outcome {
+export interface EffectResult {
   /** All the keys, if the effect may have changed them. */
   keys?: KeyState[];
   election?: Election;
@@ -30,8 +30,8 @@ export interface Outcome {
 /** One of a plan's nodes, as its clients see it. */
 export interface ServiceNode {
   /** Every server that one more client may dial. */
-  endpointsForClient(): readonly Endpoint[];
+  endpointsForClient(): readonly ServerEndpoint[];
   /** Those that a lock is told of. It learns of the rest from them. */
-  readonly entry: readonly Endpoint[];
-  apply(effect: ServerEffect): Promise<Outcome>;
+  readonly entry: readonly ServerEndpoint[];
+  apply(effect: ServerEffect): Promise<EffectResult>;
 }

@@ -1,7 +1,7 @@
 import type { Resource } from "../../system/scope.js";
 
 /** One server, wherever it runs. */
-export interface ServerProcess extends Resource {
+export interface RealServer extends Resource {
   /** On loopback. It may change at `restart`. */
   readonly port: number;
   /** The same port as Toxiproxy dials it, which differs if the two are in a container. */
@@ -18,7 +18,7 @@ export interface ServerProcess extends Resource {
 }
 
 /** A member of another service than Redis: which one it is, and the ports of each. */
-export interface Seat {
+export interface MemberConfig {
   index: number;
   ports: number[][];
   /** Whether the plan may restart it with its data. If not, it may keep them in memory. */
@@ -28,7 +28,7 @@ export interface Seat {
 }
 
 /** A Sentinel starts with nothing to watch, and a Cluster's node alone: the rest is set by commands. */
-export type ServerMode = "plain" | "sentinel" | "cluster" | Seat;
+export type ServerMode = "plain" | "sentinel" | "cluster" | MemberConfig;
 
 export interface ServerOptions {
   mode: ServerMode;
@@ -41,4 +41,4 @@ export interface ServerOptions {
 }
 
 /** The engine's only way to a server. It resolves when the server takes connections. */
-export type StartServer = (options: ServerOptions) => Promise<ServerProcess>;
+export type StartServer = (options: ServerOptions) => Promise<RealServer>;

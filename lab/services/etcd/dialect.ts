@@ -7,8 +7,8 @@ import { serveJson } from "./json.js";
 /** As etcd does, the tap tells HTTP/2 from HTTP/1 by a connection's first bytes. */
 const HTTP2_OPENING = "PRI ";
 
-export const etcdDialect: Dialect = (wire) => {
-  const { socket } = wire;
+export const etcdDialect: Dialect = (tap) => {
+  const { socket } = tap;
   // Node's servers would take the socket over, and end it when they see fit. Both are the tap's to do.
   const connection = new Duplex({
     read() {},
@@ -26,9 +26,9 @@ export const etcdDialect: Dialect = (wire) => {
     opening = Buffer.concat([opening, chunk]);
     const refusal = tlsRefusal(opening[0], "Give it an http:// address");
     if (refusal) {
-      wire.garbled(refusal);
+      tap.garbled(refusal);
     } else if (opening.length >= HTTP2_OPENING.length) {
-      leave = (opening.toString("latin1").startsWith(HTTP2_OPENING) ? serveGrpc : serveJson)(wire, connection);
+      leave = (opening.toString("latin1").startsWith(HTTP2_OPENING) ? serveGrpc : serveJson)(tap, connection);
     }
   };
   socket.on("data", read);

@@ -1,5 +1,5 @@
 import { FrameReader } from "../wire/frame-reader.js";
-import { decode, type Message } from "./messages.js";
+import { decode, type EtcdMessage } from "./messages.js";
 
 /** A byte that says whether it is compressed, and four of length. */
 const PREFIX = 5;
@@ -13,5 +13,5 @@ export function framed(message: Uint8Array): Buffer {
 }
 
 /** etcd refuses a compressed message itself. */
-export const messageIn = (type: string, frame: Buffer): Message =>
+export const messageIn = (type: string, frame: Buffer): EtcdMessage =>
   frame[0] === 0 ? decode(type, frame.subarray(PREFIX)) : {};

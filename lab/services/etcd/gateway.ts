@@ -1,14 +1,14 @@
-import { HttpLine } from "../wire/http.js";
+import { HttpConnection } from "../wire/http.js";
 
-/** The lab's own line to one member, through its JSON gateway. Bytes are base64 there, and 64-bit numbers strings. */
+/** The lab's own connection to one member, through its JSON gateway. Bytes are base64 there, and 64-bit numbers strings. */
 export class Gateway {
-  private readonly line = new HttpLine();
+  private readonly http = new HttpConnection();
 
   constructor(private readonly port: number) {}
 
   async post<Answer>(path: string, body: object = {}): Promise<Answer> {
-    const question = { method: "POST", url: `/v3/${path}`, body: Buffer.from(JSON.stringify(body)) };
-    const answer = await this.line.ask(this.port, question);
+    const request = { method: "POST", url: `/v3/${path}`, body: Buffer.from(JSON.stringify(body)) };
+    const answer = await this.http.ask(this.port, request);
     if (answer.status !== 200) throw new Error(String(answer.body).trim());
     return JSON.parse(String(answer.body));
   }
@@ -20,7 +20,7 @@ export class Gateway {
   }
 
   close(): void {
-    this.line.close();
+    this.http.close();
   }
 }
 

@@ -1,44 +1,44 @@
 import { type ClientHttp2Session, connect, performServerHandshake } from "node:http2";
 import type { Duplex } from "node:stream";
-import { LOOPBACK } from "../../system/processes.js";
-import type { Wire } from "../contract/dialect.js";
-import { Call } from "./call.js";
+import { LOOPBACK } from "../../system/sockets.js";
+import type { TappedConnection } from "../contract/dialect.js";
 import { methodAt } from "./methods.js";
-import { Relay } from "./relay.js";
+import { StreamRelay } from "./relay.js";
+import { Rpc } from "./rpc.js";
 
 /** Serves gRPC on a client's connection, and makes the same calls on one of its own to the server. */
-export function serveGrpc(wire: Wire, connection: Duplex): () => void {
+export function serveGrpc(tap: TappedConnection, connection: Duplex): () => void {
   const session = performServerHandshake(connection);
-  const calls = new Set<Call>();
+  const rpcs = new Set<Rpc>();
   let server: ClientHttp2Session | undefined;
 
-  const endCalls = (): void => {
-    for (const call of calls) call.end();
+  const endRpcs = (): void => {
+    for (const rpc of rpcs) rpc.end();
   };
   const serverLeft = (): void => {
-    endCalls();
-    wire.serverLeft();
+    endRpcs();
+    tap.serverLeft();
   };
   const dial = (): ClientHttp2Session => {
-    server ??= connect(`http://${LOOPBACK}:${wire.serverPort()}`).on("error", serverLeft).on("close", serverLeft);
+    server ??= connect(`http://${LOOPBACK}:${tap.serverPort()}`).on("error", serverLeft).on("close", serverLeft);
     return server;
   };
 
   session.on("stream", (stream, headers) => {
     stream.on("error", () => {});
     if (!headers["content-type"]?.startsWith("application/grpc"))
-      return wire.garbled(new Error("it sent an HTTP/2 request that is not gRPC"));
-    const call = new Call(wire, methodAt(headers[":path"] ?? ""));
-    calls.add(call);
-    new Relay(wire, call, stream, headers, dial, () => calls.delete(call)).listen();
+      return tap.garbled(new Error("it sent an HTTP/2 request that is not gRPC"));
+    const rpc = new Rpc(tap, methodAt(headers[":path"] ?? ""));
+    rpcs.add(rpc);
+    new StreamRelay(tap, rpc, stream, headers, dial, () => rpcs.delete(rpc)).listen();
   });
   session.on("error", (error: NodeJS.ErrnoException) => {
     // The other errors are a client's goodbye.
-    if (error.code === "ERR_HTTP2_ERROR") wire.garbled(error);
+    if (error.code === "ERR_HTTP2_ERROR") tap.garbled(error);
   });
-  session.on("close", () => wire.serverLeft());
+  session.on("close", () => tap.serverLeft());
   return () => {
-    endCalls();
+    endRpcs();
     server?.destroy();
     session.destroy();
   };

@@ -1,4 +1,4 @@
-import type { ServiceModule } from "../sessions/contract.js";
+import type { ServiceModule } from "../sessions/observer.js";
 import { etcdDialect } from "./dialect.js";
 import { observeEtcd } from "./observer.js";
 import { etcdLauncher, findEtcd } from "./server.js";

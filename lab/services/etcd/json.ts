@@ -2,12 +2,12 @@ import { Agent, type ClientRequest, createServer, type IncomingMessage, request,
 import { createInterface } from "node:readline";
 import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
-import { LOOPBACK } from "../../system/processes.js";
-import type { Wire } from "../contract/dialect.js";
+import { LOOPBACK } from "../../system/sockets.js";
+import type { TappedConnection } from "../contract/dialect.js";
 import { readBody } from "../wire/http.js";
-import { type Answer, Call, CREDENTIALS, INJECTED, LARGEST_MESSAGE_MIB, LOGGED_IN, withMembersAt } from "./call.js";
-import { fromJson, type Message } from "./messages.js";
+import { type EtcdMessage, fromJson } from "./messages.js";
 import { methodAt } from "./methods.js";
+import { CREDENTIALS, INJECTED, LARGEST_MESSAGE_MIB, LOGGED_IN, Rpc, type RpcResult, withMembersAt } from "./rpc.js";
 
 const JSON_TYPE = { "content-type": "application/json" };
 const TOO_MANY_REQUESTS = 429;
@@ -16,66 +16,61 @@ const REFUSAL = JSON.stringify({ error: INJECTED.message, ...INJECTED });
 const OF_THE_HOP = ["content-length", "accept-encoding", "upgrade"];
 
 /** Serves HTTP/1 on a client's connection, for clients of etcd's JSON gateway. */
-export function serveJson(wire: Wire, connection: Duplex): () => void {
+export function serveJson(tap: TappedConnection, connection: Duplex): () => void {
   const agent = new Agent({ keepAlive: true });
-  const calls = new Set<Call>();
+  const rpcs = new Set<Rpc>();
   const server = createServer({ keepAliveTimeout: 0 }, async (incoming, response) => {
-    const call = new Call(wire, methodAt(incoming.url ?? ""));
-    calls.add(call);
-    response.on("finish", () => calls.delete(call));
-    const body = await readBody(incoming, LARGEST_MESSAGE_MIB).then(String, (error) => wire.garbled(error));
+    const rpc = new Rpc(tap, methodAt(incoming.url ?? ""));
+    rpcs.add(rpc);
+    response.on("finish", () => rpcs.delete(rpc));
+    const body = await readBody(incoming, LARGEST_MESSAGE_MIB).then(String, (error) => tap.garbled(error));
     if (body === undefined) return;
-    call.ask(readable(call.method.asks, body), {
-      send: () => forward(call, incoming, body, response),
+    rpc.ask(readable(rpc.method.asks, body), {
+      send: () => forward(rpc, incoming, body, response),
       refuse: () => response.writeHead(TOO_MANY_REQUESTS, JSON_TYPE).end(REFUSAL),
     });
   });
 
-  function forward(
-    call: Call,
-    { method, url: path, headers }: IncomingMessage,
-    body: string,
-    response: ServerResponse,
-  ) {
+  function forward(rpc: Rpc, { method, url: path, headers }: IncomingMessage, body: string, response: ServerResponse) {
     const answer = (status: number, json: string): void =>
-      call.hear(answerIn(call, json), () => response.writeHead(status, JSON_TYPE).end(json));
-    if (call.method.name === "AUTHENTICATE") return answer(200, JSON.stringify(LOGGED_IN));
+      rpc.hear(answerIn(rpc, json), () => response.writeHead(status, JSON_TYPE).end(json));
+    if (rpc.method.name === "AUTHENTICATE") return answer(200, JSON.stringify(LOGGED_IN));
     const serverLeft = (): void => {
-      call.end();
-      wire.serverLeft();
+      rpc.end();
+      tap.serverLeft();
     };
     const relay = async (reply: IncomingMessage): Promise<void> => {
       const { statusCode = 500 } = reply;
-      if (call.method.flow === "feed") return feed(call, reply, response);
+      if (rpc.method.flow === "feed") return feed(rpc, reply, response);
       const json = await text(reply);
-      if (call.method.name !== "MEMBERS" || statusCode !== 200) return answer(statusCode, json);
+      if (rpc.method.name !== "MEMBERS" || statusCode !== 200) return answer(statusCode, json);
       answer(statusCode, JSON.stringify(withMembersAt(headers.host ?? "", JSON.parse(json))));
     };
-    const asking: ClientRequest = request({ host: LOOPBACK, port: wire.serverPort(), agent, method, path, headers });
+    const asking: ClientRequest = request({ host: LOOPBACK, port: tap.serverPort(), agent, method, path, headers });
     for (const name of [...CREDENTIALS, ...OF_THE_HOP]) asking.removeHeader(name);
     asking.on("response", (reply) => relay(reply).catch(serverLeft));
     asking.on("error", serverLeft).end(body);
   }
 
-  server.on("clientError", (error) => wire.garbled(error)).emit("connection", connection);
+  server.on("clientError", (error) => tap.garbled(error)).emit("connection", connection);
   // It ends a connection on which the client asked for one answer only.
-  connection.on("finish", () => wire.serverLeft());
+  connection.on("finish", () => tap.serverLeft());
   return () => {
-    for (const call of calls) call.end();
+    for (const rpc of rpcs) rpc.end();
     agent.destroy();
   };
 }
 
 /** The gateway writes a line for each message. */
-async function feed(call: Call, reply: IncomingMessage, response: ServerResponse): Promise<void> {
+async function feed(rpc: Rpc, reply: IncomingMessage, response: ServerResponse): Promise<void> {
   response.statusCode = reply.statusCode ?? 500;
   response.setHeader("content-type", JSON_TYPE["content-type"]);
-  for await (const line of createInterface(reply)) call.hear({ message: {} }, () => response.write(`${line}\n`));
-  call.hear({ message: {} }, () => response.end());
+  for await (const line of createInterface(reply)) rpc.hear({ message: {} }, () => response.write(`${line}\n`));
+  rpc.hear({ message: {} }, () => response.end());
 }
 
 /** What the lab cannot read, etcd refuses in its own words. */
-function readable(type: string, json: string): Message {
+function readable(type: string, json: string): EtcdMessage {
   try {
     return fromJson(type, json);
   } catch {
@@ -84,7 +79,7 @@ function readable(type: string, json: string): Message {
 }
 
 /** A stream's message comes wrapped, and an error has its words at the top or one level down. */
-function answerIn({ method }: Call, json: string): Answer {
+function answerIn({ method }: Rpc, json: string): RpcResult {
   try {
     const { result, error, message, ...answer } = JSON.parse(json);
     const words: unknown = message ?? error?.message;

@@ -27,7 +27,7 @@ const { root } = protobuf.parse(
 );
 
 /** Any message of the schema, as the JSON gateway writes it: bytes in base64, and 64-bit numbers as strings. */
-export interface Message {
+export interface EtcdMessage {
   key?: string;
   name?: string;
   value?: string;
@@ -38,18 +38,18 @@ export interface Message {
   deleted?: string;
   succeeded?: boolean;
   token?: string;
-  success?: Message[];
-  failure?: Message[];
-  request_range?: Message;
-  request_put?: Message;
-  request_delete_range?: Message;
-  request_txn?: Message;
-  create_request?: Message;
-  leader?: Message;
+  success?: EtcdMessage[];
+  failure?: EtcdMessage[];
+  request_range?: EtcdMessage;
+  request_put?: EtcdMessage;
+  request_delete_range?: EtcdMessage;
+  request_txn?: EtcdMessage;
+  create_request?: EtcdMessage;
+  leader?: EtcdMessage;
   members?: { clientURLs?: string[] }[];
 }
 
-export function decode(name: string, bytes: Uint8Array): Message {
+export function decode(name: string, bytes: Uint8Array): EtcdMessage {
   const type = root.lookupType(name);
   return type.toObject(type.decode(bytes), { longs: String, bytes: String });
 }
@@ -60,7 +60,7 @@ export function encode(name: string, message: object): Uint8Array {
 }
 
 /** The gateway takes a field under its own name or in camel case, and a number as a number or as a string. */
-export function fromJson(name: string, json: string): Message {
+export function fromJson(name: string, json: string): EtcdMessage {
   // A lease's id has more digits than a double.
   const exact = json.replace(/"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g, (token, number) =>
     number ? `"${number}"` : token,

@@ -1,10 +1,10 @@
-import type { Request } from "../contract/dialect.js";
-import type { Message } from "./messages.js";
+import type { TappedRequest } from "../contract/dialect.js";
+import type { EtcdMessage } from "./messages.js";
 
 /** What the lab knows of one call of etcd's API. */
 export interface Method {
   name: string;
-  kind: Request["kind"];
+  kind: TappedRequest["kind"];
   /** The types of its request and of its reply in `messages.ts`. */
   asks: string;
   answers: string;
@@ -54,7 +54,7 @@ export function methodAt(path: string): Method {
 const leaseName = (id: string): string => BigInt(id).toString(16);
 
 /** The keys that a transaction may write, and then those that it only reads. */
-function keysOf({ success = [], failure = [] }: Message): string[] {
+function keysOf({ success = [], failure = [] }: EtcdMessage): string[] {
   const operations = [...success, ...failure];
   const written = operations.flatMap(({ request_put, request_delete_range, request_txn }) =>
     request_txn ? keysOf(request_txn) : ((request_put ?? request_delete_range)?.key ?? []),
@@ -62,14 +62,14 @@ function keysOf({ success = [], failure = [] }: Message): string[] {
   return [...new Set([...written, ...operations.flatMap(({ request_range }) => request_range?.key ?? [])])];
 }
 
-export function argsOf({ name }: Method, request: Message): string[] {
+export function argsOf({ name }: Method, request: EtcdMessage): string[] {
   const { key, name: prefix } = request.create_request ?? request.leader ?? request;
   const { value, ID, TTL } = request;
   const bytes = [key, prefix, value, ...keysOf(request)].flatMap((base64) => (base64 ? atob(base64) : []));
   return [name, ...bytes, ...(ID ? [leaseName(ID)] : []), ...(TTL ? [`${TTL}s`] : [])];
 }
 
-export function describeAnswer({ answers }: Method, { count, deleted, succeeded, ID = "0", TTL }: Message): string {
+export function describeAnswer({ answers }: Method, { count, deleted, succeeded, ID = "0", TTL }: EtcdMessage): string {
   switch (answers) {
     case "Counted":
       return `${count ?? 0} found`;

@@ -1,4 +1,4 @@
-import type { Observer } from "../sessions/contract.js";
+import type { Observer } from "../sessions/observer.js";
 import { Gateway } from "./gateway.js";
 
 interface Status {

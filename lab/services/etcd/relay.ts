@@ -5,30 +5,30 @@ import {
   type IncomingHttpHeaders,
   type ServerHttp2Stream,
 } from "node:http2";
-import type { Wire } from "../contract/dialect.js";
+import type { TappedConnection } from "../contract/dialect.js";
+import { framed, frameReader, messageIn } from "./frames.js";
+import { encode } from "./messages.js";
 import {
-  type Answer,
-  type Call,
   CREDENTIALS,
   INJECTED,
   LARGEST_MESSAGE_MIB,
   LOGGED_IN,
+  type Rpc,
+  type RpcResult,
   withMembersAt,
-} from "./call.js";
-import { framed, frameReader, messageIn } from "./frames.js";
-import { encode } from "./messages.js";
+} from "./rpc.js";
 
 const OK = { "grpc-status": "0" };
 
-/** One stream of the client's, and its twin to the server. */
-export class Relay {
-  private twin: ClientHttp2Stream | undefined;
+/** One stream of the client's, and the same stream to the server. */
+export class StreamRelay {
+  private upstream: ClientHttp2Stream | undefined;
   /** A call with one answer has it only when its status has come. */
   private answer: Buffer | undefined;
 
   constructor(
-    private readonly wire: Wire,
-    private readonly call: Call,
+    private readonly tap: TappedConnection,
+    private readonly rpc: Rpc,
     private readonly stream: ServerHttp2Stream,
     private readonly headers: IncomingHttpHeaders,
     private readonly dial: () => ClientHttp2Session,
@@ -36,11 +36,11 @@ export class Relay {
   ) {}
 
   private get isStreaming(): boolean {
-    return this.call.method.flow === "dialogue" || this.call.method.flow === "feed";
+    return this.rpc.method.flow === "dialogue" || this.rpc.method.flow === "feed";
   }
 
   listen(): void {
-    const { call, stream, wire } = this;
+    const { rpc, stream, tap } = this;
     const reader = frameReader(LARGEST_MESSAGE_MIB);
     const refuse = (): void => {
       this.finish({ "grpc-status": String(INJECTED.code), "grpc-message": INJECTED.message });
@@ -49,18 +49,21 @@ export class Relay {
     stream.on("data", (chunk: Buffer) => {
       try {
         for (const frame of reader.feed(chunk))
-          call.ask(messageIn(call.method.asks, frame), { send: () => this.send(frame), refuse });
+          rpc.ask(messageIn(rpc.method.asks, frame), { send: () => this.send(frame), refuse });
       } catch (error) {
-        wire.garbled(error);
+        tap.garbled(error);
       }
     });
-    stream.on("end", () => this.isStreaming && call.inOrder(() => (this.twin ? this.twin.end() : this.finish(OK))));
+    stream.on(
+      "end",
+      () => this.isStreaming && rpc.inOrder(() => (this.upstream ? this.upstream.end() : this.finish(OK))),
+    );
     // A request that has left the client still lands, though the client has given up on it.
-    stream.on("close", () => call.inOrder(() => this.cancel()));
+    stream.on("close", () => rpc.inOrder(() => this.cancel()));
   }
 
   private send(frame: Buffer): void {
-    const { method } = this.call;
+    const { method } = this.rpc;
     if (method.name === "AUTHENTICATE") {
       this.answer = framed(encode(method.answers, LOGGED_IN));
       this.conclude(OK);
@@ -68,20 +71,20 @@ export class Relay {
     }
     const server = this.dial();
     if (server.closed || server.destroyed) {
-      this.call.end();
-      this.wire.serverLeft();
+      this.rpc.end();
+      this.tap.serverLeft();
       return;
     }
-    this.twin ??= this.open(server);
-    if (this.twin.writable) this.twin.write(frame);
-    if (!this.isStreaming) this.twin.end();
+    this.upstream ??= this.open(server);
+    if (this.upstream.writable) this.upstream.write(frame);
+    if (!this.isStreaming) this.upstream.end();
   }
 
   private open(server: ClientHttp2Session): ClientHttp2Stream {
-    const { call } = this;
+    const { rpc } = this;
     // With a deadline, a write could still take effect after its answer, where the lab would not see whose it was.
-    const dropped = [...CREDENTIALS, ...(call.method.flow ? [] : ["grpc-timeout"])];
-    const twin = server.request(
+    const dropped = [...CREDENTIALS, ...(rpc.method.flow ? [] : ["grpc-timeout"])];
+    const upstream = server.request(
       Object.fromEntries(Object.entries(this.headers).filter(([name]) => !dropped.includes(name))),
       { endStream: false },
     );
@@ -95,33 +98,33 @@ export class Relay {
       // A reset of the stream alone. A lost connection is passed on as one.
       else if (!server.destroyed) this.conclude({ "grpc-status": "13", "grpc-message": "etcd reset the stream" });
     };
-    twin.on("response", note).on("trailers", note);
-    twin.on("error", () => {}).on("close", ended);
-    twin.on("end", () => twin.close());
-    return twin.on("data", (chunk: Buffer) => {
+    upstream.on("response", note).on("trailers", note);
+    upstream.on("error", () => {}).on("close", ended);
+    upstream.on("end", () => upstream.close());
+    return upstream.on("data", (chunk: Buffer) => {
       for (const frame of reader.feed(chunk)) {
-        if (this.isStreaming) call.hear(this.answerIn(frame), () => this.write(frame));
+        if (this.isStreaming) rpc.hear(this.answerIn(frame), () => this.write(frame));
         else this.answer = frame;
       }
     });
   }
 
-  private answerIn(frame: Buffer): Answer {
-    return { message: messageIn(this.call.method.answers, frame) };
+  private answerIn(frame: Buffer): RpcResult {
+    return { message: messageIn(this.rpc.method.answers, frame) };
   }
 
   private conclude(status: IncomingHttpHeaders): void {
-    const { call, answer } = this;
+    const { rpc, answer } = this;
     const error = String(status["grpc-message"] ?? "the stream ended");
-    call.hear(answer ? this.answerIn(answer) : { error }, () => {
+    rpc.hear(answer ? this.answerIn(answer) : { error }, () => {
       if (answer) this.write(answer);
       this.finish(status);
     });
-    call.end();
+    rpc.end();
   }
 
   private write(frame: Buffer): void {
-    const { method } = this.call;
+    const { method } = this.rpc;
     if (!this.respond()) return;
     if (method.name !== "MEMBERS") return void this.stream.write(frame);
     const list = withMembersAt(this.headers[":authority"] ?? "", messageIn(method.answers, frame));
@@ -143,8 +146,8 @@ export class Relay {
   }
 
   private cancel(): void {
-    this.call.end();
-    this.twin?.close(constants.NGHTTP2_CANCEL);
+    this.rpc.end();
+    this.upstream?.close(constants.NGHTTP2_CANCEL);
     this.forget();
   }
 }

@@ -1,14 +1,14 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { LOOPBACK } from "../../system/processes.js";
-import { findExecutable, isAtLeast, type Program } from "../../system/programs.js";
+import { findExecutable, isAtLeast, type Prerequisite } from "../../system/programs.js";
+import { LOOPBACK } from "../../system/sockets.js";
 import type { Launcher } from "../contract/launcher.js";
-import type { Seat } from "../contract/server.js";
+import type { MemberConfig } from "../contract/server.js";
 
 /** The oldest that is known to keep its data through a kill when it does not sync. */
 const OLDEST = "3.4.16";
 
-export async function findEtcd(): Promise<Program> {
+export async function findEtcd(): Promise<Prerequisite> {
   const program = await findExecutable("etcd", "LOCKLAB_ETCD", ["/usr/bin", "/usr/local/bin"]);
   const { path, version = "0", howToGet } = program;
   if (path === undefined || isAtLeast(version, OLDEST)) return program;
@@ -23,7 +23,7 @@ const urlOf = (port = 0, host = LOOPBACK): string => `http://${host}:${port}`;
 /** Go sends nothing for a loopback address through a proxy. The lab's goes by the port alone. */
 const PROXIED_HOST = "0.0.0.0";
 
-export const etcdLauncher = (file: string): Launcher<Seat> => ({
+export const etcdLauncher = (file: string): Launcher<MemberConfig> => ({
   name: "etcd",
   ready: /serving client traffic/,
   async prepare(folder, { index, ports, proxyPort }) {

@@ -1,6 +1,6 @@
 import { connect, type Socket } from "node:net";
-import { LOOPBACK } from "../../system/processes.js";
-import { encode, errorWords, int32At, type Message, MessageReader } from "./messages.js";
+import { LOOPBACK } from "../../system/sockets.js";
+import { encode, errorWords, int32At, MessageReader, type PostgresMessage } from "./messages.js";
 
 export interface Listener {
   opened(session: string): void;
@@ -21,10 +21,10 @@ interface Pending {
 
 /** ParseComplete, BindComplete, CloseComplete; RowDescription, NoData; CommandComplete, EmptyQuery, PortalSuspended. */
 const CLOSING_ANSWERS = "123TnCIs";
-const COPY_FAIL: Message = { type: "f", body: "locklab does not carry COPY FROM STDIN. Use INSERT.\0" };
+const COPY_FAIL: PostgresMessage = { type: "f", body: "locklab does not carry COPY FROM STDIN. Use INSERT.\0" };
 
 /** Only a truth value or a short number, which is no secret. */
-function firstValueOf({ body }: Message): string | undefined {
+function firstValueOf({ body }: PostgresMessage): string | undefined {
   const value = body.slice(6, 6 + Math.max(0, int32At(body, 2)));
   return /^([tf]|-?\d{1,9})$/.test(value) ? value : undefined;
 }
@@ -52,7 +52,7 @@ export class Backend {
   }
 
   /** Gives the reply in a few words, or nothing if the connection closes first. */
-  run(messages: Message[]): Promise<string | undefined> {
+  run(messages: PostgresMessage[]): Promise<string | undefined> {
     if (this.socket.destroyed) return Promise.resolve(undefined);
     const last = messages.at(-1)?.type ?? "";
     this.socket.write(messages.map(encode).join(""), "latin1");
@@ -68,7 +68,7 @@ export class Backend {
     this.socket.destroy();
   }
 
-  private receive(message: Message): void {
+  private receive(message: PostgresMessage): void {
     const { pending } = this;
     const isNotification = message.type === "A" && !pending?.bytes;
     if (!pending || isNotification) this.listener.received(encode(message), false);
@@ -76,7 +76,7 @@ export class Backend {
     else this.gather(message, pending);
   }
 
-  private gather(message: Message, pending: Pending): void {
+  private gather(message: PostgresMessage, pending: Pending): void {
     const { type, body } = message;
     pending.bytes += encode(message);
     if (type === "K") {

@@ -1,20 +1,20 @@
-import type { Message } from "./messages.js";
+import type { PostgresMessage } from "./messages.js";
 import { mainOf, wordsOf } from "./statements.js";
 
 /** What a client sends before it looks for an answer: a Query, or the extended protocol up to a Sync or a Flush. */
 export interface Batch {
-  messages: Message[];
+  messages: PostgresMessage[];
   /** Absent if it only prepares. */
   words?: string[] | undefined;
 }
 
 export const LARGEST_BATCH = 16 * 2 ** 20;
 
-const FLUSH: Message = { type: "H", body: "" };
+const FLUSH: PostgresMessage = { type: "H", body: "" };
 
 /** Gathers one connection's messages, and remembers what its prepared statements say. */
 export class Batches {
-  private messages: Message[] = [];
+  private messages: PostgresMessage[] = [];
   private size = 0;
   /** Since the last Sync, which is what commits them. */
   private executed: string[][] = [];
@@ -22,7 +22,7 @@ export class Batches {
   private readonly portals = new Map<string, string[]>();
 
   /** Gives the batches that this message completes. */
-  add(message: Message): Batch[] {
+  add(message: PostgresMessage): Batch[] {
     const { type, body } = message;
     const [first = "", second = ""] = body.split("\0", 2);
     if (type === "Q" || type === "F") {

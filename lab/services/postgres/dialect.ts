@@ -1,8 +1,8 @@
-import { type Dialect, handshake, type Request, sending } from "../contract/dialect.js";
+import { type Dialect, handshake, sending, type TappedRequest } from "../contract/dialect.js";
 import { tlsRefusal } from "../wire/tls.js";
 import { Backend } from "./backend.js";
 import { type Batch, Batches, LARGEST_BATCH } from "./batches.js";
-import { encode, errorMessage, errorWords, int32At, type Message, MessageReader } from "./messages.js";
+import { encode, errorMessage, errorWords, int32At, MessageReader, type PostgresMessage } from "./messages.js";
 import { LOGIN } from "./server.js";
 
 /** What stands in place of the protocol's version in an opening message. */
@@ -17,7 +17,7 @@ const COPY_TYPES = "dcf";
 const TURN_MS = 10;
 
 const INJECTED_ERROR = errorMessage("ERROR", "53200", "out of memory");
-const READY: Message = { type: "Z", body: "I" };
+const READY: PostgresMessage = { type: "Z", body: "I" };
 
 function checkHeader(type: string, length: number): void {
   const refusal = type === "" && tlsRefusal(length >>> 24);
@@ -28,40 +28,40 @@ function checkHeader(type: string, length: number): void {
 }
 
 /** Whatever user and database a client names, it gets the only ones. Of two values, the server takes the later. */
-function withLogin({ body }: Message): Message {
+function withLogin({ body }: PostgresMessage): PostgresMessage {
   if (int32At(body, 0) >> 16 !== 3 || !body.endsWith("\0")) throw new Error("its start-up is not that of protocol 3");
   return { type: "", body: `${body.slice(0, -1)}${Object.entries(LOGIN).flat().join("\0")}\0\0` };
 }
 
-export const dialect: Dialect = (wire) => {
-  const { socket } = wire;
-  const lane = wire.openLane();
+export const dialect: Dialect = (tap) => {
+  const { socket } = tap;
+  const queue = tap.openQueue();
   const batches = new Batches();
   let hasStarted = false;
   const reader = new MessageReader(() => hasStarted, checkHeader);
   let backend: Backend | undefined;
   let hasUnlocked = false;
 
-  function run(messages: Message[]): Promise<string | undefined> {
-    backend ??= new Backend(wire.serverPort(), {
-      opened: (session) => wire.opened(session),
-      received: (bytes, answersRequest) => lane[answersRequest ? "reply" : "push"](sending(socket, bytes)),
-      closed: () => wire.serverLeft(),
+  function run(messages: PostgresMessage[]): Promise<string | undefined> {
+    backend ??= new Backend(tap.serverPort(), {
+      opened: (session) => tap.opened(session),
+      received: (bytes, answersRequest) => queue[answersRequest ? "reply" : "push"](sending(socket, bytes)),
+      closed: () => tap.serverLeft(),
     });
     return backend.run(messages);
   }
 
-  function openingOf(message: Message): Request {
+  function openingOf(message: PostgresMessage): TappedRequest {
     const code = int32At(message.body, 0);
     if (code === CANCEL_REQUEST) return handshake(STARTUP, () => run([message]));
     if (code === SSL_REQUEST || code === GSS_REQUEST)
-      return handshake(STARTUP, async () => void lane.reply(sending(socket, "N")));
+      return handshake(STARTUP, async () => void queue.reply(sending(socket, "N")));
     const startup = withLogin(message);
     hasStarted = true;
     return handshake(STARTUP, () => run([startup]));
   }
 
-  function requestOf({ messages, words }: Batch): Request {
+  function requestOf({ messages, words }: Batch): TappedRequest {
     if (words) hasUnlocked = /advisory_unlock|^(COMMIT|ROLLBACK)$/i.test(words.join(" "));
     return {
       args: words ?? ["PREPARE"],
@@ -74,14 +74,14 @@ export const dialect: Dialect = (wire) => {
       fail() {
         // A real error would abort the transaction, which only the server can do.
         if (!backend?.isIdle || messages.at(-1)?.type === "H") return undefined;
-        lane.reply(sending(socket, encode(INJECTED_ERROR) + encode(READY)));
+        queue.reply(sending(socket, encode(INJECTED_ERROR) + encode(READY)));
         return errorWords(INJECTED_ERROR);
       },
     };
   }
 
   /** Closing is a way to release. Right after another it is no command, since no client waits to see it land. */
-  const terminationOf = (message: Message): Request => ({
+  const terminationOf = (message: PostgresMessage): TappedRequest => ({
     args: ["TERMINATE"],
     kind: hasUnlocked ? "handshake" : "write",
     get session() {
@@ -94,7 +94,7 @@ export const dialect: Dialect = (wire) => {
     fail: () => undefined,
   });
 
-  function requestsOf(message: Message): Request[] {
+  function requestsOf(message: PostgresMessage): TappedRequest[] {
     if (message.type === "") return [openingOf(message)];
     if (message.type === "X") return [terminationOf(message)];
     return COPY_TYPES.includes(message.type) ? [] : batches.add(message).map(requestOf);
@@ -102,10 +102,10 @@ export const dialect: Dialect = (wire) => {
 
   function read(bytes: string): void {
     try {
-      for (const message of reader.feed(bytes)) for (const request of requestsOf(message)) lane.request(request);
+      for (const message of reader.feed(bytes)) for (const request of requestsOf(message)) queue.request(request);
     } catch (error) {
       socket.off("data", read);
-      wire.garbled(error);
+      tap.garbled(error);
     }
   }
 

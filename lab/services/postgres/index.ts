@@ -1,4 +1,4 @@
-import type { ServiceModule } from "../sessions/contract.js";
+import type { ServiceModule } from "../sessions/observer.js";
 import { dialect } from "./dialect.js";
 import { observe } from "./observer.js";
 import { launcher, programs } from "./server.js";

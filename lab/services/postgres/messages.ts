@@ -1,5 +1,5 @@
 /** One message of PostgreSQL's protocol, as byte strings. Those that open a connection have no type. */
-export interface Message {
+export interface PostgresMessage {
   type: string;
   body: string;
 }
@@ -13,15 +13,15 @@ function int32(value: number): string {
   return bytes.toString("latin1");
 }
 
-export const encode = ({ type, body }: Message): string => type + int32(body.length + 4) + body;
+export const encode = ({ type, body }: PostgresMessage): string => type + int32(body.length + 4) + body;
 
 /** An ErrorResponse. */
-export const errorMessage = (severity: string, code: string, text: string): Message => ({
+export const errorMessage = (severity: string, code: string, text: string): PostgresMessage => ({
   type: "E",
   body: `S${severity}\0V${severity}\0C${code}\0M${text}\0\0`,
 });
 
-export function errorWords({ body }: Message): string {
+export function errorWords({ body }: PostgresMessage): string {
   const field = (letter: string): string | undefined =>
     body
       .split("\0")
@@ -42,7 +42,7 @@ export class MessageReader {
     private readonly check: (type: string, length: number) => void = () => {},
   ) {}
 
-  *feed(chunk: string): Generator<Message> {
+  *feed(chunk: string): Generator<PostgresMessage> {
     this.chunks.push(chunk);
     this.size += chunk.length;
     if (this.size < this.awaited) return;

@@ -1,10 +1,10 @@
 import type { Pool, QueryResultRow } from "pg";
 import { toBytes } from "../../model/words.js";
-import { LOOPBACK } from "../../system/processes.js";
+import { LOOPBACK } from "../../system/sockets.js";
 import { until } from "../../system/waiting.js";
-import type { Entry, Observer, Sighting } from "../sessions/contract.js";
-import { BACKENDS, type BackendRow, deleteRow, rowsOf, STATE, type State } from "./queries.js";
-import { type Row, RowReader } from "./rows.js";
+import type { Observer, ServiceSnapshot, StoredEntry } from "../sessions/observer.js";
+import { BACKENDS, type BackendRow, deleteRow, type PostgresState, rowsOf, STATE } from "./queries.js";
+import { RowReader, type TableRow } from "./rows.js";
 import { LOGIN } from "./server.js";
 
 export function observe([port]: number[], library: unknown): Observer {
@@ -17,7 +17,7 @@ export function observe([port]: number[], library: unknown): Observer {
 
 class PostgresObserver implements Observer {
   private readonly reader = new RowReader();
-  private rows = new Map<string, Row[]>();
+  private rows = new Map<string, TableRow[]>();
   /** Where each entry that is a row was last seen. */
   private readonly places = new Map<string, [table: string, place: string]>();
   /** The session of each transaction that was seen running. */
@@ -26,15 +26,15 @@ class PostgresObserver implements Observer {
 
   constructor(private readonly pool: Pool) {}
 
-  async look(): Promise<Sighting> {
-    const [state] = await this.select<State>(STATE, "state");
+  async look(): Promise<ServiceSnapshot> {
+    const [state] = await this.select<PostgresState>(STATE, "state");
     const { held = [], backends = [], tables = [] } = state ?? {};
-    const rows = new Map<string, Row[]>();
+    const rows = new Map<string, TableRow[]>();
     for (const { name, isLocked } of tables)
-      rows.set(name, isLocked ? (this.rows.get(name) ?? []) : await this.select<Row>(rowsOf(name)));
+      rows.set(name, isLocked ? (this.rows.get(name) ?? []) : await this.select<TableRow>(rowsOf(name)));
     this.rows = rows;
 
-    const entries: Entry[] = held.map(({ key, session }) => ({ key: toBytes(key), value: session, session }));
+    const entries: StoredEntry[] = held.map(({ key, session }) => ({ key: toBytes(key), value: session, session }));
     for (const table of tables) {
       for (const { place, xid, entry } of this.reader.entriesOf(table, rows.get(table.name) ?? [])) {
         entries.push({ ...entry, author: this.authorOf(xid, backends) });
@@ -52,7 +52,7 @@ class PostgresObserver implements Observer {
   }
 
   /** What goes with a connection can be taken from it only by ending it. */
-  async delete(entries: Entry[]): Promise<void> {
+  async delete(entries: StoredEntry[]): Promise<void> {
     for (const { key, session } of entries) {
       const [table, place] = this.places.get(key) ?? [];
       if (session !== undefined) await this.endSession(session);

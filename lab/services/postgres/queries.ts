@@ -6,7 +6,7 @@ export interface BackendRow {
   isWaiting: boolean;
 }
 
-export interface State {
+export interface PostgresState {
   held: { key: string; session: string }[];
   backends: BackendRow[];
   tables: (Table & { isLocked: boolean })[];

@@ -1,7 +1,7 @@
 import { toBytes } from "../../model/words.js";
-import type { Entry } from "../sessions/contract.js";
+import type { StoredEntry } from "../sessions/observer.js";
 
-export interface Row {
+export interface TableRow {
   /** Where it lies in its table, which changes with each update. */
   place: string;
   xid: string;
@@ -22,7 +22,7 @@ export class RowReader {
   private readonly numbers = new Map<string, Map<string, number>>();
   private numbersGiven = 0;
 
-  entriesOf({ name, keyColumns }: Table, rows: readonly Row[]): (Row & { entry: Entry })[] {
+  entriesOf({ name, keyColumns }: Table, rows: readonly TableRow[]): (TableRow & { entry: StoredEntry })[] {
     const numbers = keyColumns ? undefined : this.numbered(name, rows);
     return rows.map((row) => {
       const identity = keyColumns?.map((column) => row.cells[column] ?? "").join(",") ?? numbers?.get(row.place);
@@ -34,7 +34,7 @@ export class RowReader {
   }
 
   /** A row in a new place takes the number of one that has gone, so one that was updated keeps its own. */
-  private numbered(table: string, rows: readonly Row[]): Map<string, number> {
+  private numbered(table: string, rows: readonly TableRow[]): Map<string, number> {
     const before = [...(this.numbers.get(table) ?? [])];
     const numbers = new Map(before.filter(([place]) => rows.some((row) => row.place === place)));
     const vacated = before.filter(([place]) => !numbers.has(place)).map(([, number]) => number);

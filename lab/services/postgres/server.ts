@@ -3,10 +3,10 @@ import { chmod, chown, readdir, rename, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { messageOf, UsageError } from "../../model/errors.js";
-import { LOOPBACK } from "../../system/processes.js";
-import { findExecutable, type Program } from "../../system/programs.js";
+import { findExecutable, type Prerequisite } from "../../system/programs.js";
+import { LOOPBACK } from "../../system/sockets.js";
 import type { Groundwork, Launcher } from "../contract/launcher.js";
-import type { Seat } from "../contract/server.js";
+import type { MemberConfig } from "../contract/server.js";
 
 /** The one role and the one database. */
 export const LOGIN = { user: "postgres", database: "postgres" };
@@ -38,7 +38,7 @@ const SETTINGS = {
 
 const INITDB_OPTIONS = ["--auth=trust", "--no-sync", "--wal-segsize=1", "--locale=C", "--encoding=UTF8"];
 
-export async function programs(): Promise<Program[]> {
+export async function programs(): Promise<Prerequisite[]> {
   const versions = existsSync(VERSIONS) ? readdirSync(VERSIONS) : [];
   const newestFirst = versions.sort((first, second) => Number(second) - Number(first));
   const usual = newestFirst.map((version) => join(VERSIONS, version, "bin"));
@@ -55,19 +55,19 @@ async function moveTemplates(databases: string, shared: string): Promise<void> {
 }
 
 /** initdb takes a second or more, so it runs once, and each server starts from a copy. */
-export async function launcher([file = ""]: string[], groundwork: Groundwork): Promise<Launcher<Seat>> {
+export async function launcher([file = ""]: string[], processes: Groundwork): Promise<Launcher<MemberConfig>> {
   const user = process.getuid?.() === 0 ? NOBODY : undefined;
 
-  async function fill(folder: string, program: string, args: string[], farewell?: NodeJS.Signals): Promise<void> {
+  async function fill(folder: string, program: string, args: string[], stopSignal?: NodeJS.Signals): Promise<void> {
     await chmod(folder, 0o700);
     if (user) await chown(folder, user.uid, user.gid);
     const options = { cwd: folder, stderr: "pipe", env: { LC_ALL: "C", TZ: "UTC" }, ...user } as const;
-    const child = groundwork.start(program, args, options, farewell);
+    const child = processes.start(program, args, options, stopSignal);
     const how = await child.ended;
     if (how !== "exit code 0") throw new Error(`${program} failed (${child.lastLine || how}).`);
   }
 
-  const shared = groundwork.makeFolder();
+  const shared = processes.makeFolder();
   const original = join(shared, "data");
   // Only the initdb beside a server is sure to be of its version.
   const initdb = join(dirname(realpathSync(file)), "initdb");
@@ -85,7 +85,7 @@ export async function launcher([file = ""]: string[], groundwork: Groundwork): P
     name: "postgres",
     ready: /ready to accept connections/,
     // An immediate shutdown: a crash as far as the data goes, but it ends the backends and frees System V memory.
-    farewell: "SIGQUIT",
+    stopSignal: "SIGQUIT",
     async prepare(folder, { index, ports }) {
       if (!existsSync(join(folder, "PG_VERSION"))) await fill(folder, "cp", ["-RP", `${original}/.`, "."]);
       const port = ports[index]?.[0] ?? 0;

@@ -3,14 +3,14 @@ import { ownServer, type TrialContext } from "../../engines/real/trial-context.j
 import { messageOf } from "../../model/errors.js";
 import { hasFault, SERVICES } from "../../model/service.js";
 import { inTime, startLimiter, until } from "../../system/waiting.js";
-import { Endpoint } from "../contract/endpoint.js";
-import type { NodeOptions, Outcome, ServerEffect, ServiceNode } from "../contract/node.js";
-import type { ServerProcess } from "../contract/server.js";
-import type { Driver, Observer } from "./contract.js";
+import { ServerEndpoint } from "../contract/endpoint.js";
+import type { EffectResult, NodeOptions, ServerEffect, ServiceNode } from "../contract/node.js";
+import type { RealServer } from "../contract/server.js";
+import type { Driver, Observer } from "./observer.js";
 import { PeerNetwork } from "./peer-network.js";
 import { Pinning } from "./pinning.js";
 import { reservePorts } from "./ports.js";
-import { SessionWitness } from "./session-witness.js";
+import { SessionTracker } from "./session-tracker.js";
 
 const CLUSTER_SIZE = 3;
 /** Only the story's times rest on this: the lab also looks before a client hears anything. */
@@ -21,12 +21,12 @@ const starting = startLimiter();
 
 /** One server of a service other than Redis, or three that agree by consensus. A plan sees them as one node. */
 export class Ensemble implements ServiceNode {
-  private readonly members: Endpoint[];
-  private living: Endpoint[];
+  private readonly members: ServerEndpoint[];
+  private living: ServerEndpoint[];
   private pinning: Pinning | undefined;
   private rejoining: Promise<void> | undefined;
   private readonly turn = pLimit(1);
-  private readonly witness: SessionWitness;
+  private readonly tracker: SessionTracker;
   private observer: Observer | undefined;
   private restart: Promise<unknown> | undefined;
   private keepsData = true;
@@ -36,30 +36,30 @@ export class Ensemble implements ServiceNode {
     private readonly trial: TrialContext,
     private readonly driver: Driver,
     node: number,
-    servers: ServerProcess[],
+    servers: RealServer[],
     private readonly network: PeerNetwork | undefined,
   ) {
     const { clock, director } = trial;
-    this.witness = new SessionWitness({
+    this.tracker = new SessionTracker({
       look: () => this.ask((observer) => observer.look()),
       isWaiting: (session) => this.ask(async (observer) => observer.isWaiting?.(session) ?? true),
       now: () => clock.now(),
       lapsed: (time, keys) => director.note({ type: "lapse", time, node, keys }),
     });
-    this.members = servers.map((server) => new Endpoint(server, this.witness, undefined, this.turn));
+    this.members = servers.map((server) => new ServerEndpoint(server, this.tracker, undefined, this.turn));
     this.living = this.members;
   }
 
-  endpointsForClient(): Endpoint[] {
+  endpointsForClient(): ServerEndpoint[] {
     return this.pinning ? [this.pinning.open()] : this.members;
   }
 
-  get entry(): Endpoint[] {
+  get entry(): ServerEndpoint[] {
     return this.pinning?.endpoints ?? this.members;
   }
 
   /** The side that has the truth, and that the observer looks at. */
-  private get majority(): Endpoint[] {
+  private get majority(): ServerEndpoint[] {
     return this.living.filter(({ state }) => state !== "isolated");
   }
 
@@ -69,13 +69,13 @@ export class Ensemble implements ServiceNode {
       const reserving = Array.from({ length: size }, () => trial.scope.own(() => reservePorts(driver.portsPerMember)));
       const ports = (await Promise.all(reserving)).map((reservation) => reservation.ports);
       const network = options.isolates && size > 1 ? await PeerNetwork.open(trial, ports) : undefined;
-      const seats = ports.map((_, index) => ({
+      const members = ports.map((_, index) => ({
         index,
         ports,
         durable: options.durable,
         proxyPort: network?.proxyPorts[index],
       }));
-      const servers = await Promise.all(seats.map((seat) => ownServer(trial, seat, options.jumpsClock)));
+      const servers = await Promise.all(members.map((member) => ownServer(trial, member, options.jumpsClock)));
       const ensemble = await trial.scope.own(async () => new Ensemble(trial, driver, node, servers, network));
       await ensemble.awaitService();
       if (network) await ensemble.pinClients(network);
@@ -84,19 +84,19 @@ export class Ensemble implements ServiceNode {
     });
   }
 
-  async apply(effect: ServerEffect): Promise<Outcome> {
+  async apply(effect: ServerEffect): Promise<EffectResult> {
     if (effect.type === "rejoin") {
       this.rejoining = this.rejoin();
       return this.overWhen(this.rejoining);
     }
     await this.rejoining;
-    const outcome = this.turn(() => this.bringAbout(effect).finally(() => this.pinning?.follow()));
+    const result = this.turn(() => this.applyInTurn(effect).finally(() => this.pinning?.follow()));
     // Clients' commands wait for the service to be back, with the trial going on meanwhile.
-    if (!["promote", "isolate", "start"].includes(effect.type)) return outcome;
+    if (!["promote", "isolate", "start"].includes(effect.type)) return result;
     const isBack = this.turn(() => this.awaitService());
     isBack.catch(this.trial.fail);
-    if (effect.type !== "start") return outcome;
-    await outcome;
+    if (effect.type !== "start") return result;
+    await result;
     return this.overWhen(isBack);
   }
 
@@ -106,12 +106,12 @@ export class Ensemble implements ServiceNode {
   }
 
   /** The history has an outage end when the service answers again, and not when it begins to come back. */
-  private overWhen(isBack: Promise<void>): Outcome {
-    return { election: { win: () => isBack, install: async () => this.witness.without(() => false) } };
+  private overWhen(isBack: Promise<void>): EffectResult {
+    return { election: { win: () => isBack, install: async () => this.tracker.without(() => false) } };
   }
 
-  private async bringAbout(effect: ServerEffect): Promise<Outcome> {
-    const { witness } = this;
+  private async applyInTurn(effect: ServerEffect): Promise<EffectResult> {
+    const { tracker } = this;
     switch (effect.type) {
       case "stall":
         return this.onEach("stalled", ({ server }) => server.freeze());
@@ -121,14 +121,14 @@ export class Ensemble implements ServiceNode {
         this.keepsData = effect.keepData;
         await this.dropObserver();
         await this.onEach("stopped", (endpoint) => endpoint.kill());
-        return { keys: witness.without(({ sessionMs }) => !effect.keepData || sessionMs === null) };
+        return { keys: tracker.without(({ sessionMs }) => !effect.keepData || sessionMs === null) };
       case "start":
         // Only begun here: a start can take seconds, and nothing else moves until an effect is in place.
         this.restart = Promise.all(this.living.map(({ server }) => server.restart(this.keepsData)));
         this.restart.catch(() => {});
         return this.onEach("running", async () => {});
       case "server-clock":
-        await witness.catchUp();
+        await tracker.catchUp();
         return this.onEach("running", ({ server }) => server.jumpClock(effect.byMs));
       case "promote":
         return this.killLeader();
@@ -141,13 +141,16 @@ export class Ensemble implements ServiceNode {
     }
   }
 
-  private async onEach(state: Endpoint["state"], act: (endpoint: Endpoint) => Promise<void>): Promise<Outcome> {
+  private async onEach(
+    state: ServerEndpoint["state"],
+    act: (endpoint: ServerEndpoint) => Promise<void>,
+  ): Promise<EffectResult> {
     for (const endpoint of this.living) endpoint.state = state;
     await Promise.all(this.living.map(act));
     return {};
   }
 
-  private async leader(): Promise<Endpoint | undefined> {
+  private async leader(): Promise<ServerEndpoint | undefined> {
     return this.majority[(await this.ask(async (observer) => observer.leader?.())) ?? 0];
   }
 
@@ -161,7 +164,7 @@ export class Ensemble implements ServiceNode {
     this.pinning = new Pinning(followersFirst, () => this.living);
   }
 
-  private async isolate(client: string): Promise<Outcome> {
+  private async isolate(client: string): Promise<EffectResult> {
     const { network, pinning } = this;
     if (!network || !pinning) throw new Error("A member can be cut off only from other members.");
     const member = pinning.memberOf(client);
@@ -181,7 +184,7 @@ export class Ensemble implements ServiceNode {
     const isolated = this.living.filter(({ state }) => state === "isolated");
     const observer = this.observe([...isolated, ...this.majority]);
     this.network?.heal();
-    await this.insist(() => observer.look()).finally(() => observer.close());
+    await this.retrying(() => observer.look()).finally(() => observer.close());
     await this.turn(async () => {
       await this.onEach("running", async () => {});
       this.pinning?.follow();
@@ -189,7 +192,7 @@ export class Ensemble implements ServiceNode {
     });
   }
 
-  private async killLeader(): Promise<Outcome> {
+  private async killLeader(): Promise<EffectResult> {
     const leader = await this.leader();
     this.living = this.living.filter((endpoint) => endpoint !== leader);
     await this.dropObserver();
@@ -197,13 +200,13 @@ export class Ensemble implements ServiceNode {
     return {};
   }
 
-  private async remove(keys: string[], withSessions: boolean): Promise<Outcome> {
-    const entries = this.witness.entriesOf(keys);
+  private async remove(keys: string[], withSessions: boolean): Promise<EffectResult> {
+    const entries = this.tracker.entriesOf(keys);
     const sessions = new Set(withSessions ? entries.flatMap(({ session }) => session ?? []) : []);
     if (withSessions) for (const session of sessions) await this.ask((observer) => observer.endSession(session));
     else await this.ask((observer) => observer.delete(entries));
     return {
-      keys: this.witness.without(({ key, session = "" }) =>
+      keys: this.tracker.without(({ key, session = "" }) =>
         withSessions ? sessions.has(session) : keys.includes(key),
       ),
     };
@@ -211,30 +214,30 @@ export class Ensemble implements ServiceNode {
 
   private async awaitService(): Promise<void> {
     await this.restart;
-    await this.witness.catchUp();
+    await this.tracker.catchUp();
   }
 
   private keepLooking(): void {
     const look = async (): Promise<void> => {
-      if (this.witness.hasSessions && this.majority[0]?.state === "running") await this.witness.catchUp();
+      if (this.tracker.hasSessions && this.majority[0]?.state === "running") await this.tracker.catchUp();
     };
     // Not on the trial's clock, which has yet to start.
     setTimeout(() => this.isOver || this.turn(look).then(() => this.keepLooking(), this.trial.fail), LOOK_EVERY_MS);
   }
 
-  private observe(members: Endpoint[]): Observer {
+  private observe(members: ServerEndpoint[]): Observer {
     return this.driver.observe(members.map(({ server }) => server.port));
   }
 
   private ask<Answer>(question: (observer: Observer) => Promise<Answer>): Promise<Answer> {
-    return this.insist(() => {
+    return this.retrying(() => {
       this.observer ??= this.observe(this.majority);
       return question(this.observer);
     });
   }
 
   /** A service that is starting or electing turns its own observer away too. */
-  private async insist<Answer>(question: () => Promise<Answer>): Promise<Answer> {
+  private async retrying<Answer>(question: () => Promise<Answer>): Promise<Answer> {
     const what = `${SERVICES[this.trial.service].title} to answer`;
     let answer: Answer | undefined;
     let refusal: unknown;

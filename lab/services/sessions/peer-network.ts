@@ -2,9 +2,8 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Server, type Socket } from "node:net";
 import { pipeline } from "node:stream/promises";
 import type { TrialContext } from "../../engines/real/trial-context.js";
-import { LOOPBACK } from "../../system/processes.js";
 import type { Resource } from "../../system/scope.js";
-import { SOCKET_OPTIONS } from "../../system/sockets.js";
+import { LOOPBACK, SOCKET_OPTIONS } from "../../system/sockets.js";
 import { acceptSocks, SOCKS_CONNECTED } from "./socks.js";
 
 /**
@@ -21,13 +20,13 @@ export class PeerNetwork implements Resource {
   private readonly sockets = new Map<Socket, number[]>();
   private cut: { member: number; healed: Promise<void>; heal(): void } | undefined;
 
-  static async open({ scope, passage }: Pick<TrialContext, "scope" | "passage">, ports: number[][]) {
+  static async open({ scope, forwarding }: Pick<TrialContext, "scope" | "forwarding">, ports: number[][]) {
     const network = await scope.own(async () => new PeerNetwork());
     for (const [member, [, ...peerPorts]] of ports.entries()) {
       for (const port of peerPorts)
-        network.targets.set(port, { member, port: (await scope.own(() => passage.fromLab(port))).port });
+        network.targets.set(port, { member, port: (await scope.own(() => forwarding.fromLab(port))).port });
       const port = await network.listenFor(member);
-      network.proxyPorts.push((await scope.own(() => passage.fromToxiproxy(port))).port);
+      network.proxyPorts.push((await scope.own(() => forwarding.fromSite(port))).port);
     }
     return network;
   }

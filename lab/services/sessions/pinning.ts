@@ -1,16 +1,16 @@
 import { range } from "../../model/numbers.js";
 import { clientName } from "../../model/plan.js";
-import { Endpoint } from "../contract/endpoint.js";
+import { ServerEndpoint } from "../contract/endpoint.js";
 
 const LETTERS = range(26).map(clientName);
 
 /** One client's way to its member. */
-class PinnedEndpoint extends Endpoint {
+class PinnedEndpoint extends ServerEndpoint {
   private client: string | undefined;
 
   constructor(private readonly pinning: Pinning) {
-    const { server, state, witness, turn } = pinning.memberOf(undefined);
-    super(server, witness, undefined, turn);
+    const { server, state, tracker, turn } = pinning.memberOf(undefined);
+    super(server, tracker, undefined, turn);
     this.state = state;
   }
 
@@ -36,21 +36,21 @@ export class Pinning {
 
   /** `members` has the followers first, so A and B get those, and C the leader. */
   constructor(
-    private readonly members: Endpoint[],
-    private readonly living: () => Endpoint[],
+    private readonly members: ServerEndpoint[],
+    private readonly living: () => ServerEndpoint[],
   ) {}
 
-  open(): Endpoint {
+  open(): ServerEndpoint {
     const endpoint = new PinnedEndpoint(this);
     this.endpoints.push(endpoint);
     return endpoint;
   }
 
   /** The clients of a member that is gone for good get another. */
-  memberOf(client: string | undefined): Endpoint {
+  memberOf(client: string | undefined): ServerEndpoint {
     const place = client === undefined ? 0 : this.placeOf(client);
     const inTurn = [...this.members.slice(place), ...this.members];
-    return inTurn.find((member) => this.living().includes(member)) as Endpoint;
+    return inTurn.find((member) => this.living().includes(member)) as ServerEndpoint;
   }
 
   /** To be called when the members' states have changed. */

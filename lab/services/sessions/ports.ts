@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import getPort from "get-port";
-import { LOOPBACK } from "../../system/processes.js";
 import type { Resource } from "../../system/scope.js";
+import { LOOPBACK } from "../../system/sockets.js";
 
 /** Below the ports that systems hand out by themselves, so that none is taken while its server is down. */
 const [LOWEST, HIGHEST] = [12_000, 32_000];

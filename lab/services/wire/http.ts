@@ -1,8 +1,8 @@
 import { Agent, type IncomingHttpHeaders, type IncomingMessage, request } from "node:http";
 import { buffer } from "node:stream/consumers";
-import { LOOPBACK } from "../../system/processes.js";
+import { LOOPBACK } from "../../system/sockets.js";
 
-export interface Question {
+export interface HttpRequest {
   method: string;
   /** The path and the query. */
   url: string;
@@ -10,7 +10,7 @@ export interface Question {
   body?: Buffer;
 }
 
-export interface Answer {
+export interface HttpResponse {
   status: number;
   headers: IncomingHttpHeaders;
   body: Buffer;
@@ -31,10 +31,10 @@ export async function readBody(message: IncomingMessage, maxMiB: number): Promis
 }
 
 /** One kept connection to a server on loopback. */
-export class HttpLine {
+export class HttpConnection {
   private readonly agent = new Agent({ keepAlive: true });
 
-  async ask(port: number, { method, url, headers = {}, body }: Question): Promise<Answer> {
+  async ask(port: number, { method, url, headers = {}, body }: HttpRequest): Promise<HttpResponse> {
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const sized = { ...headers, "content-length": body?.length ?? 0 };
       const options = { host: LOOPBACK, port, method, path: url, headers: sized, agent: this.agent };

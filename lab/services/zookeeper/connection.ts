@@ -1,6 +1,6 @@
 import { connect, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
-import { LOOPBACK } from "../../system/processes.js";
+import { LOOPBACK } from "../../system/sockets.js";
 import { framed, MessageReader } from "./jute.js";
 import { EVENT_XID } from "./protocol.js";
 
@@ -11,7 +11,7 @@ export interface ConnectionListener {
 }
 
 /** A connection to one member, which answers every message, in order. */
-export class Connection {
+export class MemberConnection {
   private readonly socket: Socket;
   private readonly waiting: ((answer?: Buffer) => void)[] = [];
 

@@ -1,15 +1,15 @@
-import { type Dialect, handshake, type Request, sending } from "../contract/dialect.js";
+import { type Dialect, handshake, sending, type TappedRequest } from "../contract/dialect.js";
 import { tlsRefusal } from "../wire/tls.js";
-import { askFourLetters, Connection } from "./connection.js";
+import { askFourLetters, MemberConnection } from "./connection.js";
 import { encode, Fields, framed, MessageReader } from "./jute.js";
 import {
-  callIn,
   describeReply,
   ERRORS,
   errorName,
   isConnectRequest,
   OPS,
   replyIn,
+  requestIn,
   sessionName,
   termsIn,
 } from "./protocol.js";
@@ -21,40 +21,40 @@ const FOUR_LETTER_WORD = /^(conf|cons|dirs|dump|envi|isro|mntr|ruok|srvr|stat|wc
 /** Every client knows this one, and it leaves the session as it was. */
 const INJECTED_ERROR = ERRORS.OPERATIONTIMEOUT;
 
-export const dialect: Dialect = (wire) => {
-  const { socket } = wire;
-  const lane = wire.openLane();
+export const dialect: Dialect = (tap) => {
+  const { socket } = tap;
+  const queue = tap.openQueue();
   const reader = new MessageReader(MAX_REQUEST_BYTES);
   let stage: "greeting" | "calling" | "over" = "greeting";
   let opening = "";
-  let server: Connection | undefined;
+  let server: MemberConnection | undefined;
   let session: string | undefined;
   /** A client remembers the zxid of every reply, so an injected one repeats the last. */
   let zxid = 0n;
 
   async function connect(message: Buffer): Promise<undefined> {
-    const port = wire.serverPort();
+    const port = tap.serverPort();
     zxid = new Fields(message).skip(4).long();
-    server = new Connection(port, {
-      received: (answer, isEvent) => lane[isEvent ? "push" : "reply"](sending(socket, framed(answer))),
-      closed: () => wire.serverLeft(),
+    server = new MemberConnection(port, {
+      received: (answer, isEvent) => queue[isEvent ? "push" : "reply"](sending(socket, framed(answer))),
+      closed: () => tap.serverLeft(),
     });
     const answer = await server.send(message);
     const terms = answer && termsIn(answer);
     if (!terms || terms.timeoutMs <= 0) return;
     session = sessionName(terms.id);
     rememberSession(terms, port);
-    wire.opened(session);
+    tap.opened(session);
   }
 
   async function answerWord(word: string): Promise<undefined> {
-    const answer = await askFourLetters(wire.serverPort(), word).catch(() => "");
-    lane.reply(sending(socket, Buffer.from(answer)));
-    wire.serverLeft();
+    const answer = await askFourLetters(tap.serverPort(), word).catch(() => "");
+    queue.reply(sending(socket, Buffer.from(answer)));
+    tap.serverLeft();
   }
 
-  function requestOf(message: Buffer): Request {
-    const { xid, op, kind, args } = callIn(message);
+  function requestOf(message: Buffer): TappedRequest {
+    const { xid, op, kind, args } = requestIn(message);
     return {
       args,
       kind,
@@ -73,7 +73,7 @@ export const dialect: Dialect = (wire) => {
       fail() {
         // Clients do not read the errors of these two.
         if (op === "ping" || op === "closeSession") return undefined;
-        lane.reply(sending(socket, framed(encode(xid, zxid, INJECTED_ERROR))));
+        queue.reply(sending(socket, framed(encode(xid, zxid, INJECTED_ERROR))));
         return errorName(INJECTED_ERROR);
       },
     };
@@ -81,15 +81,15 @@ export const dialect: Dialect = (wire) => {
 
   function take(message: Buffer): void {
     if (stage === "calling") {
-      lane.request(requestOf(message));
+      queue.request(requestOf(message));
     } else if (isConnectRequest(message)) {
       stage = "calling";
-      lane.request(handshake(["connect"], () => connect(message)));
+      queue.request(handshake(["connect"], () => connect(message)));
     } else {
-      if (callIn(message).op === undefined) throw new Error("its first message is no connect request");
+      if (requestIn(message).op === undefined) throw new Error("its first message is no connect request");
       // A client that is closed as it reconnects may say goodbye before hello. The server would hang up too.
       stage = "over";
-      wire.serverLeft();
+      tap.serverLeft();
     }
   }
 
@@ -99,7 +99,7 @@ export const dialect: Dialect = (wire) => {
     if (refusal) throw refusal;
     if (FOUR_LETTER_WORD.test(opening)) {
       stage = "over";
-      lane.request(handshake([opening], () => answerWord(opening)));
+      queue.request(handshake([opening], () => answerWord(opening)));
     } else {
       for (const message of reader.feed(chunk)) if (stage !== "over") take(message);
     }
@@ -110,7 +110,7 @@ export const dialect: Dialect = (wire) => {
       if (stage !== "over") read(chunk);
     } catch (error) {
       stage = "over";
-      wire.garbled(error);
+      tap.garbled(error);
     }
   });
   return () => server?.close();

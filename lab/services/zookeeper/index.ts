@@ -1,4 +1,4 @@
-import type { ServiceModule } from "../sessions/contract.js";
+import type { ServiceModule } from "../sessions/observer.js";
 import { dialect } from "./dialect.js";
 import { ZooKeeperObserver } from "./observer.js";
 import { findJava, findZooKeeper } from "./programs.js";

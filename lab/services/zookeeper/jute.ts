@@ -38,9 +38,9 @@ export class Fields {
 }
 
 /** An int, a long, a boolean or a byte string. */
-export type Field = number | bigint | boolean | string;
+export type JuteField = number | bigint | boolean | string;
 
-function encodeField(field: Field): Buffer {
+function encodeField(field: JuteField): Buffer {
   if (typeof field === "boolean") return Buffer.of(Number(field));
   if (typeof field === "string") return framed(Buffer.from(field, "latin1"));
   const bytes = Buffer.alloc(typeof field === "number" ? 4 : 8);
@@ -49,7 +49,7 @@ function encodeField(field: Field): Buffer {
   return bytes;
 }
 
-export const encode = (...fields: Field[]): Buffer => Buffer.concat(fields.map(encodeField));
+export const encode = (...fields: JuteField[]): Buffer => Buffer.concat(fields.map(encodeField));
 
 export const framed = (message: Buffer): Buffer => Buffer.concat([encodeField(message.length), message]);
 

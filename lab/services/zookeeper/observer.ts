@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Entry, Observer, Sighting } from "../sessions/contract.js";
+import type { Observer, ServiceSnapshot, StoredEntry } from "../sessions/observer.js";
 import { askFourLetters } from "./connection.js";
 import { LabSession } from "./lab-session.js";
 import { sessionName, statIn } from "./protocol.js";
@@ -17,12 +17,12 @@ interface View {
 
 export class ZooKeeperObserver implements Observer {
   private view: View | undefined;
-  private last: Sighting | undefined;
+  private last: ServiceSnapshot | undefined;
   private isClosed = false;
 
   constructor(private readonly ports: number[]) {}
 
-  look(): Promise<Sighting> {
+  look(): Promise<ServiceSnapshot> {
     return this.withView(async ({ session, leaderPort }) => {
       const [, entries] = await Promise.all([session.call("sync", "/"), entriesFrom(session, "/")]);
       const living = await this.livingSessions(entries, leaderPort);
@@ -32,7 +32,7 @@ export class ZooKeeperObserver implements Observer {
     });
   }
 
-  delete(entries: Entry[]): Promise<void> {
+  delete(entries: StoredEntry[]): Promise<void> {
     return this.withView(async ({ session }) => {
       for (const { key } of entries) await session.call("delete", key, ANY_VERSION);
     });
@@ -66,8 +66,8 @@ export class ZooKeeperObserver implements Observer {
   }
 
   /** A dump costs as much as the rest of a look. While no node has gone, neither has a session that had one. */
-  private async livingSessions(entries: Entry[], leaderPort: number): Promise<string[]> {
-    const isLeft = (old: Entry): boolean =>
+  private async livingSessions(entries: StoredEntry[], leaderPort: number): Promise<string[]> {
+    const isLeft = (old: StoredEntry): boolean =>
       entries.some(({ key, session }) => key === old.key && session === old.session);
     if (!this.last?.entries.every(isLeft)) return sessionsInDump(await askFourLetters(leaderPort, "dump"));
     return [...this.last.sessions.keys(), ...entries.flatMap(({ session }) => session ?? [])];
@@ -100,7 +100,7 @@ export class ZooKeeperObserver implements Observer {
 }
 
 /** A node that has ever had a child is a parent, and nobody's lock. */
-async function entriesFrom(session: LabSession, path: string): Promise<Entry[]> {
+async function entriesFrom(session: LabSession, path: string): Promise<StoredEntry[]> {
   const node = await session.call("getChildren2", path, false);
   if (!node) return [];
   const children = node.strings().map((name) => posix.join(path, name));

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
-import { findExecutable, howToGet, type Program } from "../../system/programs.js";
+import { findExecutable, howToGet, type Prerequisite } from "../../system/programs.js";
 
 const HOMEBREW = ["/opt/homebrew/opt", "/usr/local/opt", "/home/linuxbrew/.linuxbrew/opt"];
 const SERVER_JAR = /^zookeeper-(\d+\.\d+\.\d+)\.jar$/;
@@ -12,7 +12,7 @@ const namesIn = (folder: string): string[] =>
 const JAVA_QUERY = { flag: "-version", pattern: /(?<=version ")[\d.]+/ };
 
 /** macOS has a `java` even where no Java is installed, so one that tells no version counts as missing. */
-export async function findJava(): Promise<Program> {
+export async function findJava(): Promise<Prerequisite> {
   const homes = [process.env.JAVA_HOME, "/opt/java/openjdk", ...HOMEBREW.map((prefix) => join(prefix, "openjdk"))];
   const usual = homes.flatMap((home) => (home ? join(home, "bin") : []));
   const java = await findExecutable("java", "LOCKLAB_JAVA", usual, JAVA_QUERY);
@@ -22,7 +22,7 @@ export async function findJava(): Promise<Program> {
 }
 
 /** The server's jar. LOCKLAB_ZOOKEEPER names an unpacked release, or the folder of its jars. */
-export function findZooKeeper(): Program {
+export function findZooKeeper(): Prerequisite {
   const override = process.env.LOCKLAB_ZOOKEEPER;
   const homes = override ? [resolve(override)] : usualHomes();
   const path = homes

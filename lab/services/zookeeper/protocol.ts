@@ -1,4 +1,4 @@
-import type { Request } from "../contract/dialect.js";
+import type { TappedRequest } from "../contract/dialect.js";
 import { encode, Fields } from "./jute.js";
 
 export const OPS = {
@@ -71,13 +71,14 @@ export const errorName = (code: number): string => nameIn(ERRORS, code) ?? `erro
 export const sessionName = (id: bigint): string => `0x${id.toString(16)}`;
 
 /** What a connect request asks for, and what its answer gives. An answer with no timeout says "expired". */
-export interface Terms {
+export interface SessionTerms {
   timeoutMs: number;
   id: bigint;
   password: string;
 }
 
-export const connectRequest = ({ timeoutMs, id, password }: Terms): Buffer => encode(0, 0n, timeoutMs, id, password);
+export const connectRequest = ({ timeoutMs, id, password }: SessionTerms): Buffer =>
+  encode(0, 0n, timeoutMs, id, password);
 
 /** Its version is 0, and at most one byte follows its password. */
 export function isConnectRequest(message: Buffer): boolean {
@@ -85,19 +86,19 @@ export function isConnectRequest(message: Buffer): boolean {
   return [28, 29].includes(message.length - Math.max(0, message.readInt32BE(24)));
 }
 
-export function termsIn(answer: Buffer): Terms {
+export function termsIn(answer: Buffer): SessionTerms {
   const fields = new Fields(answer).skip(4);
   return { timeoutMs: fields.int(), id: fields.long(), password: fields.bytes() };
 }
 
-export interface Call extends Pick<Request, "args" | "kind"> {
+export interface ZooKeeperRequest extends Pick<TappedRequest, "args" | "kind"> {
   xid: number;
   /** Absent if it is newer than the lab. */
   op: Op | undefined;
 }
 
 /** Only its name and its path are told: data and logins stay out of the history. */
-export function callIn(message: Buffer): Call {
+export function requestIn(message: Buffer): ZooKeeperRequest {
   const fields = new Fields(message);
   const [xid, code] = [fields.int(), fields.int()];
   const op = nameIn(OPS, code);
@@ -118,14 +119,14 @@ function pathsOfMulti(fields: Fields): string[] {
   return paths;
 }
 
-export interface Reply {
+export interface ZooKeeperReply {
   /** The last change that the server had made. */
   zxid: bigint;
   error: number;
   body: Fields;
 }
 
-export function replyIn(message: Buffer): Reply {
+export function replyIn(message: Buffer): ZooKeeperReply {
   const body = new Fields(message).skip(4);
   return { zxid: body.long(), error: body.int(), body };
 }
@@ -145,7 +146,7 @@ export const statIn = (body: Fields): Stat => ({
   dataLength: body.int(),
 });
 
-export function describeReply(op: Op | undefined, { error, body }: Reply): string {
+export function describeReply(op: Op | undefined, { error, body }: ZooKeeperReply): string {
   const failure = error || (op === "multi" ? failureOfMulti(body) : 0);
   if (failure) return errorName(failure);
   if (op?.startsWith("create")) return body.bytes();

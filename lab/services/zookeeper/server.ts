@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { LOOPBACK } from "../../system/processes.js";
+import { LOOPBACK } from "../../system/sockets.js";
 import type { Launcher } from "../contract/launcher.js";
-import type { Seat } from "../contract/server.js";
+import type { MemberConfig } from "../contract/server.js";
 import { classPathOf } from "./programs.js";
 
 export const LONGEST_SESSION_MS = 24 * 3_600_000;
@@ -42,7 +42,7 @@ const proxyFlags = (port: number): string[] => [
 ];
 
 /** Each speaks once the client port is bound: the first on a single server, the second on one of three. */
-const HERALDS = [
+const READY_LOGGERS = [
   "org.apache.zookeeper.server.ContainerManager",
   "org.apache.zookeeper.server.quorum.FastLeaderElection",
 ];
@@ -50,7 +50,7 @@ const HERALDS = [
 /** A release logs through Logback, and Debian's build through SLF4J's simple logger. */
 const LOGBACK = `<configuration>
   <appender name="out" class="ch.qos.logback.core.ConsoleAppender"><encoder><pattern>%m%n</pattern></encoder></appender>
-  ${HERALDS.map((name) => `<logger name="${name}" level="info"/>`).join("")}
+  ${READY_LOGGERS.map((name) => `<logger name="${name}" level="info"/>`).join("")}
   <root level="error"><appender-ref ref="out"/></root>
 </configuration>`;
 
@@ -62,10 +62,10 @@ const JVM_FLAGS = [
   "-Dzookeeper.jmx.log4j.disable=true",
   "-Dlogback.configurationFile=logback.xml",
   "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
-  ...HERALDS.map((name) => `-Dorg.slf4j.simpleLogger.log.${name}=info`),
+  ...READY_LOGGERS.map((name) => `-Dorg.slf4j.simpleLogger.log.${name}=info`),
 ];
 
-function filesOf({ index, ports, proxyPort }: Seat): Record<string, string> {
+function filesOf({ index, ports, proxyPort }: MemberConfig): Record<string, string> {
   const members = ports.map(([, peer, election], place) => [`server.${place + 1}`, `${LOOPBACK}:${peer}:${election}`]);
   const settings = [
     ...Object.entries({
@@ -84,24 +84,24 @@ function filesOf({ index, ports, proxyPort }: Seat): Record<string, string> {
   };
 }
 
-export const launcher = ([java = "", serverJar = ""]: string[]): Launcher<Seat> => ({
+export const launcher = ([java = "", serverJar = ""]: string[]): Launcher<MemberConfig> => ({
   name: "zookeeper",
   ready: /Using checkIntervalMs|New election/,
-  async prepare(folder, seat) {
+  async prepare(folder, member) {
     if (!existsSync(join(folder, "state"))) await mkdir(join(folder, "state"));
-    await Promise.all(Object.entries(filesOf(seat)).map(([name, text]) => writeFile(join(folder, name), text)));
+    await Promise.all(Object.entries(filesOf(member)).map(([name, text]) => writeFile(join(folder, name), text)));
     const main = "org.apache.zookeeper.server.quorum.QuorumPeerMain";
     return {
       file: java,
       args: [
         ...JVM_FLAGS,
-        ...(seat.proxyPort ? proxyFlags(seat.proxyPort) : []),
+        ...(member.proxyPort ? proxyFlags(member.proxyPort) : []),
         "-cp",
         classPathOf(serverJar),
         main,
         "./zoo.cfg",
       ],
-      port: seat.ports[seat.index]?.[0] ?? 0,
+      port: member.ports[member.index]?.[0] ?? 0,
     };
   },
 });

@@ -1,4 +1,4 @@
-export interface Span {
+export interface TimeRange {
   time: number;
   ms: number;
 }
@@ -32,9 +32,9 @@ export class Pauses {
   }
 
   /** The parts of a span that no pause explains. */
-  outside({ time, ms }: Span): Span[] {
+  outside({ time, ms }: TimeRange): TimeRange[] {
     const end = time + ms;
-    const parts: Span[] = [];
+    const parts: TimeRange[] = [];
     let start = time;
     for (const { from, to } of this.pauses) {
       parts.push({ time: start, ms: Math.min(from, end) - start });

@@ -1,20 +1,20 @@
 import type { Effect } from "../../../model/effects.js";
 import type { LockContext } from "../../../model/lock.js";
 import type { FakeClock } from "../../../system/fake-clock.js";
+import { LATE_MS } from "../../../system/lab-clock.js";
 import type { Child } from "../../../system/processes.js";
 import type { Resource } from "../../../system/scope.js";
 import type { CallOrder } from "../../../workload/steps.js";
-import type { Link } from "../links/link.js";
+import type { ProxiedLink } from "../links/link.js";
 import type { TrialContext } from "../trial-context.js";
-import { LATE_MS } from "./node/messages.js";
-import type { Pauses, Span } from "./pauses.js";
+import type { Pauses, TimeRange } from "./pauses.js";
 
 export type ClientEffect = Exclude<Effect, { node: number }>;
 
 /** One client of one trial, whatever its language. */
 export interface TrialClient extends Resource {
   /** Gives the reason if the lock failed to connect. */
-  connect(context: LockContext, env: Record<string, string>, links: Link[]): Promise<string | undefined>;
+  connect(context: LockContext, env: Record<string, string>, links: ProxiedLink[]): Promise<string | undefined>;
   call(order: CallOrder): void;
   apply(effect: ClientEffect): void;
 }
@@ -45,6 +45,6 @@ export function applyTo(process: ClientProcess, effect: ClientEffect, pauses: Pa
   }
 }
 
-export function noteStall({ director }: TrialContext, client: string, spans: readonly Span[]): void {
+export function noteStall({ director }: TrialContext, client: string, spans: readonly TimeRange[]): void {
   for (const span of spans) if (span.ms > LATE_MS) director.note({ type: "stall", client, ...span });
 }

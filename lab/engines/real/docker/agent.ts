@@ -1,21 +1,21 @@
 import type { Socket } from "node:net";
-import type { ServerProcess } from "../../../services/contract/server.js";
+import type { RealServer } from "../../../services/contract/server.js";
 import { Processes } from "../../../system/processes.js";
 import { findRedis } from "../../../system/programs.js";
-import { openLocalSite } from "../local-site.js";
-import type { Site } from "../site.js";
+import { openLocalSite } from "../site/local-site.js";
+import type { Site } from "../site/site.js";
 import { type AgentCalls, converse, type LabCalls, type ServerPorts } from "./protocol.js";
 import { Tunnel } from "./tunnel.js";
 
-const portsOf = ({ peerPort, busPort }: ServerProcess): ServerPorts => ({ peerPort, busPort });
+const portsOf = ({ peerPort, busPort }: RealServer): ServerPorts => ({ peerPort, busPort });
 
 /** Lends the container's programs to the lab at the other end of the socket. */
 export function serveLab(socket: Socket): void {
   const tunnel = new Tunnel("agent", () => lab);
-  const servers = new Map<number, ServerProcess>();
+  const servers = new Map<number, RealServer>();
   let site: Site;
 
-  function serverOf(id: number): ServerProcess {
+  function serverOf(id: number): RealServer {
     const server = servers.get(id);
     if (!server) throw new Error("The trial is over.");
     return server;

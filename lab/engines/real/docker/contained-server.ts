@@ -1,27 +1,27 @@
 import type { BirpcReturn } from "birpc";
-import type { ServerProcess } from "../../../services/contract/server.js";
-import type { Doorway, Passage } from "../site.js";
+import type { RealServer } from "../../../services/contract/server.js";
+import type { ForwardedPort, PortForwarding } from "../site/site.js";
 import type { AgentCalls, LabCalls, ServerPorts } from "./protocol.js";
 
 export type Agent = BirpcReturn<AgentCalls, LabCalls>;
 
 /** A redis-server process in the container, which the agent signals for the lab. */
-export class ContainedServer implements ServerProcess {
+export class ContainedServer implements RealServer {
   port = 0;
   peerPort = 0;
   busPort = 0;
-  private doorway: Doorway | undefined;
+  private forwarded: ForwardedPort | undefined;
 
   constructor(
     private readonly agent: Agent,
-    private readonly passage: Passage,
+    private readonly forwarding: PortForwarding,
     private readonly id: number,
     private readonly onDisposed: () => void,
   ) {}
 
   async foundAt({ peerPort, busPort }: ServerPorts): Promise<void> {
-    this.doorway = await this.passage.fromLab(peerPort);
-    this.port = this.doorway.port;
+    this.forwarded = await this.forwarding.fromLab(peerPort);
+    this.port = this.forwarded.port;
     this.peerPort = peerPort;
     this.busPort = busPort;
   }
@@ -39,7 +39,7 @@ export class ContainedServer implements ServerProcess {
   }
 
   async kill(): Promise<void> {
-    await Promise.all([this.agent.tellServer(this.id, "kill"), this.closeDoorway()]);
+    await Promise.all([this.agent.tellServer(this.id, "kill"), this.stopForwarding()]);
   }
 
   async restart(keepData: boolean): Promise<void> {
@@ -48,11 +48,11 @@ export class ContainedServer implements ServerProcess {
 
   async dispose(): Promise<void> {
     this.onDisposed();
-    await Promise.all([this.agent.disposeServer(this.id), this.closeDoorway()]);
+    await Promise.all([this.agent.disposeServer(this.id), this.stopForwarding()]);
   }
 
   /** Its port in the container may become another trial's. */
-  private async closeDoorway(): Promise<void> {
-    await this.doorway?.dispose();
+  private async stopForwarding(): Promise<void> {
+    await this.forwarded?.dispose();
   }
 }

@@ -6,7 +6,7 @@ import { build } from "esbuild";
 import { onExit } from "signal-exit";
 import { messageOf, UsageError } from "../../../model/errors.js";
 import { packagePath } from "../../../system/paths.js";
-import { LOOPBACK } from "../../../system/processes.js";
+import { LOOPBACK } from "../../../system/sockets.js";
 import { DEADLINE_MS } from "../../../system/waiting.js";
 import type { Docker } from "./daemon.js";
 import { AGENT_IS_READY, AGENT_PORT, SECRET_VARIABLE } from "./protocol.js";

@@ -2,8 +2,8 @@ import { messageOf, UsageError } from "../../../model/errors.js";
 import { hasFault, type ServiceName } from "../../../model/service.js";
 import type { ServerOptions, StartServer } from "../../../services/contract/server.js";
 import { isTooOld, OLDEST_REDIS } from "../../../system/programs.js";
-import { Toxiproxy } from "../links/toxiproxy.js";
-import type { Doorway, Passage, Site } from "../site.js";
+import type { ForwardedPort, PortForwarding, Site } from "../site/site.js";
+import { Toxiproxy } from "../site/toxiproxy.js";
 import { clockOffsetMs } from "./clock-offset.js";
 import { type Agent, ContainedServer } from "./contained-server.js";
 import { startContainer } from "./container.js";
@@ -13,21 +13,21 @@ import { type AgentCalls, CONTAINER_LOST, converse, type LabCalls } from "./prot
 import { watchForStalls } from "./stall-watch.js";
 import { Tunnel, type TunnelCalls } from "./tunnel.js";
 
-type Mourners = Map<number, ServerOptions["onDeath"]>;
+type DeathListeners = Map<number, ServerOptions["onDeath"]>;
 
 /** One container, in which an agent starts Toxiproxy and each trial's servers just as the lab would on this machine. */
 export async function openDockerSite(service: ServiceName): Promise<Site> {
   const docker = await findDocker();
   const { socket, remove } = await startContainer(docker, await serversImage(docker, service));
   const tunnel = new Tunnel("lab", () => agent);
-  const mourners: Mourners = new Map();
+  const deathListeners: DeathListeners = new Map();
   let die: (error: Error) => void = () => {};
   const death = new Promise<Error>((resolve) => {
     die = resolve;
   });
   const agent: Agent = converse<AgentCalls, LabCalls>(socket, {
     ...tunnel.calls,
-    serverDied: (id, message) => mourners.get(id)?.(new Error(message)),
+    serverDied: (id, message) => deathListeners.get(id)?.(new Error(message)),
     toxiproxyDied: (message) => die(new Error(message)),
   });
   socket.on("close", () => {
@@ -38,17 +38,17 @@ export async function openDockerSite(service: ServiceName): Promise<Site> {
     socket.destroy();
     await remove();
   };
-  const passage: Passage = {
-    fromLab: (port) => openDoorway(tunnel.calls, port),
-    fromToxiproxy: (port) => openDoorway(agent, port),
+  const forwarding: PortForwarding = {
+    fromLab: (port) => forwardPort(tunnel.calls, port),
+    fromSite: (port) => forwardPort(agent, port),
   };
   try {
     if (service === "redis") refuseUnfitRedis(await agent.redisVersion());
     const { port, server } = await agent.open(service);
-    const toxiproxy = new Toxiproxy((await passage.fromLab(port)).port, death);
-    const startServer = containedServers(agent, passage, mourners, service);
+    const toxiproxy = new Toxiproxy((await forwarding.fromLab(port)).port, death);
+    const startServer = containedServers(agent, forwarding, deathListeners, service);
     const onStall = watchForStalls(() => agent.wallClock());
-    return { server, startServer, toxiproxy, passage, clientsLibfaketime: undefined, onStall, close };
+    return { server, startServer, toxiproxy, forwarding, clientsLibfaketime: undefined, onStall, close };
   } catch (error) {
     await close();
     throw new UsageError(`The lab's container cannot be used. ${messageOf(error)}`);
@@ -63,13 +63,16 @@ function refuseUnfitRedis(version: string | undefined): void {
   );
 }
 
-async function openDoorway(end: Pick<TunnelCalls, "listen" | "stopListening">, farPort: number): Promise<Doorway> {
+async function forwardPort(
+  end: Pick<TunnelCalls, "listen" | "stopListening">,
+  farPort: number,
+): Promise<ForwardedPort> {
   const port = await end.listen(farPort);
   let isOpen = true;
   return {
     port,
     async dispose() {
-      // A second time, the port could be another doorway's.
+      // A second time, the port could be forwarded anew.
       if (!isOpen) return;
       isOpen = false;
       await end.stopListening(port);
@@ -77,15 +80,20 @@ async function openDoorway(end: Pick<TunnelCalls, "listen" | "stopListening">, f
   };
 }
 
-function containedServers(agent: Agent, passage: Passage, mourners: Mourners, service: ServiceName): StartServer {
+function containedServers(
+  agent: Agent,
+  forwarding: PortForwarding,
+  deathListeners: DeathListeners,
+  service: ServiceName,
+): StartServer {
   let started = 0;
   return async ({ onDeath, ...options }) => {
     const id = ++started;
     // A service that goes by a monotonic clock has no wall clock to bring into line.
     const offsetMs = hasFault(service, "server-clock-jump") ? await clockOffsetMs(() => agent.wallClock()) : 0;
     const ports = await agent.startServer(id, { ...options, clockOffsetMs: offsetMs });
-    mourners.set(id, onDeath);
-    const server = new ContainedServer(agent, passage, id, () => mourners.delete(id));
+    deathListeners.set(id, onDeath);
+    const server = new ContainedServer(agent, forwarding, id, () => deathListeners.delete(id));
     await server.foundAt(ports);
     return server;
   };

@@ -5,14 +5,14 @@ import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { type BirpcReturn, createBirpc } from "birpc";
 import type { ServiceName } from "../../../model/service.js";
-import type { ServerOptions, ServerProcess } from "../../../services/contract/server.js";
+import type { RealServer, ServerOptions } from "../../../services/contract/server.js";
 import type { TunnelCalls } from "./tunnel.js";
 
 export const AGENT_PORT = 7400;
 export const AGENT_IS_READY = "locklab agent ready";
 export const SECRET_VARIABLE = "LOCKLAB_AGENT_SECRET";
 
-export type ServerPorts = Pick<ServerProcess, "peerPort" | "busPort">;
+export type ServerPorts = Pick<RealServer, "peerPort" | "busPort">;
 
 export interface AgentCalls extends TunnelCalls {
   redisVersion(): Promise<string | undefined>;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { PULSE_MS, STALL_MS } from "../../../system/lab-clock.js";
-import type { Site } from "../site.js";
+import type { Site } from "../site/site.js";
 
 /** The lab's own pulse misses a container that is not being run, so it is asked until `ping` rejects. */
 export function watchForStalls(ping: () => Promise<unknown>): Site["onStall"] {

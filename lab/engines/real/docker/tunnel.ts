@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Server, type Socket } from "node:net";
-import { LOOPBACK } from "../../../system/processes.js";
-import { reset, SOCKET_OPTIONS } from "../../../system/sockets.js";
+import { LOOPBACK, reset, SOCKET_OPTIONS } from "../../../system/sockets.js";
 
 /** What one end of a tunnel asks of the other. `id` names a connection. */
 export interface TunnelCalls {

@@ -1,22 +1,21 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import type { Direction, Effect } from "../../../model/effects.js";
-import type { Endpoint } from "../../../services/contract/endpoint.js";
-import { LOOPBACK } from "../../../system/processes.js";
+import type { Server } from "../../../model/lock.js";
+import type { ServerEndpoint } from "../../../services/contract/endpoint.js";
 import type { Resource } from "../../../system/scope.js";
-import { SOCKET_OPTIONS } from "../../../system/sockets.js";
-import type { LinkAddresses, Traffic } from "../clients/node/messages.js";
+import { LOOPBACK, SOCKET_OPTIONS } from "../../../system/sockets.js";
+import type { LinkProxy } from "../site/toxiproxy.js";
 import { ownProxy, type TrialContext } from "../trial-context.js";
-import { Door } from "./door.js";
 import { TapConnection } from "./tap-connection.js";
-import type { TapLink, TapRoute } from "./tap-lane.js";
-import type { LinkProxy } from "./toxiproxy.js";
+import type { TapLink, TapRoute } from "./tap-queue.js";
+import { TcpRelay } from "./tcp-relay.js";
 
 type LinkEffect = Extract<Effect, { type: "latency" | "refuse" | "reset" }>;
 
-/** The way from one client to one server: client → door → Toxiproxy → tap → server. */
-export class Link implements TapLink, Resource {
-  door: Door | undefined;
+/** The way from one client to one server: client → TCP relay → Toxiproxy → tap → server. */
+export class ProxiedLink implements TapLink, Resource {
+  relay: TcpRelay | undefined;
   private readonly tap = createServer(SOCKET_OPTIONS, (socket) => this.accept(socket));
   private readonly connections = new Map<Socket, TapConnection>();
   private readonly latencyMs: Record<Direction, number> = { requests: 0, replies: 0 };
@@ -29,23 +28,23 @@ export class Link implements TapLink, Resource {
   private constructor(
     private readonly trial: TrialContext,
     readonly route: TapRoute,
-    readonly endpoint: Endpoint,
+    readonly endpoint: ServerEndpoint,
   ) {}
 
-  static async open(trial: TrialContext, route: TapRoute, endpoint: Endpoint): Promise<Link> {
-    const link = await trial.scope.own(() => new Link(trial, route, endpoint).listen());
+  static async open(trial: TrialContext, route: TapRoute, endpoint: ServerEndpoint): Promise<ProxiedLink> {
+    const link = await trial.scope.own(() => new ProxiedLink(trial, route, endpoint).listen());
     const { port } = link.tap.address() as AddressInfo;
-    const tap = await trial.scope.own(() => trial.passage.fromToxiproxy(port));
+    const tap = await trial.scope.own(() => trial.forwarding.fromSite(port));
     const proxy = await ownProxy(trial, tap.port);
     link.proxy = proxy;
-    link.port = (await trial.scope.own(() => trial.passage.fromLab(proxy.address.port))).port;
-    if (trial.hasDoors) link.door = await trial.scope.own(() => new Door(trial, link.port).open());
+    link.port = (await trial.scope.own(() => trial.forwarding.fromLab(proxy.address.port))).port;
+    if (trial.hasRelays) link.relay = await trial.scope.own(() => new TcpRelay(trial, link.port).open());
     await link.followServer();
     return link;
   }
 
   get addresses(): LinkAddresses {
-    const own = { host: LOOPBACK, port: this.door?.port ?? this.port };
+    const own = { host: LOOPBACK, port: this.relay?.port ?? this.port };
     return { own, dialled: this.endpoint.announced ?? own };
   }
 
@@ -61,14 +60,14 @@ export class Link implements TapLink, Resource {
       case "reset":
         // In the server's turn, so that a command that is running is still seen.
         return this.endpoint.turn(() => {
-          if (effect.abrupt) this.door?.resetAll();
+          if (effect.abrupt) this.relay?.resetAll();
           this.closeConnections();
         });
     }
   }
 
   async followServer(): Promise<void> {
-    await this.door?.follow(this.endpoint.state !== "stopped");
+    await this.relay?.follow(this.endpoint.state !== "stopped");
   }
 
   /** A request that comes sooner than the latency allows had passed Toxiproxy before it began, so the tap delays it. */
@@ -113,4 +112,18 @@ export class Link implements TapLink, Resource {
   private closeConnections(): void {
     for (const connection of this.connections.values()) connection.close();
   }
+}
+
+/** The bytes on a client's open sockets to one server. */
+export interface Traffic {
+  /** One of them has yet to begin its handshake. */
+  dialling: boolean;
+  sent: number;
+  received: number;
+}
+
+/** The address by which a lock knows a server, and that of its client's link to it. */
+export interface LinkAddresses {
+  dialled: Server;
+  own: Server;
 }

@@ -2,14 +2,14 @@ import type { Effect } from "../../../model/effects.js";
 import type { Server } from "../../../model/lock.js";
 import type { ServiceNode } from "../../../services/contract/node.js";
 import type { TrialContext } from "../trial-context.js";
-import { Link } from "./link.js";
-import type { TapRoute } from "./tap-lane.js";
+import { ProxiedLink } from "./link.js";
+import type { TapRoute } from "./tap-queue.js";
 
 export type RouteEffect = Extract<Effect, { client: string; node: number }>;
 
 /** One client's links to all the servers of one node, which a plan sees as a single link. */
-export class Route implements TapRoute {
-  links: Link[] = [];
+export class ClientRoute implements TapRoute {
+  links: ProxiedLink[] = [];
   failsNext = false;
 
   private constructor(
@@ -18,9 +18,11 @@ export class Route implements TapRoute {
     private readonly node: ServiceNode,
   ) {}
 
-  static async open(trial: TrialContext, client: string, index: number, node: ServiceNode): Promise<Route> {
-    const route = new Route(client, index, node);
-    route.links = await Promise.all(node.endpointsForClient().map((endpoint) => Link.open(trial, route, endpoint)));
+  static async open(trial: TrialContext, client: string, index: number, node: ServiceNode): Promise<ClientRoute> {
+    const route = new ClientRoute(client, index, node);
+    route.links = await Promise.all(
+      node.endpointsForClient().map((endpoint) => ProxiedLink.open(trial, route, endpoint)),
+    );
     return route;
   }
 

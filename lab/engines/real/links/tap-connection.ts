@@ -1,17 +1,17 @@
 import type { Socket } from "node:net";
 import { messageOf } from "../../../model/errors.js";
 import { SERVICES } from "../../../model/service.js";
-import type { Lane, Wire } from "../../../services/contract/dialect.js";
+import type { RequestQueue, TappedConnection } from "../../../services/contract/dialect.js";
 import { respDialect } from "../../../services/redis/real/dialect.js";
 import type { TrialContext } from "../trial-context.js";
-import { TapLane, type TapLink } from "./tap-lane.js";
+import { type TapLink, TapQueue } from "./tap-queue.js";
 
-/** One client connection through the tap. Its service's dialect reads it, and its lanes run what it asks. */
-export class TapConnection implements Wire {
+/** One client connection through the tap. Its service's dialect reads it, and its queues run what it asks. */
+export class TapConnection implements TappedConnection {
   closed = false;
   /** One side has hung up. What a client had sent by then still lands, up to a command that blocks. */
   peerLeft = false;
-  private readonly lanes: TapLane[] = [];
+  private readonly queues: TapQueue[] = [];
   private readonly leaveServer: () => void;
 
   constructor(
@@ -29,21 +29,21 @@ export class TapConnection implements Wire {
   }
 
   get isQuiet(): boolean {
-    return this.lanes.every((lane) => lane.isQuiet);
+    return this.queues.every((queue) => queue.isQuiet);
   }
 
   serverPort(): number {
     return this.link.endpoint.server.port;
   }
 
-  openLane(): Lane {
-    const lane = new TapLane(this.trial, this.link, this);
-    this.lanes.push(lane);
-    return lane;
+  openQueue(): RequestQueue {
+    const queue = new TapQueue(this.trial, this.link, this);
+    this.queues.push(queue);
+    return queue;
   }
 
   opened(session: string): void {
-    this.link.endpoint.witness.owners?.set(session, this.client);
+    this.link.endpoint.tracker.owners?.set(session, this.client);
   }
 
   serverLeft(): void {
@@ -59,9 +59,9 @@ export class TapConnection implements Wire {
     this.trial.director.fail({ kind: "lock-file", message });
   }
 
-  /** Closes if a side has left and no lane is busy. A lane asks again when it no longer is. */
+  /** Closes if a side has left and no queue is busy. A queue asks again when it no longer is. */
   windDown(): void {
-    if (this.peerLeft && !this.lanes.some((lane) => lane.isBusy)) this.trial.gate.whenOpen(() => this.close());
+    if (this.peerLeft && !this.queues.some((queue) => queue.isBusy)) this.trial.gate.whenOpen(() => this.close());
   }
 
   /** What has not run is lost, and so is a reply that has not left. */

@@ -1,5 +1,5 @@
 import { connect, type Socket } from "node:net";
-import { LOOPBACK } from "../../../system/processes.js";
+import { LOOPBACK } from "../../../system/sockets.js";
 import { inTime } from "../../../system/waiting.js";
 import { encodeCommand, isError, type Reply, ReplyReader } from "../resp.js";
 

@@ -1,10 +1,10 @@
-import type { LinkProxy } from "../../../engines/real/links/toxiproxy.js";
+import type { LinkProxy } from "../../../engines/real/site/toxiproxy.js";
 import { ownProxy, type TrialContext } from "../../../engines/real/trial-context.js";
 import { SLOT_RANGES } from "../../../model/deployment.js";
 import type { NodeOptions } from "../../contract/node.js";
 import { shardOfKey } from "../shards.js";
 import type { Admin } from "./admin.js";
-import type { Electorate } from "./elected.js";
+import type { FailoverDeployment } from "./elected.js";
 import { isClusterUp } from "./lasting-errors.js";
 import { type Member, NEVER_MS, startMember, tellAll, untilAll } from "./member.js";
 import { Replica } from "./replica.js";
@@ -22,7 +22,7 @@ interface ClusterMember extends Member {
 }
 
 /** Three masters with a third of the slots and a replica each. */
-export async function startCluster(trial: TrialContext, { jumpsClock }: NodeOptions): Promise<Electorate> {
+export async function startCluster(trial: TrialContext, { jumpsClock }: NodeOptions): Promise<FailoverDeployment> {
   const pairs = await Promise.all(
     SLOT_RANGES.map(async (slots) => {
       const [first, successor] = await Promise.all([
@@ -62,7 +62,7 @@ export async function startCluster(trial: TrialContext, { jumpsClock }: NodeOpti
   const shards = pairs.map((pair) => ({
     ...pair,
     waysToFirst: [pair.first.front, pair.first.bus],
-    elect: () => electHeir(pair, masters, all),
+    elect: () => electSuccessor(pair, masters, all),
   }));
   return { shards, shardOf: shardOfKey, entry: masters };
 }
@@ -94,7 +94,7 @@ async function meetUntil(members: ClusterMember[], knows: (admin: Admin) => Prom
   await untilAll("the Cluster's nodes to meet", members, knows);
 }
 
-async function electHeir(
+async function electSuccessor(
   { first, successor, slots }: { first: ClusterMember; successor: ClusterMember; slots: string },
   masters: ClusterMember[],
   all: ClusterMember[],

@@ -1,40 +1,40 @@
-import { type Dialect, type Request, sending } from "../../contract/dialect.js";
+import { type Dialect, sending, type TappedRequest } from "../../contract/dialect.js";
 import { INJECTED_ERROR, isAllowedWhileBusy } from "../busy.js";
 import { isHandshake } from "../handshake.js";
 import { CommandReader, describeReply, encodeReply, errorReply } from "../resp.js";
 import { mayBlock, nameOf } from "./commands.js";
-import { Session } from "./session.js";
+import { Upstream } from "./upstream.js";
 
 /** The lab ends a slow load when the fault heals, and a client that believed the server's estimate would sleep through that. */
 const withShortEta = (bytes: string): string =>
   bytes.replace(/(?<=\r\nloading_eta_seconds:)\d+/, (seconds) => "1".padStart(seconds.length, "0"));
 
-export const respDialect: Dialect = (wire) => {
-  const { socket } = wire;
-  const lane = wire.openLane();
+export const respDialect: Dialect = (tap) => {
+  const { socket } = tap;
+  const queue = tap.openQueue();
   const reader = new CommandReader();
-  let session: Session | undefined;
+  let upstream: Upstream | undefined;
   let isOpening = true;
 
-  function requestOf(args: string[]): Request {
-    const isTransactional = (): boolean => session?.inTransaction || nameOf(args) === "multi";
+  function requestOf(args: string[]): TappedRequest {
+    const isTransactional = (): boolean => upstream?.inTransaction || nameOf(args) === "multi";
     return {
       args,
       kind: isHandshake(args) ? "handshake" : "write",
       turnMs: () => (!isTransactional() && mayBlock(args) ? 0 : Infinity),
       async run() {
-        session ??= new Session(wire.serverPort(), {
+        upstream ??= new Upstream(tap.serverPort(), {
           received: (bytes, answersCommand) =>
-            lane[answersCommand ? "reply" : "push"](sending(socket, withShortEta(bytes))),
-          closed: () => wire.serverLeft(),
+            queue[answersCommand ? "reply" : "push"](sending(socket, withShortEta(bytes))),
+          closed: () => tap.serverLeft(),
         });
-        const reply = await session.run(args);
+        const reply = await upstream.run(args);
         return reply === undefined ? undefined : describeReply(reply);
       },
       fail() {
-        if (session?.inTransaction || isAllowedWhileBusy(args)) return undefined;
+        if (upstream?.inTransaction || isAllowedWhileBusy(args)) return undefined;
         const reply = errorReply(INJECTED_ERROR);
-        lane.reply(sending(socket, encodeReply(reply, 2)));
+        queue.reply(sending(socket, encodeReply(reply, 2)));
         return describeReply(reply);
       },
     };
@@ -46,10 +46,10 @@ export const respDialect: Dialect = (wire) => {
       if (isOpening && /^\0|^[A-Z]+ \S+ HTTP\//.test(bytes))
         throw new Error("it opened as another service's client does");
       isOpening = false;
-      for (const args of reader.feed(bytes)) lane.request(requestOf(args));
+      for (const args of reader.feed(bytes)) queue.request(requestOf(args));
     } catch (error) {
-      wire.garbled(error);
+      tap.garbled(error);
     }
   });
-  return () => session?.close();
+  return () => upstream?.close();
 };

@@ -1,14 +1,14 @@
-import type { LinkProxy } from "../../../engines/real/links/toxiproxy.js";
+import type { LinkProxy } from "../../../engines/real/site/toxiproxy.js";
 import type { TrialContext } from "../../../engines/real/trial-context.js";
 import type { KeyState } from "../../../model/keys.js";
-import type { Endpoint, Witness } from "../../contract/endpoint.js";
-import type { Outcome, ServerEffect, ServiceNode } from "../../contract/node.js";
+import type { KeyTracker, ServerEndpoint } from "../../contract/endpoint.js";
+import type { EffectResult, ServerEffect, ServiceNode } from "../../contract/node.js";
 import { Master } from "./master.js";
 import type { Member } from "./member.js";
 import type { Replica } from "./replica.js";
 
 /** A master, with its replica in sync. */
-export interface Shard {
+export interface ReplicatedShard {
   first: Member;
   successor: Member;
   /** The successor, while it follows. */
@@ -20,93 +20,98 @@ export interface Shard {
 }
 
 /** A deployment that is up, and that will not fail over until `elect`. */
-export interface Electorate {
-  shards: Shard[];
+export interface FailoverDeployment {
+  shards: ReplicatedShard[];
   shardOf(key: string): number;
   /** What a lock is told of. */
   entry: Member[];
 }
 
 /** Who has a shard's keys now. */
-interface Reign {
-  shard: Shard;
-  endpoint: Endpoint;
+interface CurrentMaster {
+  shard: ReplicatedShard;
+  endpoint: ServerEndpoint;
   master: Master;
 }
 
 /** What an old master does to its own keys no longer bears on the node's. */
-const DEPOSED: Witness = { reports: true, changes: async () => [] };
+const DEPOSED: KeyTracker = { reports: true, changes: async () => [] };
 
 /** Masters whose replicas are promoted by a vote. That happens once at most. */
 export class ElectedNode implements ServiceNode {
-  private readonly endpoints: Endpoint[];
-  readonly entry: Endpoint[];
-  private readonly reigns: Reign[];
+  private readonly endpoints: ServerEndpoint[];
+  readonly entry: ServerEndpoint[];
+  private readonly masters: CurrentMaster[];
 
   constructor(
     private readonly trial: TrialContext,
-    private readonly electorate: Electorate,
+    private readonly deployment: FailoverDeployment,
   ) {
-    const { shards, entry } = electorate;
+    const { shards, entry } = deployment;
     const members = new Set([...entry, ...shards.flatMap(({ first, successor }) => [first, successor])]);
     this.endpoints = [...members].map(({ endpoint }) => endpoint);
     this.entry = entry.map(({ endpoint }) => endpoint);
-    this.reigns = shards.map((shard) => {
+    this.masters = shards.map((shard) => {
       const { server, endpoint } = shard.first;
       const master = new Master(trial.clock, server);
-      endpoint.witness = master;
+      endpoint.tracker = master;
       return { shard, endpoint, master };
     });
   }
 
-  endpointsForClient(): Endpoint[] {
+  endpointsForClient(): ServerEndpoint[] {
     return this.endpoints;
   }
 
-  async apply(effect: ServerEffect): Promise<Outcome> {
+  async apply(effect: ServerEffect): Promise<EffectResult> {
     if (effect.type === "promote") return this.failOver(effect);
-    const reigns = effect.type === "server-clock" ? [this.reignOf(effect.key)] : this.reigns;
-    const outcomes = await inTurns(reigns, async ({ shard, endpoint, master }): Promise<Outcome> => {
+    const masters = effect.type === "server-clock" ? [this.masterOf(effect.key)] : this.masters;
+    const results = await inTurns(masters, async ({ shard, endpoint, master }): Promise<EffectResult> => {
       if (effect.type !== "replication-latency") return master.apply(effect);
-      if (endpoint === shard.first.endpoint && endpoint.witness === master) await shard.replica.setLag(effect.ms);
+      if (endpoint === shard.first.endpoint && endpoint.tracker === master) await shard.replica.setLag(effect.ms);
       return {};
     });
-    return outcomes.some(({ keys }) => keys) ? { keys: outcomes.flatMap(({ keys = [] }) => keys) } : {};
+    return results.some(({ keys }) => keys) ? { keys: results.flatMap(({ keys = [] }) => keys) } : {};
   }
 
-  private reignOf(key = ""): Reign {
-    return this.reigns[this.electorate.shardOf(key)] as Reign;
+  private masterOf(key = ""): CurrentMaster {
+    return this.masters[this.deployment.shardOf(key)] as CurrentMaster;
   }
 
-  private async failOver({ reachedBy, key }: ServerEffect & { type: "promote" }): Promise<Outcome> {
-    const lost = this.reignOf(key);
-    const others = this.reigns.filter((reign) => reign !== lost);
+  private async failOver({ reachedBy, key }: ServerEffect & { type: "promote" }): Promise<EffectResult> {
+    const lost = this.masterOf(key);
+    const others = this.masters.filter((current) => current !== lost);
     await lost.endpoint.turn(() => this.loseMaster(lost, reachedBy));
     const install = async (): Promise<KeyState[]> =>
-      [await this.installHeir(lost), ...(await inTurns(others, ({ master }) => master.keys()))].flat();
+      [await this.installSuccessor(lost), ...(await inTurns(others, ({ master }) => master.keys()))].flat();
     return { election: { win: lost.shard.elect, install } };
   }
 
-  private async loseMaster({ shard, endpoint: old, master }: Reign, reachedBy: string | undefined): Promise<void> {
+  private async loseMaster(
+    { shard, endpoint: old, master }: CurrentMaster,
+    reachedBy: string | undefined,
+  ): Promise<void> {
     await shard.replica.catchUp(master.admin);
     await Promise.all(shard.waysToFirst.map((proxy) => proxy.sever()));
     shard.successor.endpoint.state = "electing";
-    old.witness = DEPOSED;
+    old.tracker = DEPOSED;
     if (reachedBy === undefined) return old.kill();
     for (const endpoint of this.endpoints)
       endpoint.admitOnly((client) => (client === reachedBy) === (endpoint === old));
   }
 
-  private async installHeir(reign: Reign): Promise<KeyState[]> {
-    const { server, endpoint } = reign.shard.successor;
+  private async installSuccessor(current: CurrentMaster): Promise<KeyState[]> {
+    const { server, endpoint } = current.shard.successor;
     const master = new Master(this.trial.clock, server);
     const keys = await master.keys();
-    Object.assign(reign, { endpoint, master });
-    endpoint.witness = master;
+    Object.assign(current, { endpoint, master });
+    endpoint.tracker = master;
     endpoint.state = "running";
     return keys;
   }
 }
 
-const inTurns = <Result>(reigns: Reign[], act: (reign: Reign) => Promise<Result>): Promise<Result[]> =>
-  Promise.all(reigns.map((reign) => reign.endpoint.turn(act, reign)));
+const inTurns = <Result>(
+  masters: CurrentMaster[],
+  act: (current: CurrentMaster) => Promise<Result>,
+): Promise<Result[]> => Promise.all(masters.map((current) => current.endpoint.turn(act, current)));

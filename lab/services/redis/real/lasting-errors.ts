@@ -1,5 +1,5 @@
 import type { LastingError } from "../../../model/fault-kinds.js";
-import { LOOPBACK } from "../../../system/processes.js";
+import { LOOPBACK } from "../../../system/sockets.js";
 import { until } from "../../../system/waiting.js";
 import { Admin } from "./admin.js";
 

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import getPort from "get-port";
-import { LOOPBACK } from "../../../system/processes.js";
+import { LOOPBACK } from "../../../system/sockets.js";
 import type { Launch, Launcher } from "../../contract/launcher.js";
 
 /** Nothing is saved unless the lab asks, keys expire promptly, and a replica syncs in ms and never gives up. */

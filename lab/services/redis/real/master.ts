@@ -1,14 +1,14 @@
 import type { KeyState } from "../../../model/keys.js";
 import type { LabClock } from "../../../system/lab-clock.js";
-import type { Witness } from "../../contract/endpoint.js";
-import type { Outcome, ServerEffect } from "../../contract/node.js";
-import type { ServerProcess } from "../../contract/server.js";
+import type { KeyTracker } from "../../contract/endpoint.js";
+import type { EffectResult, ServerEffect } from "../../contract/node.js";
+import type { RealServer } from "../../contract/server.js";
 import { Admin } from "./admin.js";
 import { Keyspace } from "./keyspace.js";
 import { ENTERING } from "./lasting-errors.js";
 
 /** The process that has a node's keys, and the effects that are the same in every deployment. */
-export class Master implements Witness {
+export class Master implements KeyTracker {
   readonly reports = true;
   readonly admin: Admin;
   private readonly keyspace: Keyspace;
@@ -18,7 +18,7 @@ export class Master implements Witness {
 
   constructor(
     clock: LabClock,
-    private readonly server: ServerProcess,
+    private readonly server: RealServer,
   ) {
     this.admin = new Admin(server.port);
     this.keyspace = new Keyspace(clock);
@@ -33,7 +33,7 @@ export class Master implements Witness {
     return this.keyspace.all(this.admin);
   }
 
-  async apply(effect: ServerEffect): Promise<Outcome> {
+  async apply(effect: ServerEffect): Promise<EffectResult> {
     switch (effect.type) {
       case "flush-scripts":
         await this.admin.call("SCRIPT", "FLUSH");

@@ -1,8 +1,8 @@
-import type { LinkProxy } from "../../../engines/real/links/toxiproxy.js";
+import type { LinkProxy } from "../../../engines/real/site/toxiproxy.js";
 import { ownProxy, ownServer, type TrialContext } from "../../../engines/real/trial-context.js";
 import { until } from "../../../system/waiting.js";
-import { Endpoint, UNREPORTED } from "../../contract/endpoint.js";
-import type { ServerMode, ServerProcess } from "../../contract/server.js";
+import { ServerEndpoint, UNREPORTED } from "../../contract/endpoint.js";
+import type { RealServer, ServerMode } from "../../contract/server.js";
 import { Admin } from "./admin.js";
 
 /** As a timeout, longer than any trial or clock jump. */
@@ -13,16 +13,21 @@ const POLL_MS = 20;
 
 /** A server of a Sentinel or Cluster deployment. The others know it only by the address of its `front`. */
 export interface Member {
-  server: ServerProcess;
+  server: RealServer;
   admin: Admin;
   front: LinkProxy;
-  endpoint: Endpoint;
+  endpoint: ServerEndpoint;
 }
 
 export async function startMember(trial: TrialContext, mode: ServerMode, jumpsClock = false): Promise<Member> {
   const server = await ownServer(trial, mode, jumpsClock);
   const front = await ownProxy(trial, server.peerPort);
-  return { server, admin: new Admin(server.port), front, endpoint: new Endpoint(server, UNREPORTED, front.address) };
+  return {
+    server,
+    admin: new Admin(server.port),
+    front,
+    endpoint: new ServerEndpoint(server, UNREPORTED, front.address),
+  };
 }
 
 export async function tellAll(members: readonly Member[], ...command: string[]): Promise<void> {

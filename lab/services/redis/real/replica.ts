@@ -1,7 +1,7 @@
-import type { LinkProxy } from "../../../engines/real/links/toxiproxy.js";
+import type { LinkProxy } from "../../../engines/real/site/toxiproxy.js";
 import { ownProxy, type TrialContext } from "../../../engines/real/trial-context.js";
 import { until } from "../../../system/waiting.js";
-import type { ServerProcess } from "../../contract/server.js";
+import type { RealServer } from "../../contract/server.js";
 import { Admin } from "./admin.js";
 
 /** A server that follows a master through Toxiproxy. */
@@ -13,7 +13,7 @@ export class Replica {
 
   constructor(
     private readonly trial: TrialContext,
-    readonly server: ServerProcess,
+    readonly server: RealServer,
   ) {
     this.admin = new Admin(server.port);
   }

@@ -2,7 +2,7 @@ import type { TrialContext } from "../../../engines/real/trial-context.js";
 import { MASTER_NAME } from "../../../model/deployment.js";
 import type { NodeOptions } from "../../contract/node.js";
 import type { Admin } from "./admin.js";
-import type { Electorate } from "./elected.js";
+import type { FailoverDeployment } from "./elected.js";
 import { type Member, NEVER_MS, startMember, tellAll, untilAll } from "./member.js";
 import { Replica } from "./replica.js";
 
@@ -30,7 +30,7 @@ const makePatient = (sentinels: Member[]): Promise<void> =>
   setTimeouts(sentinels, { "down-after-milliseconds": NEVER_MS, "failover-timeout": NEVER_MS });
 
 /** A master, its replica and three Sentinels. */
-export async function startSentinel(trial: TrialContext, { jumpsClock }: NodeOptions): Promise<Electorate> {
+export async function startSentinel(trial: TrialContext, { jumpsClock }: NodeOptions): Promise<FailoverDeployment> {
   const server = (): Promise<Member> => startMember(trial, "plain", jumpsClock);
   const sentinel = (): Promise<Member> => startMember(trial, "sentinel");
   const [first, successor, ...voters] = await Promise.all([server(), server(), sentinel(), sentinel(), sentinel()]);

@@ -1,15 +1,15 @@
 import { ownServer, type TrialContext } from "../../../engines/real/trial-context.js";
 import type { KeyState } from "../../../model/keys.js";
-import { Endpoint } from "../../contract/endpoint.js";
-import type { NodeOptions, Outcome, ServerEffect, ServiceNode } from "../../contract/node.js";
-import type { ServerProcess } from "../../contract/server.js";
+import { ServerEndpoint } from "../../contract/endpoint.js";
+import type { EffectResult, NodeOptions, ServerEffect, ServiceNode } from "../../contract/node.js";
+import type { RealServer } from "../../contract/server.js";
 import { Master } from "./master.js";
 import { Replica } from "./replica.js";
 
 /** A server at one address, which leads to whichever process is its master now. The lab does its failovers. */
 export class StandaloneNode implements ServiceNode {
-  readonly entry: Endpoint[];
-  private readonly endpoint: Endpoint;
+  readonly entry: ServerEndpoint[];
+  private readonly endpoint: ServerEndpoint;
   private master: Master;
   /** After a failover it is started in the background. */
   private replica: Promise<Replica> | undefined;
@@ -19,10 +19,10 @@ export class StandaloneNode implements ServiceNode {
   private constructor(
     private readonly trial: TrialContext,
     private readonly options: NodeOptions,
-    server: ServerProcess,
+    server: RealServer,
   ) {
     this.master = new Master(trial.clock, server);
-    this.endpoint = new Endpoint(server, this.master);
+    this.endpoint = new ServerEndpoint(server, this.master);
     this.entry = [this.endpoint];
   }
 
@@ -33,15 +33,15 @@ export class StandaloneNode implements ServiceNode {
     return node;
   }
 
-  endpointsForClient(): Endpoint[] {
+  endpointsForClient(): ServerEndpoint[] {
     return this.entry;
   }
 
-  apply(effect: ServerEffect): Promise<Outcome> {
-    return this.endpoint.turn(() => this.bringAbout(effect));
+  apply(effect: ServerEffect): Promise<EffectResult> {
+    return this.endpoint.turn(() => this.applyInTurn(effect));
   }
 
-  private async bringAbout(effect: ServerEffect): Promise<Outcome> {
+  private async applyInTurn(effect: ServerEffect): Promise<EffectResult> {
     const { server } = this.endpoint;
     switch (effect.type) {
       case "replication-latency":
@@ -75,7 +75,7 @@ export class StandaloneNode implements ServiceNode {
   }
 
   /** A server that is a replica, or is loading, has no replica of its own. Left alone, that would take a second to return. */
-  private async refuse(effect: ServerEffect & { type: "lasting-error" }): Promise<Outcome> {
+  private async refuse(effect: ServerEffect & { type: "lasting-error" }): Promise<EffectResult> {
     const replica = effect.error === "OOM" ? undefined : await this.replica;
     if (effect.on) await replica?.unfollow();
     await this.master.apply(effect);
@@ -104,11 +104,11 @@ export class StandaloneNode implements ServiceNode {
     await this.endpoint.kill();
   }
 
-  private async serveFrom(server: ServerProcess): Promise<KeyState[]> {
+  private async serveFrom(server: RealServer): Promise<KeyState[]> {
     this.master = new Master(this.trial.clock, server);
     const keys = await this.master.keys();
     this.endpoint.server = server;
-    this.endpoint.witness = this.master;
+    this.endpoint.tracker = this.master;
     this.endpoint.state = "running";
     return keys;
   }

@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { SHORTENED_DELAY } from "../../../../lab/model/lock-delay.js";
 import { consulDialect } from "../../../../lab/services/consul/dialect.js";
-import { sightingOf } from "../../../../lab/services/consul/observer.js";
+import { snapshotOf } from "../../../../lab/services/consul/observer.js";
 import { withLockDelayToScale } from "../../../../lab/services/consul/session-terms.js";
 import { meaningOf } from "../../../../lab/services/consul/words.js";
 import { eventually, listening } from "../support.js";
@@ -27,7 +27,11 @@ async function tapped(answer = (response) => response.end("true")) {
     const leave = consulDialect({
       socket,
       serverPort: () => serverPort,
-      openLane: () => ({ request: (request) => seen.requests.push(request), reply: (deliver) => deliver(), push() {} }),
+      openQueue: () => ({
+        request: (request) => seen.requests.push(request),
+        reply: (deliver) => deliver(),
+        push() {},
+      }),
       opened: (session) => seen.opened.push(session),
       serverLeft: () => void Object.assign(seen, { left: true }),
       garbled: (error) => seen.garbled.push(String(error)),
@@ -152,7 +156,7 @@ test.each(['{"TTL":"10s"}', '{"ttl":"2s","lockdelay":"15s"}', '{"TTL":"2s","Lock
 
 test("a key is its session's for twice the TTL, and no entry once it is released", () => {
   const key = (Key, LockIndex, Session) => ({ Key, Value: btoa("data"), LockIndex, Session });
-  const { entries, sessions } = sightingOf(
+  const { entries, sessions } = snapshotOf(
     [key("held", 1, "timed"), key("released", 1), key("plain", 0), key("for-good", 1, "endless")],
     [
       { ID: "timed", TTL: "1m0.5s" },

@@ -16,7 +16,7 @@ const LEASE = { bytes: "81 80 80 80 80 80 80 80 70", id: "8070450532247928833", 
 async function tap({ serverPort = 0, fails = false } = {}) {
   const seen = { commands: [], opened: [], garbled: [], pushes: 0 };
   const server = createServer((socket) => {
-    const openLane = () => {
+    const openQueue = () => {
       let last = Promise.resolve();
       return {
         request(request) {
@@ -41,7 +41,7 @@ async function tap({ serverPort = 0, fails = false } = {}) {
     const leave = etcdDialect({
       socket: socket.on("error", () => {}),
       serverPort: () => serverPort,
-      openLane,
+      openQueue,
       opened: (session) => seen.opened.push(session),
       serverLeft: () => socket.end(),
       garbled: (error) => seen.garbled.push(error.message),

@@ -11,9 +11,9 @@ const STARTUP = serialize.startup({ user: "app", database: "shop" });
 function read(...chunks) {
   const socket = new PassThrough();
   const [requests, errors, replies] = [[], [], []];
-  const lane = { request: (request) => requests.push(request), reply: (deliver) => deliver() };
+  const queue = { request: (request) => requests.push(request), reply: (deliver) => deliver() };
   socket.write = (bytes) => replies.push(bytes) > 0;
-  dialect({ socket, openLane: () => lane, garbled: (error) => errors.push(error.message) });
+  dialect({ socket, openQueue: () => queue, garbled: (error) => errors.push(error.message) });
   for (const chunk of chunks) socket.emit("data", Buffer.from(chunk).toString("latin1"));
   return { requests, errors, replies, seen: requests.map(({ kind, args }) => `${kind} ${args.join(" ")}`) };
 }

@@ -3,11 +3,12 @@ import { connect, createServer } from "node:net";
 import pg from "pg";
 import { serialize } from "pg-protocol";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
-import { localServers } from "../../../../lab/engines/real/local-server.js";
+import { localServers } from "../../../../lab/engines/real/site/local-server.js";
 import postgres from "../../../../lab/services/postgres/index.js";
 import { MessageReader } from "../../../../lab/services/postgres/messages.js";
 import { reservePorts } from "../../../../lab/services/sessions/ports.js";
-import { LOOPBACK, Processes } from "../../../../lab/system/processes.js";
+import { Processes } from "../../../../lab/system/processes.js";
+import { LOOPBACK } from "../../../../lab/system/sockets.js";
 import { describeWithPrograms } from "../../../support/real-servers.js";
 import { eventually } from "../support.js";
 
@@ -29,7 +30,7 @@ describeWithPrograms(programs, "PostgreSQL behind its dialect", () => {
     const leave = postgres.dialect({
       socket,
       serverPort: () => server.port,
-      openLane: () => ({ request, reply: (deliver) => deliver(), push: (deliver) => deliver() }),
+      openQueue: () => ({ request, reply: (deliver) => deliver(), push: (deliver) => deliver() }),
       opened: () => {},
       serverLeft: () => socket.end(),
       garbled: (error) => socket.destroy(error),

@@ -18,9 +18,9 @@ async function members(fromLab = samePort) {
   const ports = await Promise.all([0, 1, 2].map((place) => listening(member(place))));
   const scope = new Scope();
   onTestFinished(() => scope.close());
-  const passage = { fromLab, fromToxiproxy: samePort };
+  const forwarding = { fromLab, fromSite: samePort };
   const network = await PeerNetwork.open(
-    { scope, passage },
+    { scope, forwarding },
     ports.map((port) => [0, port]),
   );
 

@@ -12,7 +12,7 @@ const PASSWORD = "sixteen-bytes-pw";
 const HELLO = message(0, 7n, 4000, 0n, "\0".repeat(16), false);
 const WELCOME = message(0, 3000, 0xabcn, PASSWORD);
 
-/** The dialect on a wire that only takes notes. */
+/** The dialect on a connection that only takes notes. */
 function tap(port = 0) {
   const seen = { requests: [], replies: [], pushes: [], opened: [], garbled: [], left: 0 };
   let written = [];
@@ -24,7 +24,7 @@ function tap(port = 0) {
   const close = dialect({
     socket,
     serverPort: () => port,
-    openLane: () => ({
+    openQueue: () => ({
       request: (request) => seen.requests.push(request),
       reply: into(seen.replies),
       push: into(seen.pushes),
@@ -75,9 +75,9 @@ describe("ZooKeeper's dialect", () => {
   ]);
 
   it.each([1, 3, 50, CALLS.length])("names each call and its path, and no secret, in chunks of %i bytes", (size) => {
-    const wire = tap();
-    for (let at = 0; at < CALLS.length; at += size) wire.feed(CALLS.subarray(at, at + size));
-    expect(wire.requests.map(({ kind, args }) => [kind, ...args].join(" "))).toEqual([
+    const tapped = tap();
+    for (let at = 0; at < CALLS.length; at += size) tapped.feed(CALLS.subarray(at, at + size));
+    expect(tapped.requests.map(({ kind, args }) => [kind, ...args].join(" "))).toEqual([
       "handshake connect",
       "handshake auth",
       "handshake setWatches",
@@ -89,7 +89,7 @@ describe("ZooKeeper's dialect", () => {
       "write op-999",
       "write closeSession",
     ]);
-    expect(wire.garbled).toEqual([]);
+    expect(tapped.garbled).toEqual([]);
   });
 
   it("learns the session, tells replies from watch events, and ends the session with closeSession", async () => {
@@ -101,52 +101,58 @@ describe("ZooKeeper's dialect", () => {
       message(4, 9n, 0),
     ];
     const { port } = await scriptedServer(WELCOME, Buffer.concat([event, answers[0]]), ...answers.slice(1));
-    const wire = tap(port);
-    wire.feed(HELLO, message(1, 1, "/locks/b"), message(2, 2, "/x", -1), message(3, 14, -1, true, -1), message(4, -11));
-    expect(await runAll(wire.requests)).toEqual([undefined, "/locks/b0000000001", "NONODE", "BADVERSION", "OK"]);
-    expect(wire.replies).toEqual([WELCOME, ...answers]);
-    expect(wire.pushes).toEqual([event]);
-    expect(wire.opened).toEqual(["0xabc"]);
-    expect(wire.requests.map(({ ends }) => ends)).toEqual([undefined, undefined, undefined, undefined, "0xabc"]);
+    const tapped = tap(port);
+    tapped.feed(
+      HELLO,
+      message(1, 1, "/locks/b"),
+      message(2, 2, "/x", -1),
+      message(3, 14, -1, true, -1),
+      message(4, -11),
+    );
+    expect(await runAll(tapped.requests)).toEqual([undefined, "/locks/b0000000001", "NONODE", "BADVERSION", "OK"]);
+    expect(tapped.replies).toEqual([WELCOME, ...answers]);
+    expect(tapped.pushes).toEqual([event]);
+    expect(tapped.opened).toEqual(["0xabc"]);
+    expect(tapped.requests.map(({ ends }) => ends)).toEqual([undefined, undefined, undefined, undefined, "0xabc"]);
     expect(termsOf("0xabc", [port])).toEqual({ id: 0xabcn, timeoutMs: 3000, password: PASSWORD });
   });
 
   it("opens no session that has expired, and gives no reply once the server has hung up", async () => {
-    const wire = tap((await scriptedServer(message(0, 0, 0n, ""))).port);
-    wire.feed(HELLO, message(-2, 11), message(-2, 11));
-    expect(await runAll(wire.requests)).toEqual([undefined, undefined, undefined]);
-    expect(wire.opened).toEqual([]);
-    await vi.waitFor(() => expect(wire.left).toBe(1));
+    const tapped = tap((await scriptedServer(message(0, 0, 0n, ""))).port);
+    tapped.feed(HELLO, message(-2, 11), message(-2, 11));
+    expect(await runAll(tapped.requests)).toEqual([undefined, undefined, undefined]);
+    expect(tapped.opened).toEqual([]);
+    await vi.waitFor(() => expect(tapped.left).toBe(1));
   });
 
   it("logs in with a digest of its own, whatever the client's login", async () => {
     const { port, received } = await scriptedServer(WELCOME, message(-4, 0n, 0));
-    const wire = tap(port);
-    wire.feed(HELLO, message(-4, 100, 0, "custom", "secret"));
-    await runAll(wire.requests);
+    const tapped = tap(port);
+    tapped.feed(HELLO, message(-4, 100, 0, "custom", "secret"));
+    await runAll(tapped.requests);
     expect(received[1]).toEqual(encode(-4, 100, 0, "digest", "any:any"));
   });
 
   it("fails a call with its own number and the last zxid, and never a ping", async () => {
-    const wire = tap((await scriptedServer(WELCOME)).port);
-    wire.feed(HELLO, message(-2, 11), message(5, 2, "/locks/a", -1));
-    await wire.requests[0].run();
-    expect(wire.requests.map((request) => request.fail())).toEqual([undefined, undefined, "OPERATIONTIMEOUT"]);
-    expect(wire.replies).toEqual([WELCOME, message(5, 7n, -7)]);
+    const tapped = tap((await scriptedServer(WELCOME)).port);
+    tapped.feed(HELLO, message(-2, 11), message(5, 2, "/locks/a", -1));
+    await tapped.requests[0].run();
+    expect(tapped.requests.map((request) => request.fail())).toEqual([undefined, undefined, "OPERATIONTIMEOUT"]);
+    expect(tapped.replies).toEqual([WELCOME, message(5, 7n, -7)]);
   });
 
   it("takes a four-letter word as a handshake", () => {
-    const wire = tap();
-    wire.feed(Buffer.from("ru"));
-    wire.feed(Buffer.from("ok\n"));
-    expect(wire.requests).toMatchObject([{ kind: "handshake", args: ["ruok"] }]);
-    expect(wire.garbled).toEqual([]);
+    const tapped = tap();
+    tapped.feed(Buffer.from("ru"));
+    tapped.feed(Buffer.from("ok\n"));
+    expect(tapped.requests).toMatchObject([{ kind: "handshake", args: ["ruok"] }]);
+    expect(tapped.garbled).toEqual([]);
   });
 
   it("hangs up on a client that closes its session before it has connected", () => {
-    const wire = tap();
-    wire.feed(message(3, -11), HELLO);
-    expect(wire).toMatchObject({ requests: [], garbled: [], left: 1 });
+    const tapped = tap();
+    tapped.feed(message(3, -11), HELLO);
+    expect(tapped).toMatchObject({ requests: [], garbled: [], left: 1 });
   });
 
   it.each([
@@ -158,10 +164,10 @@ describe("ZooKeeper's dialect", () => {
     ["an empty message", Buffer.concat([HELLO, encode(0)]), /middle of a field/],
     ["a path that overruns its message", Buffer.concat([HELLO, message(1, 1, 500)]), /middle of a field/],
   ])("reports %s, once", (_, bytes, reason) => {
-    const wire = tap();
-    wire.feed(bytes);
-    wire.feed(bytes);
-    expect(wire.garbled).toEqual([expect.stringMatching(reason)]);
+    const tapped = tap();
+    tapped.feed(bytes);
+    tapped.feed(bytes);
+    expect(tapped.garbled).toEqual([expect.stringMatching(reason)]);
   });
 });
 

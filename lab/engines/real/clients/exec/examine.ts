@@ -5,15 +5,15 @@ import type { ExecProgram } from "../../../../sandbox/connect-lock.js";
 import { nameMaskOf } from "../../../../system/mask.js";
 import { Processes } from "../../../../system/processes.js";
 import { canJumpClocks, findLibfaketime } from "../../../../system/programs.js";
-import { type Command, type Program, ProgramSilent } from "./program.js";
 import { startProgram } from "./program-pool.js";
 import { BadLine, type LineOf, ProgramError, readLine } from "./protocol.js";
+import { ProgramSilent, type RunningProgram, type ShellCommand } from "./running-program.js";
 
 const STOPPING_MS = 20;
 const PAUSE_MS = 200;
 const JUMP_MS = 86_400_000;
 
-function ping(program: Program): Promise<LineOf<"pong">> {
+function ping(program: RunningProgram): Promise<LineOf<"pong">> {
   program.send({ type: "ping" });
   const pong = program.next((text) => {
     const line = readLine(text, program.mask);
@@ -24,7 +24,7 @@ function ping(program: Program): Promise<LineOf<"pong">> {
 }
 
 /** A pause that misses the program would let its lock seem to survive pauses. */
-async function checkPausing(program: Program): Promise<void> {
+async function checkPausing(program: RunningProgram): Promise<void> {
   program.child.signal("SIGSTOP");
   await sleep(STOPPING_MS);
   const pong = ping(program);
@@ -35,7 +35,7 @@ async function checkPausing(program: Program): Promise<void> {
 }
 
 /** libfaketime misses programs that do not ask libc for the time, as Go's do not, so the lab tries it. */
-async function whyClockIsFixed(processes: Processes, command: Command): Promise<string | undefined> {
+async function whyClockIsFixed(processes: Processes, command: ShellCommand): Promise<string | undefined> {
   if (!canJumpClocks() || !findLibfaketime().path) return "that needs libfaketime, on Linux";
   const program = startProgram(processes, command, true);
   try {
@@ -50,7 +50,7 @@ async function whyClockIsFixed(processes: Processes, command: Command): Promise<
 }
 
 /** A program may name its lock after an argument, or after its own file. */
-function namedSafely(declaration: Declaration, { command, env }: Command): Declaration {
+function namedSafely(declaration: Declaration, { command, env }: ShellCommand): Declaration {
   const mask = nameMaskOf(command, env);
   const { name, title } = declaration;
   return { ...declaration, name: mask(name), ...(title && { title: mask(title) }) };
@@ -58,7 +58,7 @@ function namedSafely(declaration: Declaration, { command, env }: Command): Decla
 
 /** Runs a command with no server, to learn what it declares and which faults reach it. */
 export async function examine(
-  command: Command,
+  command: ShellCommand,
 ): Promise<{ declaration: Declaration } & Pick<ExecProgram, "fixedClock">> {
   const processes = new Processes();
   const program = startProgram(processes, command, false);

@@ -5,12 +5,12 @@ import { STALL_MS } from "../../../../system/lab-clock.js";
 import { watchSilence } from "../../../../system/silence.js";
 import type { CallOrder } from "../../../../workload/steps.js";
 import type { TrialContext } from "../../trial-context.js";
-import { Pauses, type Span } from "../pauses.js";
+import { Pauses, type TimeRange } from "../pauses.js";
 import { applyTo, type ClientEffect, noteStall, type TrialClient } from "../trial-client.js";
 import { Pings } from "./pings.js";
-import { complaint, type Program, ProgramEnded } from "./program.js";
 import { BadLine, type Line, quoted, readLine } from "./protocol.js";
 import { RemoteCalls } from "./remote-calls.js";
+import { complaint, ProgramEnded, type RunningProgram } from "./running-program.js";
 
 const CLOSE_LIMIT_MS = 5000;
 const PING_ADVICE = "answer each ping at once, and wait for locks on other threads";
@@ -18,7 +18,7 @@ const PING_ADVICE = "answer each ping at once, and wait for locks on other threa
 const ENDED_FROM_OUTSIDE = ["SIGKILL", "SIGTERM", "exit code 137", "exit code 143"];
 
 /** One client's part in a trial. */
-export interface Part {
+export interface ClientRole {
   name: string;
   /** When it connects: before the first call, in mid-trial, or when all else is over. */
   joins: "early" | "late" | "last";
@@ -37,8 +37,8 @@ export class ExecClient implements TrialClient {
 
   constructor(
     private readonly trial: TrialContext,
-    private readonly part: Part,
-    private readonly program: Program,
+    private readonly role: ClientRole,
+    private readonly program: RunningProgram,
   ) {
     this.pings = new Pings(program, trial.clock, this.pauses, this.stalled);
     this.calls = new RemoteCalls(trial, program, this.pings);
@@ -46,7 +46,7 @@ export class ExecClient implements TrialClient {
   }
 
   async connect({ servers, ttlMs, waitMs }: LockContext, env: Record<string, string>): Promise<string | undefined> {
-    const { program, part, trial } = this;
+    const { program, role, trial } = this;
     const time = trial.clock.now();
     const answer = new Promise<string | undefined>((resolve) => {
       this.onConnected = resolve;
@@ -55,11 +55,11 @@ export class ExecClient implements TrialClient {
     program.send({ type: "connect", servers, env, ttlMs, waitMs });
     this.listening = this.listen().catch((error) => this.broke(error).catch(trial.fail));
     // Later on, a fault may be what holds it up.
-    const error = await (part.joins === "early" ? program.inTime('"connected"', answer) : answer);
+    const error = await (role.joins === "early" ? program.inTime('"connected"', answer) : answer);
     if (error !== undefined) return complaint(`could not connect: ${quoted(error, program.mask)}`);
     // A runtime that is still loading its code can make a latecomer miss its moment.
     const ms = trial.clock.now() - time;
-    if (part.joins === "late" && ms > STALL_MS) this.stalled({ time, ms });
+    if (role.joins === "late" && ms > STALL_MS) this.stalled({ time, ms });
     this.pings.pulse();
     return undefined;
   }
@@ -85,7 +85,8 @@ export class ExecClient implements TrialClient {
     await (program.alive && holdsNothing ? this.trial.workers.programs.giveBack(program) : program.kill());
   }
 
-  private readonly stalled = (span: Span): void => noteStall(this.trial, this.part.name, this.pauses.outside(span));
+  private readonly stalled = (span: TimeRange): void =>
+    noteStall(this.trial, this.role.name, this.pauses.outside(span));
 
   private watch(): () => void {
     const { program, trial } = this;
@@ -138,8 +139,8 @@ export class ExecClient implements TrialClient {
     if (this.stage === "connecting") throw error;
     const how = await child.ended;
     if (ENDED_FROM_OUTSIDE.includes(how)) throw new Error(`The program was ended from outside (${how}).`);
-    if (!this.part.hasFaultFired()) throw error;
+    if (!this.role.hasFaultFired()) throw error;
     this.pings.abandon();
-    this.trial.director.crashed(this.part.name, "process-exit", how);
+    this.trial.director.crashed(this.role.name, "process-exit", how);
   }
 }

@@ -1,13 +1,12 @@
-import { type LabClock, STALL_MS } from "../../../../system/lab-clock.js";
-import { LATE_MS } from "../node/messages.js";
-import type { Pauses, Span } from "../pauses.js";
-import type { Program } from "./program.js";
+import { LATE_MS, type LabClock, STALL_MS } from "../../../../system/lab-clock.js";
+import type { Pauses, TimeRange } from "../pauses.js";
 import { BadLine, type LineOf } from "./protocol.js";
+import type { RunningProgram } from "./running-program.js";
 
 const PULSE_MS = 50;
 
 /** What the program said at `time` or later, while it ran. */
-export interface Answer {
+export interface Pong {
   time: number;
   invalid: number[];
 }
@@ -15,7 +14,7 @@ export interface Answer {
 interface Ping {
   time: number;
   lateMs: number;
-  resolve(answer: Answer): void;
+  resolve(answer: Pong): void;
 }
 
 /** How the lab knows that a program is running: it answers pings, in order. */
@@ -25,14 +24,14 @@ export class Pings {
   answers = 0;
 
   constructor(
-    private readonly program: Program,
+    private readonly program: RunningProgram,
     private readonly clock: LabClock,
     private readonly pauses: Pauses,
-    private readonly onLate: (span: Span) => void,
+    private readonly onLate: (span: TimeRange) => void,
   ) {}
 
   /** Never resolves while the program is paused or once it is dead. An answer from before a pause is not taken. */
-  async heard(): Promise<Answer> {
+  async heard(): Promise<Pong> {
     await this.pauses.over();
     const answer = await this.ping(LATE_MS);
     return this.pauses.anySince(answer.time) ? this.heard() : answer;
@@ -64,7 +63,7 @@ export class Pings {
     if (ms > lateMs) this.onLate({ time: time - 1, ms: ms + 1 });
   }
 
-  private ping(lateMs: number): Promise<Answer> {
+  private ping(lateMs: number): Promise<Pong> {
     return new Promise((resolve) => {
       this.open.push({ time: this.clock.now(), lateMs, resolve });
       this.program.send({ type: "ping" });

@@ -2,11 +2,11 @@ import type { LimitFunction } from "p-limit";
 import { withFakeClock } from "../../../../system/fake-clock.js";
 import type { Processes } from "../../../../system/processes.js";
 import { findLibfaketime } from "../../../../system/programs.js";
-import { type Command, Program } from "./program.js";
+import { RunningProgram, type ShellCommand } from "./running-program.js";
 
 /** The processes of users' commands. One that has said "closed" serves a later trial, since a JVM is slow to start. */
 export class ProgramPool {
-  private idle: Program[] = [];
+  private idle: RunningProgram[] = [];
 
   constructor(
     private readonly processes: Processes,
@@ -14,9 +14,9 @@ export class ProgramPool {
   ) {}
 
   /** A process that has declared itself, and is ready to connect. */
-  async take(command: Command, jumpsClock: boolean): Promise<Program> {
-    const takeIdle = (): Program | undefined => (jumpsClock ? undefined : this.takeIdle(command));
-    const start = async (): Promise<Program> => {
+  async take(command: ShellCommand, jumpsClock: boolean): Promise<RunningProgram> {
+    const takeIdle = (): RunningProgram | undefined => (jumpsClock ? undefined : this.takeIdle(command));
+    const start = async (): Promise<RunningProgram> => {
       const program = startProgram(this.processes, command, jumpsClock);
       await program.declaration().catch(async (error) => {
         await program.kill();
@@ -27,12 +27,12 @@ export class ProgramPool {
     return takeIdle() ?? this.starting(() => takeIdle() ?? start());
   }
 
-  async giveBack(program: Program): Promise<void> {
+  async giveBack(program: RunningProgram): Promise<void> {
     if (program.clock) await program.kill();
     else this.idle.push(program);
   }
 
-  private takeIdle(command: Command): Program | undefined {
+  private takeIdle(command: ShellCommand): RunningProgram | undefined {
     const program = this.idle.find((idle) => idle.alive && idle.command === command);
     this.idle = this.idle.filter((idle) => idle.alive && idle !== program);
     return program;
@@ -40,7 +40,7 @@ export class ProgramPool {
 }
 
 /** Programs run on this machine wherever the servers do, and so need its libfaketime. */
-export function startProgram(processes: Processes, command: Command, jumpsClock: boolean): Program {
-  if (!jumpsClock) return new Program(processes, command);
-  return withFakeClock(processes, findLibfaketime().path, (clock) => new Program(processes, command, clock));
+export function startProgram(processes: Processes, command: ShellCommand, jumpsClock: boolean): RunningProgram {
+  if (!jumpsClock) return new RunningProgram(processes, command);
+  return withFakeClock(processes, findLibfaketime().path, (clock) => new RunningProgram(processes, command, clock));
 }

@@ -2,14 +2,14 @@ import type { Lease, LockClient, Work } from "../../../../model/lock.js";
 import { runCall } from "../../../../workload/calls.js";
 import type { CallOrder, ClientHost } from "../../../../workload/steps.js";
 import type { TrialContext } from "../../trial-context.js";
-import type { Answer, Pings } from "./pings.js";
-import type { Program } from "./program.js";
+import type { Pings, Pong } from "./pings.js";
 import { BadLine, type LineOf } from "./protocol.js";
+import type { RunningProgram } from "./running-program.js";
 
 /** An outer call and those that its work makes. Its time stands still between two words from the program. */
 interface Thread {
   id: number;
-  last: Answer;
+  last: Pong;
 }
 
 interface RemoteCall {
@@ -30,7 +30,7 @@ export class RemoteCalls {
 
   constructor(
     private readonly trial: TrialContext,
-    private readonly program: Program,
+    private readonly program: RunningProgram,
     private readonly pings: Pings,
   ) {}
 

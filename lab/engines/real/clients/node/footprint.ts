@@ -1,7 +1,7 @@
 import { createHook } from "node:async_hooks";
 import type { Socket } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Traffic } from "./messages.js";
+import type { Traffic } from "../../links/link.js";
 
 /** Kinds of async resource that could act in a later trial, and that cannot be ended from outside. */
 const LASTING = /SERVERWRAP|WORKER|MESSAGEPORT|FSEVENTWRAP|STATWATCHER|SIGNALWRAP/;

@@ -3,8 +3,8 @@ import { type Guard, guardDials } from "../../../../sandbox/dial-guard.js";
 import { guardProcesses, type ProcessGuard } from "../../../../sandbox/process-guard.js";
 import { interceptThreads } from "../../../../sandbox/threads.js";
 import { packagePath } from "../../../../system/paths.js";
+import type { LinkAddresses } from "../../links/link.js";
 import { followFakeClock } from "./follow-fake-clock.js";
-import type { LinkAddresses } from "./messages.js";
 import { redirectDials } from "./redirect-dials.js";
 
 /** Names what a thread is told of its links, and the channel on which it tells of a refusal. */
@@ -13,24 +13,24 @@ export const THREADS = "locklab";
 const PRELOAD = packagePath("dist/lab/engines/real/clients/node/thread-preload.js");
 
 /** Handed down to each thread, whose variables its lock may have replaced. */
-export interface Inheritance {
+export interface ThreadSettings {
   links: readonly LinkAddresses[];
   clockFile: string | undefined;
 }
 
 interface ClientGuard extends Omit<Guard, "servers">, Pick<ProcessGuard, "mayGoWithout"> {
-  inheritance(): Inheritance;
+  settings(): ThreadSettings;
 }
 
 /** Gives this thread the client's clock, links and guards, and does the same for each thread that it starts. */
 export function guardClient(guard: ClientGuard): void {
-  const links = (): readonly LinkAddresses[] => guard.inheritance().links;
-  followFakeClock(guard.inheritance().clockFile);
+  const links = (): readonly LinkAddresses[] => guard.settings().links;
+  followFakeClock(guard.settings().clockFile);
   redirectDials(links);
   guardDials({ ...guard, servers: () => links().map(({ dialled }) => dialled) });
   guardProcesses(guard);
   interceptThreads((start, options) => {
-    setEnvironmentData(THREADS, guard.inheritance());
+    setEnvironmentData(THREADS, guard.settings());
     return start({ ...options, execArgv: ["--require", PRELOAD, ...(options.execArgv ?? [])] });
   });
 }

@@ -1,26 +1,10 @@
 import type { CrashKind } from "../../../../model/history.js";
-import type { LockContext, Server } from "../../../../model/lock.js";
+import type { LockContext } from "../../../../model/lock.js";
 import type { Bundle } from "../../../../sandbox/bundle.js";
 import type { CallOrder, Directive, Note, StepReport } from "../../../../workload/steps.js";
+import type { LinkAddresses, Traffic } from "../../links/link.js";
 
 export const HEARTBEAT_MS = 500;
-/** A timer that is later than this was held up by the machine, or by a pause. */
-export const LATE_MS = 10;
-
-/** The bytes on a client's open sockets to one server. */
-export interface Traffic {
-  /** One of them has yet to begin its handshake. */
-  dialling: boolean;
-  sent: number;
-  received: number;
-}
-
-/** The address by which a lock knows a server, and that of its client's link to it. */
-export interface LinkAddresses {
-  dialled: Server;
-  own: Server;
-}
-
 export interface ConnectSetting {
   context: LockContext;
   env: Record<string, string>;
@@ -30,7 +14,7 @@ export interface ConnectSetting {
 }
 
 /** What the lab asks a worker, and waits for. */
-export interface Questions {
+export interface WorkerQuestions {
   load(bundle: Bundle): void;
   /** Gives the reason if it failed. */
   connect(setting: ConnectSetting): string | undefined;
@@ -40,19 +24,20 @@ export interface Questions {
   retire(nothing: null): boolean;
 }
 
-export type Question = {
-  [Type in keyof Questions]: { type: Type; about: Parameters<Questions[Type]>[0] };
-}[keyof Questions];
+export type WorkerQuestion = {
+  [Type in keyof WorkerQuestions]: { type: Type; about: Parameters<WorkerQuestions[Type]>[0] };
+}[keyof WorkerQuestions];
 
 export type ToWorker =
-  Question | { type: "call"; order: CallOrder } | { type: "directive"; step: number; directive: Directive };
+  WorkerQuestion | { type: "call"; order: CallOrder } | { type: "directive"; step: number; directive: Directive };
 
 /** What a worker tells the lab of its own accord. */
-export type Report =
+export type WorkerReport =
   | { type: "step"; step: number; report: StepReport }
   | { type: "note"; note: Note }
   | { type: "late"; time: number; ms: number }
   | { type: "crash"; how: CrashKind; message: string }
   | { type: "refused"; message: string };
 
-export type FromWorker = Report | { type: "heartbeat" } | { type: "answer"; to: keyof Questions; value: unknown };
+export type FromWorker =
+  WorkerReport | { type: "heartbeat" } | { type: "answer"; to: keyof WorkerQuestions; value: unknown };

@@ -1,6 +1,6 @@
 import net from "node:net";
 import { dialOf, serverIndexOf } from "../../../../sandbox/dial-guard.js";
-import type { LinkAddresses } from "./messages.js";
+import type { LinkAddresses } from "../../links/link.js";
 
 /**
  * Sentinels and a Cluster tell every client the same addresses. From now on a dial of one goes to this client's own

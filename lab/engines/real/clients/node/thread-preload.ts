@@ -1,12 +1,12 @@
 // Runs first in each worker thread that a lock starts.
 
 import { BroadcastChannel, getEnvironmentData } from "node:worker_threads";
-import { guardClient, type Inheritance, THREADS } from "./guard-client.js";
+import { guardClient, THREADS, type ThreadSettings } from "./guard-client.js";
 
-const inheritance = getEnvironmentData(THREADS) as Inheritance;
+const settings = getEnvironmentData(THREADS) as ThreadSettings;
 
 guardClient({
-  inheritance: () => inheritance,
+  settings: () => settings,
   refused(message) {
     const channel = new BroadcastChannel(THREADS);
     channel.postMessage(message);

@@ -10,20 +10,13 @@ import { connectLock } from "../../../../sandbox/connect-lock.js";
 import { describeCrash } from "../../../../sandbox/crash.js";
 import { compileBundle } from "../../../../sandbox/instantiate.js";
 import { CLOCK_FILE_VARIABLE } from "../../../../system/fake-clock.js";
-import { msSince, PULSE_MS, STALL_MS } from "../../../../system/lab-clock.js";
+import { LATE_MS, msSince, PULSE_MS, STALL_MS } from "../../../../system/lab-clock.js";
 import { runCall } from "../../../../workload/calls.js";
 import type { CallOrder, ClientHost, Directive } from "../../../../workload/steps.js";
+import type { LinkAddresses } from "../../links/link.js";
 import { Footprint } from "./footprint.js";
 import { guardClient, hearThreads } from "./guard-client.js";
-import {
-  type ConnectSetting,
-  type FromWorker,
-  HEARTBEAT_MS,
-  LATE_MS,
-  type LinkAddresses,
-  type Question,
-  type ToWorker,
-} from "./messages.js";
+import { type ConnectSetting, type FromWorker, HEARTBEAT_MS, type ToWorker, type WorkerQuestion } from "./messages.js";
 
 const CLOSE_MS = 200;
 
@@ -97,7 +90,7 @@ async function retire(): Promise<boolean> {
   return footprint.erase();
 }
 
-function answer({ type, about }: Question): unknown {
+function answer({ type, about }: WorkerQuestion): unknown {
   switch (type) {
     case "load":
       return compile(about);
@@ -117,7 +110,7 @@ const clockFile = process.env[CLOCK_FILE_VARIABLE];
 noteAddons(() => lockFile);
 hearThreads(refused);
 guardClient({
-  inheritance: () => ({ links, clockFile }),
+  settings: () => ({ links, clockFile }),
   // An addon may take its orders through a socket of its own.
   refused: (message, dial) => refused(message + (dial?.path ? addonHint(lockFile) : "")),
   allowed: (socket) => footprint?.dialled(socket),

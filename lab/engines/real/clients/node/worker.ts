@@ -3,7 +3,7 @@ import type { FakeClock } from "../../../../system/fake-clock.js";
 import { packagePath } from "../../../../system/paths.js";
 import type { Child, Processes } from "../../../../system/processes.js";
 import { inTime } from "../../../../system/waiting.js";
-import type { FromWorker, Question, Questions, Report, ToWorker } from "./messages.js";
+import type { FromWorker, ToWorker, WorkerQuestion, WorkerQuestions, WorkerReport } from "./messages.js";
 
 const MAIN = packagePath("dist/lab/engines/real/clients/node/worker-main.js");
 
@@ -17,10 +17,10 @@ export class Worker {
   alive = true;
   /** Grows for as long as its event loop turns. */
   heartbeats = 0;
-  onReport: (report: Report) => void = () => {};
+  onReport: (report: WorkerReport) => void = () => {};
   onEnd: (how: string) => void = () => {};
   private readonly questions = new Map<
-    keyof Questions,
+    keyof WorkerQuestions,
     { resolve(value: unknown): void; reject(error: Error): void }
   >();
 
@@ -44,11 +44,11 @@ export class Worker {
   }
 
   /** Rejects if the process ends first. */
-  ask<Type extends keyof Questions>(type: Type, about: Parameters<Questions[Type]>[0]) {
-    return new Promise<ReturnType<Questions[Type]>>((resolve, reject) => {
+  ask<Type extends keyof WorkerQuestions>(type: Type, about: Parameters<WorkerQuestions[Type]>[0]) {
+    return new Promise<ReturnType<WorkerQuestions[Type]>>((resolve, reject) => {
       if (!this.alive) throw new Error("A client's process has ended.");
       this.questions.set(type, { resolve, reject });
-      this.send({ type, about } as Question);
+      this.send({ type, about } as WorkerQuestion);
     });
   }
 

@@ -1,5 +1,5 @@
 import { it } from "vitest";
-import { Session } from "../../../../../lab/services/redis/real/session.js";
+import { Upstream } from "../../../../../lab/services/redis/real/upstream.js";
 import { describeReply } from "../../../../../lab/services/redis/resp.js";
 import { describeWithPrograms } from "../../../../support/real-servers.js";
 import { START } from "./model.js";
@@ -15,7 +15,7 @@ describeWithPrograms(ORACLE_PROGRAMS, "the tap's session", () => {
     test.onTestFinished(oracle.stop);
     const messages: string[] = [];
     const received = (bytes: string, answersCommand: boolean) => void (answersCommand || messages.push(bytes));
-    const session = new Session(oracle.port, { received, closed() {} });
+    const session = new Upstream(oracle.port, { received, closed() {} });
     const run = async (line: string) => describeReply((await session.run(line.split(" "))) ?? null);
     await run(`HELLO ${protocol}`);
     await oracle.refuseWith(state);

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execaNode } from "execa";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { PATIENCE_MS, Program } from "../../../../../../lab/engines/real/clients/exec/program.js";
+import { PATIENCE_MS, RunningProgram } from "../../../../../../lab/engines/real/clients/exec/running-program.js";
 import { checkLock } from "../../../../../../lab/index.js";
 import { loadExecLock } from "../../../../../../lab/loading/exec-lock.js";
 import { replayCommand, YOUR_COMMAND } from "../../../../../../lab/model/replay-command.js";
@@ -35,7 +35,7 @@ describe("a command that is no program of the protocol", () => {
     const processes = new Processes();
     vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
     onTestFinished(() => vi.useRealTimers() && processes.close());
-    const program = new Program(processes, { command: inScript("printf name; sleep 600"), env: {} });
+    const program = new RunningProgram(processes, { command: inScript("printf name; sleep 600"), env: {} });
     const declaring = program.declaration();
     await once(program.child.subprocess.stdout, "data");
     await new Promise(setImmediate);

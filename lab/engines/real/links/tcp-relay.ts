@@ -2,14 +2,13 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { deploymentOf } from "../../../model/deployment.js";
 import type { Plan } from "../../../model/plan.js";
-import { LOOPBACK } from "../../../system/processes.js";
 import type { Resource } from "../../../system/scope.js";
-import { reset, SOCKET_OPTIONS } from "../../../system/sockets.js";
+import { LOOPBACK, reset, SOCKET_OPTIONS } from "../../../system/sockets.js";
 import { Orphan } from "../../orphan.js";
 import type { TrialContext } from "../trial-context.js";
 
-/** A door is one more hop, so only a plan that uses it has one. */
-export const needsDoors = (plan: Plan): boolean =>
+/** A relay is one more hop, so only a plan that uses it has one. */
+export const needsRelays = (plan: Plan): boolean =>
   plan.faults.some(
     (fault) =>
       ["server-down", "restart-empty", "leader-loss", "client-vanish"].includes(fault.kind) ||
@@ -18,7 +17,7 @@ export const needsDoors = (plan: Plan): boolean =>
   );
 
 /** The port that a client dials. It does what Toxiproxy cannot: refuse a dial, reset at once, and keep a FIN back. */
-export class Door implements Resource {
+export class TcpRelay implements Resource {
   port = 0;
   private readonly listener = createServer(SOCKET_OPTIONS);
   private readonly sockets = new Set<Socket>();

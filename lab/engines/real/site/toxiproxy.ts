@@ -4,8 +4,9 @@ import getPort from "get-port";
 import { Toxiproxy as Api, type Latency, type Toxic, type Proxy as ToxicProxy } from "toxiproxy-node-client";
 import type { Direction } from "../../../model/effects.js";
 import type { Server } from "../../../model/lock.js";
-import { type Child, LOOPBACK, type Processes } from "../../../system/processes.js";
+import type { Child, Processes } from "../../../system/processes.js";
 import type { Resource } from "../../../system/scope.js";
+import { LOOPBACK } from "../../../system/sockets.js";
 import { inTime, until } from "../../../system/waiting.js";
 
 const STREAMS = { requests: "upstream", replies: "downstream" } as const;

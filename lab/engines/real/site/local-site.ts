@@ -1,12 +1,12 @@
 import { realpathSync } from "node:fs";
 import { basename } from "node:path";
 import { execa } from "execa";
-import { messageOf, UsageError } from "../../model/errors.js";
-import { hasFault, SERVICES, type ServiceName } from "../../model/service.js";
-import type { Launcher } from "../../services/contract/launcher.js";
-import { loadService } from "../../services/load.js";
-import { redisLauncher } from "../../services/redis/real/launcher.js";
-import type { Processes } from "../../system/processes.js";
+import { messageOf, UsageError } from "../../../model/errors.js";
+import { hasFault, SERVICES, type ServiceName } from "../../../model/service.js";
+import type { Launcher } from "../../../services/contract/launcher.js";
+import { loadService } from "../../../services/load.js";
+import { redisLauncher } from "../../../services/redis/real/launcher.js";
+import type { Processes } from "../../../system/processes.js";
 import {
   canJumpClocks,
   findLibfaketime,
@@ -14,13 +14,13 @@ import {
   findToxiproxy,
   isTooOld,
   OLDEST_REDIS,
-  type Program,
-} from "../../system/programs.js";
-import { Toxiproxy } from "./links/toxiproxy.js";
+  type Prerequisite,
+} from "../../../system/programs.js";
 import { localServers } from "./local-server.js";
-import type { Doorway, Site } from "./site.js";
+import type { ForwardedPort, Site } from "./site.js";
+import { Toxiproxy } from "./toxiproxy.js";
 
-const samePort = async (port: number): Promise<Doorway> => ({ port, dispose: async () => {} });
+const samePort = async (port: number): Promise<ForwardedPort> => ({ port, dispose: async () => {} });
 
 /** This machine's own programs. They end with `processes`. */
 export async function openLocalSite(processes: Processes, service: ServiceName): Promise<Site> {
@@ -34,7 +34,7 @@ export async function openLocalSite(processes: Processes, service: ServiceName):
       server,
       startServer: localServers({ processes, launcher, libfaketime }),
       toxiproxy: await Toxiproxy.start(processes, toxiproxyServer),
-      passage: { fromLab: samePort, fromToxiproxy: samePort },
+      forwarding: { fromLab: samePort, fromSite: samePort },
       clientsLibfaketime: libfaketime,
       onStall: () => () => {},
       close: async () => {},
@@ -68,7 +68,7 @@ async function makerOf(path: string): Promise<string> {
   return /^(\w+) server v=/.exec(stdout)?.[1] ?? basename(realpathSync(path));
 }
 
-function pathOf({ name, path, howToGet }: Program): string {
+function pathOf({ name, path, howToGet }: Prerequisite): string {
   if (path !== undefined) return path;
   throw new UsageError(`The real engine needs ${name}, which was not found. ${howToGet} Or use --engine docker.`);
 }

@@ -1,10 +1,10 @@
-import type { Program } from "../../system/programs.js";
+import type { Prerequisite } from "../../system/programs.js";
 import type { Dialect } from "../contract/dialect.js";
 import type { Groundwork, Launcher } from "../contract/launcher.js";
-import type { Seat } from "../contract/server.js";
+import type { MemberConfig } from "../contract/server.js";
 
 /** Something that a lock may consist of: a key, a node, a row, or a lock that is held. */
-export interface Entry {
+export interface StoredEntry {
   /** Byte strings. The value tells one holder from the next. */
   key: string;
   value: string;
@@ -16,8 +16,8 @@ export interface Entry {
   author?: string | undefined;
 }
 
-export interface Sighting {
-  entries: Entry[];
+export interface ServiceSnapshot {
+  entries: StoredEntry[];
   /**
    * The living sessions, at least those that have or had an entry, and how long each lasts in silence; null if only a
    * disconnection ends it. Read after the entries, so that an entry that went with its session is never taken for deleted.
@@ -28,9 +28,9 @@ export interface Sighting {
 /** The lab's own client, which no fault touches. A call that rejects is made again, for up to 15 s. */
 export interface Observer {
   /** As fresh as anything that any member has told a client. It rejects while the service cannot answer. */
-  look(): Promise<Sighting>;
+  look(): Promise<ServiceSnapshot>;
   /** What an operator would do to free the lock. */
-  delete(entries: Entry[]): Promise<void>;
+  delete(entries: StoredEntry[]): Promise<void>;
   endSession(session: string): Promise<void>;
   /** Whether the session's command waits for another client, or sleeps. */
   isWaiting?(session: string): Promise<boolean>;
@@ -41,11 +41,11 @@ export interface Observer {
 
 /** A lock service other than Redis: the default export of the folder that has its name. */
 export interface ServiceModule {
-  programs(): Promise<Program[]>;
+  programs(): Promise<Prerequisite[]>;
   /** How many ports one member listens on. The first is for clients. */
   portsPerMember: number;
   /** Called once, where the servers run. `paths` are those of `programs`, in order. */
-  launcher(paths: string[], groundwork: Groundwork): Launcher<Seat> | Promise<Launcher<Seat>>;
+  launcher(paths: string[], processes: Groundwork): Launcher<MemberConfig> | Promise<Launcher<MemberConfig>>;
   dialect: Dialect;
   /** The package that `observe` needs, which is then loaded for it. */
   observesWith?: string;

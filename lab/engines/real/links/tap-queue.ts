@@ -1,8 +1,8 @@
 import pTimeout from "p-timeout";
 import type { KeyState } from "../../../model/keys.js";
 import { SERVICES } from "../../../model/service.js";
-import type { Lane, Request } from "../../../services/contract/dialect.js";
-import type { Endpoint } from "../../../services/contract/endpoint.js";
+import type { RequestQueue, TappedRequest } from "../../../services/contract/dialect.js";
+import type { ServerEndpoint } from "../../../services/contract/endpoint.js";
 import { inTime } from "../../../system/waiting.js";
 import type { TrialContext } from "../trial-context.js";
 
@@ -17,7 +17,7 @@ export interface TapRoute {
 /** What a connection needs of its link. */
 export interface TapLink {
   readonly route: TapRoute;
-  readonly endpoint: Endpoint;
+  readonly endpoint: ServerEndpoint;
   /** How much longer a request that reached the tap at this time must wait. */
   holdMs(arrivedAt: number): number;
 }
@@ -29,7 +29,7 @@ interface Connection {
 }
 
 interface Arrival {
-  request: Request;
+  request: TappedRequest;
   arrivedAt: number;
 }
 
@@ -38,7 +38,7 @@ const CLOCK_DOUBT_MS = 2;
 const BLOCKED = Symbol("blocked");
 
 /** Runs requests strictly in order, each in its server's turn, and tells the director of each. */
-export class TapLane implements Lane {
+export class TapQueue implements RequestQueue {
   private readonly arrivals: Arrival[] = [];
   private state: "idle" | "serving" | "blocked" = "idle";
   private outbox: (() => void)[] = [];
@@ -63,7 +63,7 @@ export class TapLane implements Lane {
     return !this.isBusy && this.outbox.length === 0;
   }
 
-  request(request: Request): void {
+  request(request: TappedRequest): void {
     if (this.connection.closed) return;
     this.arrivals.push({ request, arrivedAt: this.trial.clock.now() });
     if (this.state === "idle") this.serve().catch(this.trial.fail);
@@ -77,13 +77,13 @@ export class TapLane implements Lane {
 
   push(deliver: () => void): void {
     this.outbox.push(deliver);
-    if (this.link.endpoint.witness.catchUp) this.catchUp().catch(this.trial.fail);
+    if (this.link.endpoint.tracker.catchUp) this.catchUp().catch(this.trial.fail);
     else this.flush();
   }
 
   private async catchUp(): Promise<void> {
     this.unseenPushes++;
-    await this.inTurn(Infinity, async () => this.link.endpoint.witness.catchUp?.());
+    await this.inTurn(Infinity, async () => this.link.endpoint.tracker.catchUp?.());
     this.unseenPushes--;
     this.flush();
     this.connection.windDown();
@@ -105,18 +105,18 @@ export class TapLane implements Lane {
     const { route, endpoint } = this.link;
     const { kind } = request;
     const isHandshake = kind === "handshake";
-    const { reports } = endpoint.witness;
+    const { reports } = endpoint.tracker;
     if (!isHandshake) {
       while (this.waitMs(arrivedAt, kind) > 0) await this.wait(arrivedAt, kind);
       if (this.isCutOff()) return;
-      if (endpoint.witness.reports !== reports) return this.handle(arrival);
+      if (endpoint.tracker.reports !== reports) return this.handle(arrival);
       if (reports) this.trial.director.beforeCommand(route.client, route.index);
     }
     let promotedMeanwhile = false;
     let blocked: Promise<string | undefined> | undefined;
     const run = async (): Promise<void> => {
       const time = this.trial.clock.now();
-      promotedMeanwhile = !isHandshake && endpoint.witness.reports !== reports;
+      promotedMeanwhile = !isHandshake && endpoint.tracker.reports !== reports;
       if (promotedMeanwhile || (!isHandshake && reports && this.injectError(request, time))) return;
       const turnMs = endpoint.state === "isolated" ? 0 : (request.turnMs?.() ?? Infinity);
       const answer = request.run();
@@ -129,16 +129,16 @@ export class TapLane implements Lane {
     else if (blocked) await this.awaitBlocked(request, blocked);
   }
 
-  private within(turnMs: number, answer: Promise<string | undefined>, request: Request) {
+  private within(turnMs: number, answer: Promise<string | undefined>, request: TappedRequest) {
     const answerUnlessBlocked = async (): Promise<string | undefined | typeof BLOCKED> => {
       const reply = await pTimeout(answer, { milliseconds: turnMs, fallback: (): typeof BLOCKED => BLOCKED });
-      if (reply !== BLOCKED || ((await this.link.endpoint.witness.isWaiting?.(request)) ?? true)) return reply;
+      if (reply !== BLOCKED || ((await this.link.endpoint.tracker.isWaiting?.(request)) ?? true)) return reply;
       return answerUnlessBlocked();
     };
     return inTime(`${SERVICES[this.trial.service].title} to answer ${request.args[0]}`, answerUnlessBlocked());
   }
 
-  private async awaitBlocked(request: Request, blocked: Promise<string | undefined>): Promise<void> {
+  private async awaitBlocked(request: TappedRequest, blocked: Promise<string | undefined>): Promise<void> {
     this.state = "blocked";
     this.connection.windDown();
     const reply = await blocked;
@@ -147,7 +147,7 @@ export class TapLane implements Lane {
   }
 
   /** Runs `action` in the server's turn once nothing holds it back, or never if the connection closes. */
-  private async inTurn(arrivedAt: number, action: () => Promise<unknown>, kind?: Request["kind"]): Promise<void> {
+  private async inTurn(arrivedAt: number, action: () => Promise<unknown>, kind?: TappedRequest["kind"]): Promise<void> {
     const attempt = async (): Promise<boolean> => {
       if (this.waitMs(arrivedAt, kind) > 0) return false;
       if (!this.isCutOff()) await action();
@@ -157,7 +157,7 @@ export class TapLane implements Lane {
   }
 
   /** How long a request must wait unless an effect changes things. */
-  private waitMs(arrivedAt: number, kind?: Request["kind"]): number {
+  private waitMs(arrivedAt: number, kind?: TappedRequest["kind"]): number {
     if (this.connection.closed) return 0;
     const { state } = this.link.endpoint;
     const isHeld =
@@ -167,7 +167,7 @@ export class TapLane implements Lane {
     return !this.trial.gate.isOpen || isHeld ? Infinity : this.link.holdMs(arrivedAt);
   }
 
-  private wait(arrivedAt: number, kind?: Request["kind"]): Promise<void> {
+  private wait(arrivedAt: number, kind?: TappedRequest["kind"]): Promise<void> {
     const ms = this.waitMs(arrivedAt, kind);
     return new Promise((resolve) => {
       this.trial.gate.atNextOpening(resolve);
@@ -182,7 +182,7 @@ export class TapLane implements Lane {
     return this.connection.closed;
   }
 
-  private injectError(request: Request, time: number): boolean {
+  private injectError(request: TappedRequest, time: number): boolean {
     const reply = this.link.route.failsNext ? request.fail() : undefined;
     if (reply === undefined) return false;
     this.link.route.failsNext = false;
@@ -190,16 +190,16 @@ export class TapLane implements Lane {
     return true;
   }
 
-  private async report(request: Request, reply: string | undefined, time: number): Promise<void> {
+  private async report(request: TappedRequest, reply: string | undefined, time: number): Promise<void> {
     if (reply === undefined || request.kind === "handshake") return;
-    const { witness, state } = this.link.endpoint;
-    const changes = await witness.changes(request, this.link.route.client, time);
+    const { tracker, state } = this.link.endpoint;
+    const changes = await tracker.changes(request, this.link.route.client, time);
     // Whatever an isolated member answers, the leader has not heard of the renewal.
     const isUnheard = state === "isolated" && request.kind === "renew";
-    if (witness.reports) this.record(request, reply, time, isUnheard ? [] : changes);
+    if (tracker.reports) this.record(request, reply, time, isUnheard ? [] : changes);
   }
 
-  private record({ args }: Request, reply: string, time: number, changes: KeyState[]): void {
+  private record({ args }: TappedRequest, reply: string, time: number, changes: KeyState[]): void {
     const { client, index: node } = this.link.route;
     const doubtMs = this.trial.clock.now() - time + CLOCK_DOUBT_MS;
     this.trial.director.afterCommand({ type: "command", time, client, node, args, reply, changes, doubtMs });

@@ -1,16 +1,16 @@
-import type { StartServer } from "../../services/contract/server.js";
-import type { Resource } from "../../system/scope.js";
-import type { Toxiproxy } from "./links/toxiproxy.js";
+import type { StartServer } from "../../../services/contract/server.js";
+import type { Resource } from "../../../system/scope.js";
+import type { Toxiproxy } from "./toxiproxy.js";
 
 /** A loopback port that leads to a port on the other side of a passage. */
-export interface Doorway extends Resource {
+export interface ForwardedPort extends Resource {
   readonly port: number;
 }
 
 /** Joins the lab's loopback, which has the clients and taps, to the one that has Toxiproxy and the servers. */
-export interface Passage {
-  fromLab(sitePort: number): Promise<Doorway>;
-  fromToxiproxy(labPort: number): Promise<Doorway>;
+export interface PortForwarding {
+  fromLab(sitePort: number): Promise<ForwardedPort>;
+  fromSite(labPort: number): Promise<ForwardedPort>;
 }
 
 /** Where the servers and Toxiproxy run. It is all that `real` and `docker` differ in. */
@@ -19,7 +19,7 @@ export interface Site {
   server: string;
   startServer: StartServer;
   toxiproxy: Toxiproxy;
-  passage: Passage;
+  forwarding: PortForwarding;
   /** Without it, a client whose clock jumps shifts its own `Date`. */
   clientsLibfaketime: string | undefined;
   /** Tells of each stall that the lab's own pulse cannot see, as it ends. Returns a function that stops that. */

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { SessionWitness } from "../../../../lab/services/sessions/session-witness.js";
+import { SessionTracker } from "../../../../lab/services/sessions/session-tracker.js";
 
 /** Sessions "a" and "b" are those of clients A and B, and stay in the list. */
 function watch() {
@@ -7,16 +7,16 @@ function watch() {
     ["a", null],
     ["b", null],
   ]);
-  let sighting = {};
+  let snapshot = {};
   const lapsed = [];
-  const witness = new SessionWitness({
-    look: async () => sighting,
+  const tracker = new SessionTracker({
+    look: async () => snapshot,
     lapsed: (_, keys) => lapsed.push(...keys),
   });
-  witness.owners.set("a", "A").set("b", "B");
+  tracker.owners.set("a", "A").set("b", "B");
   async function write(session, entries, now = 0) {
-    sighting = { entries, sessions };
-    const changes = await witness.changes({ kind: "write", session }, session.toUpperCase(), now);
+    snapshot = { entries, sessions };
+    const changes = await tracker.changes({ kind: "write", session }, session.toUpperCase(), now);
     return changes.map(({ items }) => items[0]?.[1] ?? "gone");
   }
   return { write, lapsed };

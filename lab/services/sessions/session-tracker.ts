@@ -1,12 +1,12 @@
 import type { KeyState } from "../../model/keys.js";
-import type { Request } from "../contract/dialect.js";
-import type { Witness } from "../contract/endpoint.js";
-import type { Entry, Sighting } from "./contract.js";
+import type { TappedRequest } from "../contract/dialect.js";
+import type { KeyTracker } from "../contract/endpoint.js";
+import type { ServiceSnapshot, StoredEntry } from "./observer.js";
 
-type Known = Entry & { writer: string; sessionMs: number | null | undefined };
+type Known = StoredEntry & { writer: string; sessionMs: number | null | undefined };
 
-export interface Lookout {
-  look(): Promise<Sighting>;
+export interface SnapshotSource {
+  look(): Promise<ServiceSnapshot>;
   isWaiting(session: string): Promise<boolean>;
   now(): number;
   lapsed(time: number, keys: string[]): void;
@@ -15,45 +15,45 @@ export interface Lookout {
 /** A story tells of a session's end before the command that found it ended. */
 const JUST_BEFORE_MS = 0.001;
 
-const isSame = (first: Entry, second: Entry | undefined): boolean =>
+const isSame = (first: StoredEntry, second: StoredEntry | undefined): boolean =>
   first.value === second?.value && first.session === second.session;
 
 const gone = (key: string): KeyState => ({ key, type: "none", items: [], expiresAt: null });
 
-/** Tells what each command did to a service's entries, and what went with a session, by comparing sightings. */
-export class SessionWitness implements Witness {
+/** Tells what each command did to a service's entries, and what went with a session, by comparing snapshots. */
+export class SessionTracker implements KeyTracker {
   readonly reports = true;
   readonly owners = new Map<string, string>();
   /** The entries that the history has. One that a command still waiting has made is left for that command. */
   private readonly known = new Map<string, Known>();
 
-  constructor(private readonly lookout: Lookout) {}
+  constructor(private readonly source: SnapshotSource) {}
 
   get hasSessions(): boolean {
     return [...this.known.values()].some(({ session }) => session !== undefined);
   }
 
-  entriesOf(keys: readonly string[]): Entry[] {
+  entriesOf(keys: readonly string[]): StoredEntry[] {
     return keys.flatMap((key) => this.known.get(key) ?? []);
   }
 
   async catchUp(): Promise<void> {
-    const time = this.lookout.now();
-    this.dropLapsed(await this.lookout.look(), time);
+    const time = this.source.now();
+    this.dropLapsed(await this.source.look(), time);
   }
 
-  async isWaiting({ session }: Request): Promise<boolean> {
-    return session === undefined || this.lookout.isWaiting(session);
+  async isWaiting({ session }: TappedRequest): Promise<boolean> {
+    return session === undefined || this.source.isWaiting(session);
   }
 
-  async changes(request: Request, client: string, time: number): Promise<KeyState[]> {
+  async changes(request: TappedRequest, client: string, time: number): Promise<KeyState[]> {
     const { kind } = request;
     const renews = kind === "renew" || request.alsoRenews;
-    const sighting = await this.lookout.look();
-    this.dropLapsed(sighting, time - JUST_BEFORE_MS, request);
+    const snapshot = await this.source.look();
+    this.dropLapsed(snapshot, time - JUST_BEFORE_MS, request);
     const changes = new Map<string, KeyState>();
-    const entries = new Map(sighting.entries.map((entry) => [entry.key, entry]));
-    const isOwn = ({ session, author = session }: Entry): boolean => {
+    const entries = new Map(snapshot.entries.map((entry) => [entry.key, entry]));
+    const isOwn = ({ session, author = session }: StoredEntry): boolean => {
       if (session !== undefined && request.session !== undefined) return session === request.session;
       return author !== undefined && this.owners.has(author) ? this.owners.get(author) === client : kind === "write";
     };
@@ -66,8 +66,8 @@ export class SessionWitness implements Witness {
         changes.set(key, gone(key));
       }
     }
-    for (const entry of sighting.entries) {
-      const sessionMs = entry.session === undefined ? undefined : sighting.sessions.get(entry.session);
+    for (const entry of snapshot.entries) {
+      const sessionMs = entry.session === undefined ? undefined : snapshot.sessions.get(entry.session);
       const isDying = entry.session !== undefined && sessionMs === undefined;
       if (this.known.has(entry.key) || isDying || !isOwn(entry)) continue;
       const written = { ...entry, writer: client, sessionMs };
@@ -84,7 +84,7 @@ export class SessionWitness implements Witness {
   }
 
   /** The end of a session is nobody's doing, and the history is told of it. */
-  private dropLapsed({ sessions, entries }: Sighting, time: number, request?: Request): void {
+  private dropLapsed({ sessions, entries }: ServiceSnapshot, time: number, request?: TappedRequest): void {
     const lapsed: string[] = [];
     for (const [key, { session }] of this.known) {
       if (session === undefined || session === request?.ends) continue;
@@ -94,7 +94,7 @@ export class SessionWitness implements Witness {
       if (isEnding || !sessions.has(session)) lapsed.push(key);
     }
     for (const key of lapsed) this.known.delete(key);
-    if (lapsed.length > 0) this.lookout.lapsed(time, lapsed);
+    if (lapsed.length > 0) this.source.lapsed(time, lapsed);
   }
 }
 

@@ -3,11 +3,11 @@ import type { CrashKind, Problem } from "../../../../model/history.js";
 import type { LockContext } from "../../../../model/lock.js";
 import { giveUpWords, spinWords, watchSilence } from "../../../../system/silence.js";
 import type { CallOrder } from "../../../../workload/steps.js";
-import type { Link } from "../../links/link.js";
+import type { ProxiedLink } from "../../links/link.js";
 import type { TrialContext } from "../../trial-context.js";
 import { Pauses } from "../pauses.js";
 import { applyTo, type ClientEffect, noteStall, type TrialClient } from "../trial-client.js";
-import type { Report } from "./messages.js";
+import type { WorkerReport } from "./messages.js";
 import type { Worker } from "./worker.js";
 
 /** A lock that talks without a break has no end of handshakes to wait for. */
@@ -15,7 +15,7 @@ const SETTLE_LIMIT_MS = 1000;
 const RETIRE_LIMIT_MS = 1000;
 
 /** One client of one trial, in a worker that it has to itself. */
-export class Client implements TrialClient {
+export class NodeClient implements TrialClient {
   private readonly pauses = new Pauses();
   private used = false;
   private readonly stopWatching: () => void;
@@ -30,7 +30,7 @@ export class Client implements TrialClient {
     this.stopWatching = this.watch();
   }
 
-  async connect(context: LockContext, env: Record<string, string>, links: Link[]): Promise<string | undefined> {
+  async connect(context: LockContext, env: Record<string, string>, links: ProxiedLink[]): Promise<string | undefined> {
     this.used = true;
     try {
       const origin = String(this.trial.clock.origin);
@@ -65,7 +65,7 @@ export class Client implements TrialClient {
     return pTimeout(this.worker.ask("retire", null), { milliseconds: RETIRE_LIMIT_MS }).catch(() => false);
   }
 
-  private async settle(links: Link[]): Promise<void> {
+  private async settle(links: ProxiedLink[]): Promise<void> {
     const { clock } = this.trial;
     const giveUpAt = clock.now() + SETTLE_LIMIT_MS;
     while (clock.now() < giveUpAt) {
@@ -75,7 +75,7 @@ export class Client implements TrialClient {
     }
   }
 
-  private relay(report: Report): void {
+  private relay(report: WorkerReport): void {
     const { director, gate } = this.trial;
     switch (report.type) {
       case "step": {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { Pauses } from "../../../../lab/engines/real/clients/pauses.js";
+import { Pauses } from "../../../../../lab/engines/real/clients/pauses.js";
 
 it("keeps of a late timer only what no planned pause explains", () => {
   const pauses = new Pauses();

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { handshake, type Lane, type Wire } from "../contract/dialect.js";
+import { handshake, type RequestQueue, type TappedConnection } from "../contract/dialect.js";
 import { Gateway, type Pair } from "./gateway.js";
-import type { Message } from "./messages.js";
+import type { EtcdMessage } from "./messages.js";
 import { argsOf, describeAnswer, type Method } from "./methods.js";
 
 /** etcd's refusal of a request that it has not run. */
@@ -19,32 +19,32 @@ const RENEWAL_TURN_MS = 100;
 const QUEUE_POLL_MS = 5;
 const NO_LEASE = "0";
 
-export type Answer = { message: Message } | { error: string };
+export type RpcResult = { message: EtcdMessage } | { error: string };
 
 /** What gRPC or the JSON gateway does with one request. */
-export interface Carrier {
+export interface Transport {
   send(): void;
   /** Gives the client `INJECTED`. */
   refuse(): void;
 }
 
-/** One call of etcd's API, over either transport: a lane, and what the tap is told of each request in it. */
-export class Call {
-  private readonly lane: Lane;
-  private settle: ((answer: Answer | undefined) => void) | undefined;
+/** One call of etcd's API, over either transport: a queue, and what the tap is told of each request in it. */
+export class Rpc {
+  private readonly queue: RequestQueue;
+  private settle: ((answer: RpcResult | undefined) => void) | undefined;
   private isOver = false;
 
   constructor(
-    private readonly wire: Wire,
+    private readonly tap: TappedConnection,
     readonly method: Method,
   ) {
-    this.lane = wire.openLane();
+    this.queue = tap.openQueue();
   }
 
-  ask(request: Message, carrier: Carrier): void {
-    const { method, wire } = this;
+  ask(request: EtcdMessage, transport: Transport): void {
+    const { method, tap } = this;
     let revoked: string | undefined;
-    this.lane.request({
+    this.queue.request({
       args: argsOf(method, request),
       kind: method.kind,
       get ends() {
@@ -52,35 +52,35 @@ export class Call {
       },
       turnMs: () => (method.kind === "renew" ? RENEWAL_TURN_MS : Infinity),
       run: async () => {
-        const answer = this.isOver ? undefined : await this.exchange(request, carrier);
+        const answer = this.isOver ? undefined : await this.exchange(request, transport);
         if (typeof answer !== "object") return answer;
         if ("error" in answer) return `error: ${answer.error}`;
-        if (method.name === "GRANT" && answer.message.ID) wire.opened(answer.message.ID);
+        if (method.name === "GRANT" && answer.message.ID) tap.opened(answer.message.ID);
         if (method.name === "REVOKE") revoked = request.ID;
         return describeAnswer(method, answer.message);
       },
       fail: () => {
         if (this.isOver) return undefined;
         this.isOver = true;
-        this.lane.reply(() => carrier.refuse());
+        this.queue.reply(() => transport.refuse());
         return `error: ${INJECTED.message}`;
       },
     });
   }
 
   /** Something from the server: the running request's answer, or else its own word. */
-  hear(answer: Answer, deliver: () => void): void {
+  hear(answer: RpcResult, deliver: () => void): void {
     if (this.isOver) return;
     const { settle } = this;
     this.settle = undefined;
-    if (settle) this.lane.reply(deliver);
-    else this.lane.push(deliver);
+    if (settle) this.queue.reply(deliver);
+    else this.queue.push(deliver);
     settle?.(answer);
   }
 
   /** What the client did to its stream, after the requests that it sent before. */
   inOrder(act: () => void): void {
-    this.lane.request(handshake([], async () => void act()));
+    this.queue.request(handshake([], async () => void act()));
   }
 
   /** Nothing more will come from the server. */
@@ -94,16 +94,16 @@ export class Call {
     return this.settle !== undefined;
   }
 
-  private exchange(request: Message, carrier: Carrier): Promise<Answer | string | undefined> | string {
+  private exchange(request: EtcdMessage, transport: Transport): Promise<RpcResult | string | undefined> | string {
     if (this.method.flow === "feed") {
-      carrier.send();
+      transport.send();
       return "sent";
     }
-    const answer = new Promise<Answer | undefined>((resolve) => {
+    const answer = new Promise<RpcResult | undefined>((resolve) => {
       this.settle = resolve;
     });
-    if (this.method.flow === "queue") return this.join(request, carrier, answer);
-    carrier.send();
+    if (this.method.flow === "queue") return this.join(request, transport, answer);
+    transport.send();
     return answer;
   }
 
@@ -111,13 +111,17 @@ export class Call {
    * A waiter's request is over once its key is in the line, and the answer then comes as a push. So the history has
    * the keys in the order of their revisions, as it has for a lock that queues by itself.
    */
-  private async join({ name = "", lease = NO_LEASE }: Message, carrier: Carrier, answer: Promise<Answer | undefined>) {
-    const gateway = new Gateway(this.wire.serverPort());
+  private async join(
+    { name = "", lease = NO_LEASE }: EtcdMessage,
+    transport: Transport,
+    answer: Promise<RpcResult | undefined>,
+  ) {
+    const gateway = new Gateway(this.tap.serverPort());
     const line = () => gateway.range(`${atob(name)}/`, `${atob(name)}0`).catch(() => []);
     // Given no lease, the server makes one.
     const others = lease === NO_LEASE ? (await line()).map((pair) => pair.lease) : undefined;
     const isOwn = (pair: Pair): boolean => (others ? !others.includes(pair.lease) : pair.lease === lease);
-    if (!this.isOver) carrier.send();
+    if (!this.isOver) transport.send();
     try {
       while (this.isPending()) {
         await Promise.race([answer, sleep(QUEUE_POLL_MS)]);
@@ -135,7 +139,7 @@ export class Call {
 }
 
 /** A client that follows the list of members would go round the lab, so each member is where the client dialled. */
-export const withMembersAt = (authority: string, list: Message): Message => ({
+export const withMembersAt = (authority: string, list: EtcdMessage): EtcdMessage => ({
   ...list,
   members: (list.members ?? []).map((member) => ({ ...member, clientURLs: [`http://${authority}`] })),
 });

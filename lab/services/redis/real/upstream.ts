@@ -1,9 +1,9 @@
 import { connect, type Socket } from "node:net";
-import { LOOPBACK } from "../../../system/processes.js";
+import { LOOPBACK } from "../../../system/sockets.js";
 import { encodeCommand, isError, isPush, itemsOf, OK, type Reply, ReplyReader } from "../resp.js";
 import { changesSubscriptions, nameOf, withAnyLogin } from "./commands.js";
 
-export interface SessionListener {
+export interface UpstreamListener {
   /** Bytes for the client, in the server's order. Those that answer no command are pub/sub messages. */
   received(bytes: string, answersCommand: boolean): void;
   closed(): void;
@@ -24,7 +24,7 @@ interface Pending {
 }
 
 /** The server's side of one tapped connection. It runs one command at a time, and tells replies from messages. */
-export class Session {
+export class Upstream {
   inTransaction = false;
   private readonly socket: Socket;
   private pending: Pending | undefined;
@@ -35,7 +35,7 @@ export class Session {
 
   constructor(
     port: number,
-    private readonly listener: SessionListener,
+    private readonly listener: UpstreamListener,
   ) {
     const reader = new ReplyReader();
     this.socket = connect({ host: LOOPBACK, port, noDelay: true })

@@ -2,11 +2,11 @@ import { chmod, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
-import type { Launcher } from "../../services/contract/launcher.js";
-import type { ServerOptions, ServerProcess, StartServer } from "../../services/contract/server.js";
-import { FakeClock } from "../../system/fake-clock.js";
-import type { Child, Processes } from "../../system/processes.js";
-import { inTime } from "../../system/waiting.js";
+import type { Launcher } from "../../../services/contract/launcher.js";
+import type { RealServer, ServerOptions, StartServer } from "../../../services/contract/server.js";
+import { FakeClock } from "../../../system/fake-clock.js";
+import type { Child, Processes } from "../../../system/processes.js";
+import { inTime } from "../../../system/waiting.js";
 
 interface Machine {
   processes: Processes;
@@ -33,7 +33,7 @@ export function localServers(machine: Machine): StartServer {
 }
 
 /** A server's process on this machine. */
-class LocalServer implements ServerProcess {
+class LocalServer implements RealServer {
   port = 0;
   busPort = 0;
   private readonly folder: string;
@@ -84,12 +84,12 @@ class LocalServer implements ServerProcess {
     }
     for (let attempt = 1; ; attempt++) {
       const child = await this.spawn(data);
-      const obituary = child.ended.then((how) => new Error(`${name} ended (${how}): ${child.lastLine}`));
+      const death = child.ended.then((how) => new Error(`${name} ended (${how}): ${child.lastLine}`));
       if (await inTime(`${name} to start`, becomesReady(child, ready))) {
-        void obituary.then((error) => child.killed || this.options.onDeath(error));
+        void death.then((error) => child.killed || this.options.onDeath(error));
         return;
       }
-      if (attempt === PORT_ATTEMPTS || !/address already in use/i.test(child.output)) throw await obituary;
+      if (attempt === PORT_ATTEMPTS || !/address already in use/i.test(child.output)) throw await death;
     }
   }
 
@@ -109,7 +109,7 @@ class LocalServer implements ServerProcess {
       [this.port, this.busPort] = [port, busPort];
       const environment = { LC_ALL: "C", ...env, ...this.clock?.env };
       const options = { env: environment, stdout: "pipe", stderr: "pipe", cwd: data, ...user } as const;
-      this.child = processes.start(file, args, options, launcher.farewell);
+      this.child = processes.start(file, args, options, launcher.stopSignal);
       return this.child;
     });
   }

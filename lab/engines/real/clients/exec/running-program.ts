@@ -8,7 +8,8 @@ import { duration } from "../../../../model/words.js";
 import type { ExecProgram } from "../../../../sandbox/connect-lock.js";
 import type { FakeClock } from "../../../../system/fake-clock.js";
 import { HIDDEN, type Mask, maskOf } from "../../../../system/mask.js";
-import { type Child, LOOPBACK, type Processes } from "../../../../system/processes.js";
+import type { Child, Processes } from "../../../../system/processes.js";
+import { LOOPBACK } from "../../../../system/sockets.js";
 import { BadLine, type Order, ProgramError, quoted, readDeclaration } from "./protocol.js";
 
 /** Enough for a JVM to start, or to connect, on a busy machine. */
@@ -18,7 +19,7 @@ const STDERR_SHOWN = 400;
 /** With that fix, each timed wait of a JVM ends at once, and its threads spin. */
 const JVM_UNDER_LIBFAKETIME = { FAKETIME_FORCE_MONOTONIC_FIX: "0" };
 
-export type Command = Pick<ExecProgram, "command" | "env">;
+export type ShellCommand = Pick<ExecProgram, "command" | "env">;
 
 /** Its process is gone, and all that it printed has been read. */
 export class ProgramEnded extends ProgramError {}
@@ -30,7 +31,7 @@ export class ProgramSilent extends ProgramError {}
 const READ_AT_START: Record<string, string> = { TZ: "UTC", no_proxy: LOOPBACK, no_grpc_proxy: LOOPBACK };
 
 /** A process starts before its servers do. What would name a server is unset, so that it cannot name the user's own. */
-function startingEnvironment({ env }: Command): Record<string, string | undefined> {
+function startingEnvironment({ env }: ShellCommand): Record<string, string | undefined> {
   const all: Record<string, string> = Object.assign(
     {},
     ...Object.values(SERVICES).map(({ variables }) => variables),
@@ -45,7 +46,7 @@ export const complaint = (what: string, lastWords = ""): string =>
   `The program ${what}.${lastWords} docs/exec.md has the protocol.`;
 
 /** The lab's end of one process that a user's shell command started. */
-export class Program {
+export class RunningProgram {
   readonly child: Child;
   /** What it prints may repeat its command, as a usage message or a traceback does. */
   readonly mask: Mask;
@@ -55,7 +56,7 @@ export class Program {
 
   constructor(
     processes: Processes,
-    readonly command: Command,
+    readonly command: ShellCommand,
     readonly clock?: FakeClock,
   ) {
     const env = { ...startingEnvironment(command), ...(clock && { ...clock.env, ...JVM_UNDER_LIBFAKETIME }) };
