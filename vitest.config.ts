@@ -1,4 +1,9 @@
+import { resolve } from "node:path";
 import { defineConfig } from "vitest/config";
+import { failureReporter } from "./test/support/failure-reporter.js";
+
+/** One for each run of vitest, since `npm test` has several at once. */
+const FAILURES_FOLDER = resolve("test-failures", String(process.pid));
 
 /** Between them they cover every deployment and fault, so they run on both kinds of real engine. */
 const ON_DOCKER_TOO = ["client-faults", "server-faults", "deployments", "outages", "tap"];
@@ -16,6 +21,9 @@ export default defineConfig({
   test: {
     testTimeout: 180_000,
     hookTimeout: 60_000,
+    reporters: ["default", failureReporter(FAILURES_FOLDER)],
+    setupFiles: ["test/support/keep-failures.ts"],
+    env: { FAILURES_FOLDER },
     projects: [
       {
         extends: true,
@@ -26,7 +34,10 @@ export default defineConfig({
           setupFiles: ["test/support/give-way.ts"],
         },
       },
-      { extends: true, test: { name: "real", include: IN_REAL_TIME } },
+      {
+        extends: true,
+        test: { name: "real", include: IN_REAL_TIME, env: { TESTED_ENGINE: process.env.TESTED_ENGINE ?? "real" } },
+      },
       {
         extends: true,
         test: {

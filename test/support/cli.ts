@@ -1,15 +1,24 @@
-import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { execaNode } from "execa";
+import { basename, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { execaNode, type Options } from "execa";
 import { expect, onTestFinished } from "vitest";
+import { DEFAULT_OUT } from "../../lab/model/report.js";
+import { copyFiles, evidenceFolder } from "./evidence.js";
 
 export const CLI = resolve("dist/lab/cli/main.js");
 
-/** A folder that is removed when the test ends. */
+const KEEP_TRIALS = pathToFileURL("test/support/keep-trials.mjs");
+
+/** A folder that is removed when the test ends. A failed test keeps a copy. */
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "cli-test-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  onTestFinished(({ task }) => {
+    const copy = task.result?.state === "fail" && evidenceFolder(basename(folder));
+    if (copy) copyFiles(folder, copy);
+    rmSync(folder, { recursive: true, force: true });
+  });
   return folder;
 }
 
@@ -23,15 +32,35 @@ export function folderWithEditedLock(name: string, text: string, replacement: st
   return folder;
 }
 
+/** Starts the built command line. Its command, its output and its report are kept if the test fails. */
+export function startLocklab(args: string[], options: Options & { cwd: string }) {
+  const kept = evidenceFolder("locklab");
+  const copyTo = (name: string) => (kept ? ["pipe", { file: join(kept, name) }] : "pipe");
+  // Only where tests run in real time, since loading the real engine slows every start.
+  const keepsTrials = kept && process.env.TESTED_ENGINE;
+  const lab = execaNode(CLI, args, {
+    // Not the flags that vitest runs under.
+    nodeOptions: keepsTrials ? [`--import=${KEEP_TRIALS}?${new URLSearchParams({ folder: kept })}`] : [],
+    stdout: copyTo("stdout"),
+    stderr: copyTo("stderr"),
+    reject: false,
+    ...options,
+  });
+  if (kept) {
+    writeFileSync(join(kept, "command.json"), JSON.stringify({ args, ...options }, null, 2));
+    const out = resolve(options.cwd, args.find((_, at) => args[at - 1] === "--out") ?? DEFAULT_OUT);
+    // At once, since the test's next run may write to the same folder.
+    lab.once(
+      "exit",
+      () => existsSync(kept) && existsSync(join(out, "report.json")) && copyFiles(out, join(kept, "report")),
+    );
+  }
+  return lab;
+}
+
 /** Runs the built command line as a user would, by default in an empty folder. With `--json`, `report` is what it printed. */
 export async function locklab(args: string[], { cwd = scratchFolder(), env = {} } = {}) {
-  const { exitCode, stdout, stderr } = await execaNode(CLI, args, {
-    cwd,
-    env: { NO_COLOR: "1", ...env },
-    // Not the flags that vitest runs under.
-    nodeOptions: [],
-    reject: false,
-  });
+  const { exitCode, stdout, stderr } = await startLocklab(args, { cwd, env: { NO_COLOR: "1", ...env } });
   return { exitCode, stdout, stderr, cwd, report: args.includes("--json") ? JSON.parse(stdout) : undefined };
 }
 

@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { execaNode } from "execa";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { CLI, locklab, scratchFolder } from "../../support/cli.js";
+import { locklab, scratchFolder, startLocklab } from "../../support/cli.js";
 import { describeWithPrograms, REAL_ENGINE } from "../../support/real-servers.js";
 import { reportIn } from "../../support/shards.js";
 
@@ -11,8 +10,8 @@ const PATIENCE = { timeout: 150_000, interval: 50 };
 /** In a process group of its own, which gets each signal as it would from a terminal. */
 function start(line: string, cwd = scratchFolder()) {
   const temporary = scratchFolder();
-  const options = { cwd, env: { NO_COLOR: "1", TMPDIR: temporary }, nodeOptions: [], detached: true, reject: false };
-  const lab = execaNode(CLI, [...line.split(" "), "--out", "."], options);
+  const options = { cwd, env: { NO_COLOR: "1", TMPDIR: temporary }, detached: true };
+  const lab = startLocklab([...line.split(" "), "--out", "."], options);
   onTestFinished(() => void lab.kill("SIGKILL"));
   return {
     cwd,

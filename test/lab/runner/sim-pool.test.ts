@@ -1,14 +1,13 @@
 import { existsSync, readFileSync, readlinkSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { execaNode } from "execa";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { buildBundle } from "../../../lab/loading/build-bundle.js";
 import { UsageError } from "../../../lab/model/errors.js";
 import { client } from "../../../lab/model/verbs.js";
 import { SimPool, WorkerLost } from "../../../lab/runner/sim-pool.js";
 import { SILENCE_LIMITS, type SilenceLimits } from "../../../lab/system/silence.js";
-import { CLI, scratchFolder } from "../../support/cli.js";
+import { scratchFolder, startLocklab } from "../../support/cli.js";
 import { projectWithLock } from "../../support/project.js";
 
 const PATIENCE = { timeout: 60_000, interval: 20 };
@@ -24,11 +23,7 @@ function isRunning(pid: number): boolean {
 /** Starts the lab with one worker, and waits until the lock has been called so many times. */
 async function startLab(args: string[], calls: number, afterCounting = "") {
   const cwd = projectWithLock({ inCall: `fs.appendFileSync("calls", "."); ${afterCounting}` });
-  const lab = execaNode(CLI, [...args, "--workers", "1", "--time", "100s", "--json"], {
-    cwd,
-    nodeOptions: [],
-    reject: false,
-  });
+  const lab = startLocklab([...args, "--workers", "1", "--time", "100s", "--json"], { cwd });
   onTestFinished(() => void lab.kill());
   await vi.waitUntil(() => existsSync(join(cwd, "calls")) && statSync(join(cwd, "calls")).size >= calls, PATIENCE);
   const children = readFileSync(`/proc/${lab.pid}/task/${lab.pid}/children`, "utf8").trim().split(" ").map(Number);

@@ -5,6 +5,7 @@ import { startRealEngine } from "../../../lab/engines/real/real-engine.js";
 import { buildBundle } from "../../../lab/loading/build-bundle.js";
 import type { History } from "../../../lab/model/history.js";
 import { locklab, scratchFolder } from "../../support/cli.js";
+import { keepHistory } from "../../support/evidence.js";
 import { type Extras, project, projectWithLock } from "../../support/project.js";
 import { describeWithPrograms } from "../../support/real-servers.js";
 import { useSimulator } from "../../support/simulate.js";
@@ -133,7 +134,7 @@ describeReal("the real engine", () => {
   afterAll(() => engine.close());
   async function run(extras: Extras): Promise<History> {
     const bundle = await buildBundle(join(projectWithLock(extras), "lock.ts"));
-    return engine.run({ bundle, service: "redis", nodes: 1, env: {} }, planOf([client("A")]));
+    return engine.run({ bundle, service: "redis", nodes: 1, env: {} }, planOf([client("A")])).then(keepHistory);
   }
 
   guardsProcesses(run);

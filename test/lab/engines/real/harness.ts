@@ -11,6 +11,7 @@ import { packagePath } from "../../../../lab/system/paths.js";
 import { canJumpClocks, findPrograms } from "../../../../lab/system/programs.js";
 import type { SilenceLimits } from "../../../../lab/system/silence.js";
 import { describeWithDocker } from "../../../support/docker.js";
+import { keepHistory } from "../../../support/evidence.js";
 import { describeWithPrograms } from "../../../support/real-servers.js";
 
 const programs = (await findPrograms()).filter(({ name }) => name !== "libfaketime" || canJumpClocks());
@@ -42,7 +43,7 @@ export function useEngine(silenceLimits?: SilenceLimits) {
   });
   afterAll(() => engine.close());
   const attempt = async (file: string, plan: Plan, env?: LockProgram["env"]): Promise<History> =>
-    engine.run(await programOf(file, env), plan);
+    keepHistory(await engine.run(await programOf(file, env), plan));
   const run: typeof attempt = async (...args) => {
     const history = await attempt(...args);
     expect(history.problem).toBeUndefined();

@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { execaNode } from "execa";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { PATIENCE_MS, RunningProgram } from "../../../../../../lab/engines/real/clients/exec/running-program.js";
 import { checkLock } from "../../../../../../lab/index.js";
@@ -9,7 +8,7 @@ import { loadExecLock } from "../../../../../../lab/loading/exec-lock.js";
 import { replayCommand, YOUR_COMMAND } from "../../../../../../lab/model/replay-command.js";
 import { Processes } from "../../../../../../lab/system/processes.js";
 import { expectNoSecretIn } from "../../../../../reports/no-secret.js";
-import { CLI, expectOneLine, locklab, scratchFolder } from "../../../../../support/cli.js";
+import { expectOneLine, locklab, scratchFolder, startLocklab } from "../../../../../support/cli.js";
 import { describeWithPrograms, REAL_ENGINE } from "../../../../../support/real-servers.js";
 import { fixture, inScript } from "./support.js";
 
@@ -122,7 +121,7 @@ describeWithPrograms(REAL_ENGINE, "--exec", () => {
   it.runIf(process.platform === "linux").each(["SIGINT", "SIGKILL"])("leaves no process after %s", async (signal) => {
     const cwd = scratchFolder();
     const args = ["run", "gc-pause", "--ttl", "500ms", "--exec", `sleep 600 & sh -c "${fixture()}; true"; true`];
-    const lab = execaNode(CLI, args, { cwd, env: { MARK: cwd }, nodeOptions: [], reject: false });
+    const lab = startLocklab(args, { cwd, env: { MARK: cwd } });
     onTestFinished(() => void lab.kill());
     const patience = { timeout: 60_000, interval: 50 };
     await vi.waitFor(() => {

@@ -8,6 +8,7 @@ import { declarationSchema } from "../../../../../../lab/model/schemas/lock.js";
 import { after, afterFault, at, client, kill, pause, reset } from "../../../../../../lab/model/verbs.js";
 import { SILENCE_LIMITS } from "../../../../../../lab/system/silence.js";
 import { scratchFolder } from "../../../../../support/cli.js";
+import { keepHistory } from "../../../../../support/evidence.js";
 import { describeWithPrograms, REAL_ENGINE } from "../../../../../support/real-servers.js";
 import { fixture, inScript } from "./support.js";
 
@@ -25,7 +26,9 @@ describeWithPrograms(REAL_ENGINE, "a trial of a program", () => {
 
   async function trial(program, clients, faults = [], more = {}) {
     const plan = { seed: 1, ttlMs: TTL_MS, waitMs: 3 * TTL_MS, clients, faults, ...more };
-    const history = await engine.run(typeof program === "string" ? programOf(program) : program, plan);
+    const history = await engine
+      .run(typeof program === "string" ? programOf(program) : program, plan)
+      .then(keepHistory);
     const of = (type: string, name?: string) =>
       history.events.filter((event) => event.type === type && (!name || event.client === name));
     const kinds = judge(history, declarationSchema.parse({ name: "fixture" })).kinds.map(kindKey);
@@ -49,7 +52,10 @@ describeWithPrograms(REAL_ENGINE, "a trial of a program", () => {
     const own = await startRealEngine("real", "redis", { ...SILENCE_LIMITS, ...limits });
     const plan = { seed: 1, ttlMs: TTL_MS, waitMs: 3 * TTL_MS, clients: [holder(2 * TTL_MS)], faults: [] };
     const program = programOf(fixture(word), { FREEZE_MS: "Infinity" });
-    const { problem } = await own.run(program, plan).finally(() => own.close());
+    const { problem } = await own
+      .run(program, plan)
+      .then(keepHistory)
+      .finally(() => own.close());
     expect(problem).toEqual({ kind, message: expect.stringMatching(message) });
     expect(problem.message).not.toContain("program.mjs");
   });
