@@ -1,28 +1,26 @@
-import { TEST_TTL_MS } from "../lab/commands/commands.js";
+import { Job } from "../lab/commands/job.js";
+import { TEST_TTL_MS } from "../lab/commands/options.js";
 import type { LockUnderTest } from "../lab/learn/lock-under-test.js";
 import { sum } from "../lab/model/numbers.js";
-import type { Result } from "../lab/model/report.js";
-import { search } from "../lab/search/search.js";
+import { searchOf } from "../lab/search/search.js";
 import { onWarmLock } from "./warm.js";
 
 const SEARCHES = 50;
 
 /** A soak is told once as it starts, and then each time that it has shrunk something new. */
 async function untilFirstSaved(tested: LockUnderTest, seed: number): Promise<number> {
-  const stop = new AbortController();
-  let soFar: () => Promise<Result[]> = async () => [];
+  const job = new Job(true);
   let [told, ms] = [0, 0];
   const startedAt = performance.now();
-  const found = (): void => {
+  job.on("news", () => {
     if (++told !== 2) return;
     ms = performance.now() - startedAt;
-    stop.abort();
-  };
-  const follow = (read: typeof soFar): void => {
-    soFar = read;
-  };
-  await search(tested, { seed, timeMs: 60_000, watch: { signal: stop.signal, follow, found } }).catch(() => {});
-  if ((await soFar())[0]?.verdict !== "violated") throw new Error(`The search with seed ${seed} found no violation.`);
+    job.stop();
+  });
+  const series = await searchOf(tested, { seed, timeMs: 60_000, isSoak: true, signal: job.signal, events: job });
+  await series.run().catch(() => {});
+  if ((await series.soFar?.())?.[0]?.verdict !== "violated")
+    throw new Error(`The search with seed ${seed} found no violation.`);
   return ms;
 }
 

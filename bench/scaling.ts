@@ -27,7 +27,7 @@ async function sizeOf({ runner, lock }: LockUnderTest, plan: Plan): Promise<Size
   const events = (await runner.run(lock, plan)).events.length;
   const repeats = Math.ceil(EVENTS_TIMED / events);
   const startedAt = performance.now();
-  await runner.survey(lock, Array(repeats).fill(plan));
+  await runner.summarise(lock, Array(repeats).fill(plan));
   const ms = (performance.now() - startedAt) / repeats;
   return { events, ms, whole: await measure(["replay", planFile(LOCK, plan), "--trials", "20"], { sampleMs: 50 }) };
 }

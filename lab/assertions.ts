@@ -18,7 +18,7 @@ export type Source = string | URL;
 /** A lock's name or file, or the shell command that starts its client in any language. */
 export type LockToCheck = Source | { exec: string };
 
-export type CheckOptions = Omit<ReportOptions, "progress" | "watch">;
+export type CheckOptions = ReportOptions;
 
 const pathOf = (source: Source): string =>
   String(source).startsWith("file:") ? fileURLToPath(source) : String(source);

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
+import type { Job } from "../commands/job.js";
 import { UsageError } from "../model/errors.js";
 import type { CommandResults } from "../model/report.js";
 import { packagePath } from "../system/paths.js";
@@ -23,21 +24,29 @@ async function save(checkpoint: Checkpoint): Promise<void> {
 
 /** Keeps a soak's report on disk up to date: one save at a time, each of all that there is by then. */
 export class Checkpoints {
+  /** Why a save failed, which stops the job. */
+  failure: unknown;
   private readonly timer = setInterval(() => this.request(), REFRESH_MS);
   private queue = Promise.resolve();
   private isQueued = false;
   private isClosed = false;
 
   constructor(
-    private readonly soFar: () => Promise<CommandResults | undefined>,
+    private readonly job: Job,
     private readonly flags: Checkpoint["flags"],
-    private readonly onError: (error: unknown) => void,
-  ) {}
+  ) {
+    job.on("news", () => this.request());
+  }
 
-  request(): void {
+  private request(): void {
     if (this.isQueued) return;
     this.isQueued = true;
-    this.queue = this.queue.then(() => this.saveLatest()).catch(this.onError);
+    this.queue = this.queue
+      .then(() => this.saveLatest())
+      .catch((error) => {
+        this.failure ??= error;
+        this.job.stop();
+      });
   }
 
   /** After this, nothing more is written. */
@@ -49,7 +58,7 @@ export class Checkpoints {
 
   private async saveLatest(): Promise<void> {
     this.isQueued = false;
-    const findings = this.isClosed ? undefined : await this.soFar();
+    const findings = this.isClosed ? undefined : await this.job.soFar();
     if (!findings || this.isClosed) return;
     // A scenario's plan is a function, which cannot cross to a thread.
     const scenarios = findings.scenarios && JSON.parse(JSON.stringify(findings.scenarios));

@@ -1,11 +1,13 @@
 import { Command, Option } from "commander";
 import { plain } from "../../reports/text.js";
+import { Job } from "../commands/job.js";
 import { REAL_ENGINES, type RealEngineName } from "../model/history.js";
 import { SERVICE_NAMES, type ServiceName } from "../model/service.js";
+import { hasDoubt } from "../model/verdict.js";
 import { wholeNumber } from "./options.js";
 import { ProgressBar } from "./progress.js";
 
-interface Flags {
+interface CompareFlags {
   engine: RealEngineName;
   service: ServiceName[];
   lock?: string[];
@@ -20,16 +22,16 @@ export const compareCommand = new Command("compare")
   .option("--lock <name|file...>", "more locks, such as your own")
   .addOption(new Option("--engine <name>", "where trials run").choices(REAL_ENGINES).default("real"))
   .option("--workers <n>", "trials at once (default: 8)", wholeNumber(1, 256))
-  .action(async ({ service: services, lock: locks = [], engine, workers }: Flags) => {
+  .action(async ({ service: services, lock: locks = [], engine, workers }: CompareFlags) => {
     const [{ compare }, { COMPARED, comparisonTables }] = await Promise.all([
       import("../commands/compare.js"),
       import("../../reports/comparison.js"),
     ]);
-    const bar = new ProgressBar();
-    const options = { engine, workers, progress: (stage: string) => bar.forStage(stage) };
-    const results = await compare({ ...COMPARED, services, locks }, options).finally(() => bar.stop());
+    const job = new Job();
+    const bar = new ProgressBar(job);
+    const results = await compare({ ...COMPARED, services, locks }, { engine, workers }, job).finally(() => bar.stop());
     console.log(comparisonTables(results));
-    const doubtful = results.filter(({ verdict, reason }) => verdict !== "not-applicable" && reason !== undefined);
+    const doubtful = results.filter(hasDoubt);
     for (const { lock, scenario, reason } of doubtful)
       console.error(plain(`${lock} in ${scenario} is inconclusive. ${reason}`));
     process.exitCode = doubtful.length > 0 ? 3 : 0;

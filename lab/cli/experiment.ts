@@ -5,7 +5,7 @@ import { durationBetween, HOUR_MS, jsonFlag, seed, wholeNumber } from "./options
 
 const EXPERIMENTS = { [jepsenEtcd.name]: jepsenEtcd };
 
-interface Flags {
+interface ExperimentFlags {
   engine: RealEngineName;
   seed: number;
   trials: number;
@@ -27,7 +27,7 @@ export const experimentCommand = new Command("experiment")
   )
   .option("--workers <n>", "trials at once (default: 8)", wholeNumber(1, 256))
   .addOption(jsonFlag())
-  .action(async (name: string, { engine, seed, trials, time: timeMs, workers, json }: Flags) => {
+  .action(async (name: string, { engine, seed, trials, time: timeMs, workers, json }: ExperimentFlags) => {
     const [{ inLab }, { runExperiment }, { experimentReport }] = await Promise.all([
       import("../runner/lab.js"),
       import("../commands/experiments/run.js"),

@@ -10,5 +10,7 @@ export const marginsCommand = withJudgingFlags(
     .addOption(execFlag())
     .option("--hold <duration>", "how long your work takes (default: a tenth of the TTL)", durationBetween(1, HOUR_MS)),
 ).action((lock: string | undefined, flags: Flags & { exec?: string; hold?: number }) =>
-  judging(flags, ({ margins }, lab, options) => margins(lab, lockSource(lock, flags.exec), flags.hold, options)),
+  judging(flags, ({ margins }, lab, options, job) =>
+    margins(lab, lockSource(lock, flags.exec), flags.hold, options, job),
+  ),
 );

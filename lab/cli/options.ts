@@ -10,7 +10,7 @@ import { DEFAULT_OUT } from "../model/report.js";
 import { MAX_SHARDS, type Shard } from "../model/shard.js";
 
 /** The flags of a command that judges, as commander gives them. */
-export interface Flags extends Omit<ReportOptions, "timeMs" | "ttlMs" | "progress" | "watch"> {
+export interface Flags extends Omit<ReportOptions, "timeMs" | "ttlMs"> {
   time?: number;
   ttl?: number;
   json?: boolean;

@@ -1,5 +1,5 @@
 import { Presets, SingleBar } from "cli-progress";
-import type { Progress } from "../search/budget.js";
+import type { Job } from "../commands/job.js";
 
 /** Quick work shows no bar. */
 const QUIET_MS = 500;
@@ -14,8 +14,8 @@ export class ProgressBar {
   private stage: string | undefined;
   private isStopped = false;
 
-  forStage(stage: string): Progress {
-    return (share) => {
+  constructor(job: Job) {
+    job.on("progress", (stage, share) => {
       if (this.isStopped || performance.now() - this.createdAt < QUIET_MS) return;
       if (this.stage !== stage) {
         this.bar.stop();
@@ -23,7 +23,7 @@ export class ProgressBar {
       }
       this.stage = stage;
       this.bar.update(share);
-    };
+    });
   }
 
   /** For good: interrupted work may still tell of its progress. */

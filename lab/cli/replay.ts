@@ -10,7 +10,7 @@ export const replayCommand = withJudgingFlags(
     .option("--lock <name|file>", "another lock than the one that it was saved with")
     .addOption(execFlag().conflicts("lock")),
 ).action((file: string, flags: Flags & { lock?: string; exec?: string }) =>
-  judging(flags, ({ replay }, lab, options) =>
-    replay(lab, file, flags.exec === undefined ? flags.lock : { exec: flags.exec }, options),
+  judging(flags, ({ replay }, lab, options, job) =>
+    replay(lab, file, flags.exec === undefined ? flags.lock : { exec: flags.exec }, options, job),
   ),
 );

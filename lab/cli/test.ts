@@ -9,5 +9,5 @@ export const testCommand = withJudgingFlags(
     .argument("[name|file]", "a reference lock, or your own lock file")
     .addOption(execFlag()),
 ).action((lock: string | undefined, flags: Flags & { exec?: string }) =>
-  judging(flags, ({ test }, lab, options) => test(lab, lockSource(lock, flags.exec), options)),
+  judging(flags, ({ test }, lab, options, job) => test(lab, lockSource(lock, flags.exec), options, job)),
 );

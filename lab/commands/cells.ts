@@ -4,11 +4,12 @@ import type { LockUnderTest } from "../learn/lock-under-test.js";
 import { type FindingKind, kindKey, type Outcome, outcomeOf } from "../model/finding.js";
 import type { History } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
-import { NOT_REACHED, type Result } from "../model/report.js";
+import { type Evidence, NOT_REACHED, type Result } from "../model/report.js";
 import { fewErrors } from "../model/verdict.js";
-import { inOrder, Meter } from "../runner/pacing.js";
-import type { Budget } from "../search/budget.js";
-import { type Evidence, resultOf } from "../search/result.js";
+import { whyCannotRun } from "../runner/runner.js";
+import type { Budget, TrialSeries } from "../search/budget.js";
+import { inOrder, Pace } from "../search/pacing.js";
+import { resultOf } from "../search/result.js";
 import { costOf, grantsIn } from "../trial/cost.js";
 
 /** One plan against one lock, perhaps many times. */
@@ -29,7 +30,7 @@ export class Cell {
     private readonly plan: Plan | { notApplicable: string },
   ) {
     this.doubt = tested.profile.hopeless;
-    if (!this.doubt) this.notApplicable = "notApplicable" in plan ? plan.notApplicable : tested.runner.cannotRun(plan);
+    if (!this.doubt) this.notApplicable = "notApplicable" in plan ? plan.notApplicable : whyCannotRun(tested, plan);
   }
 
   get isRunnable(): boolean {
@@ -89,13 +90,14 @@ export class Cell {
 }
 
 /** Runs every cell once, or as often as the budget says. */
-export async function runCells(all: readonly Cell[], { trials, timeMs, progress, watch }: Budget): Promise<void> {
+async function runCells(stage: string, all: readonly Cell[], budget: Budget): Promise<void> {
+  const { trials, timeMs, signal, events } = budget;
   const cells = all.filter((cell) => cell.isRunnable);
   const total = cells.length && cells.length * (trials ?? (timeMs === undefined ? 1 : Infinity));
-  const meter = new Meter(total, timeMs, progress);
+  const pace = new Pace(stage, total, budget);
   function* jobs(): Generator<() => Promise<[Cell, History]>> {
     // However short the time, each cell runs once.
-    for (let job = 0; job < total && (job < cells.length || meter.hasTime); job++) {
+    for (let job = 0; job < total && (job < cells.length || pace.hasTime); job++) {
       const cell = cells[job % cells.length] as Cell;
       yield async () => [cell, await cell.run(Math.floor(job / cells.length))];
     }
@@ -104,8 +106,12 @@ export async function runCells(all: readonly Cell[], { trials, timeMs, progress,
     jobs(),
     Math.max(1, ...cells.map(({ tested }) => tested.runner.parallelism)),
   )) {
-    watch?.signal.throwIfAborted();
-    if (cell.record(history)) watch?.found?.();
-    meter.advance(1);
+    signal?.throwIfAborted();
+    if (cell.record(history)) events?.emit("news");
+    pace.advance(1);
   }
+}
+
+export function seriesOf(stage: string, cells: readonly Cell[], budget: Budget, results: () => Result[]): TrialSeries {
+  return { run: () => runCells(stage, cells, budget).then(results), soFar: async () => results() };
 }

@@ -1,4 +1,3 @@
-import type { LockUnderTest } from "../learn/lock-under-test.js";
 import { withLongTtl } from "../learn/long-ttl.js";
 import {
   type LockSource,
@@ -9,23 +8,25 @@ import {
 } from "../loading/catalogue.js";
 import { deploymentOf } from "../model/deployment.js";
 import { UsageError } from "../model/errors.js";
-import type { EngineName } from "../model/history.js";
-import type { CommandResults, Result } from "../model/report.js";
+import type { Command, CommandResults } from "../model/report.js";
 import { isFor, type Scenario } from "../model/scenario.js";
 import type { Lab } from "../runner/lab.js";
 import type { LoadedLock } from "../runner/loaded-lock.js";
 import { measureMargins } from "../search/margins.js";
-import { Cell, runCells } from "./cells.js";
-import { engineFor, onLock, onLocks } from "./on-locks.js";
-import { confirmingEngine, type Options } from "./options.js";
-import { begin, budgetOf, frame } from "./report-head.js";
-import { fitted } from "./scenario-plans.js";
-import { runSuite } from "./suite.js";
-
-export const SUITE_TTL_MS = 1000;
-/** Long enough for a busy machine to keep a scenario's timing. */
-export const REAL_SUITE_TTL_MS = 2000;
-export const TEST_TTL_MS = 3000;
+import { Cell, seriesOf } from "./cells.js";
+import { Job, type ReportHead } from "./job.js";
+import { engineFor, onLocks } from "./on-locks.js";
+import {
+  confirmingEngine,
+  DEFAULT_SEED,
+  type Options,
+  REAL_SUITE_TTL_MS,
+  SUITE_TTL_MS,
+  TEST_TTL_MS,
+} from "./options.js";
+import { fittedPlan } from "./scenario-plans.js";
+import { shardRecord } from "./shard-record.js";
+import { suiteOf } from "./suite.js";
 
 /** No error quotes a command, so one among several goes by its place. */
 function loadOneOf(lab: Lab, source: LockSource, sources: LockSource[], env: Options["env"]): Promise<LoadedLock> {
@@ -56,13 +57,25 @@ async function locksOfSuite(
   return [...reference.filter(isWanted), ...given];
 }
 
+function headOf(command: Command, locks: LoadedLock[], options: Options, scenarios?: Scenario[]): ReportHead {
+  const { seed = DEFAULT_SEED, shard } = options;
+  return {
+    command,
+    seed,
+    scenarios,
+    shard: shard && shardRecord(shard, locks, scenarios ?? [], options),
+    versions: Object.assign({}, ...locks.map(({ packages }) => packages)),
+  };
+}
+
 export async function run(
   lab: Lab,
   scenarioNames: string[],
   sources: LockSource[],
   options: Options,
+  job = new Job(),
 ): Promise<CommandResults> {
-  begin("run", options);
+  job.head = { command: "run", seed: options.seed ?? DEFAULT_SEED };
   const named = await loadScenarios(scenarioNames);
   const [locks, all] = await Promise.all([
     locksOfSuite(lab, sources, named, options),
@@ -72,64 +85,69 @@ export async function run(
     ...named,
     ...all.filter((scenario) => locks.some(({ program }) => isFor(scenario, program.service))),
   ];
-  const { head, budget } = frame("run", locks, scenarios, options);
-  const ttlOn = (engine: EngineName): number =>
-    options.ttlMs ?? (engine === "sim" && !confirmingEngine(options) ? SUITE_TTL_MS : REAL_SUITE_TTL_MS);
-  const work = (testedLocks: LockUnderTest[]): Promise<Result[]> => runSuite(testedLocks, scenarios, budget);
-  return { ...head, results: await onLocks(lab, locks, ttlOn, options, work, budget.watch) };
+  job.head = headOf("run", locks, options, scenarios);
+  const results = await onLocks(lab, locks, options, job, {
+    ttlOn: (engine) =>
+      options.ttlMs ?? (engine === "sim" && !confirmingEngine(options) ? SUITE_TTL_MS : REAL_SUITE_TTL_MS),
+    series: (tested, budget) => suiteOf(tested, scenarios, budget),
+  });
+  return { ...job.head, results };
 }
 
-export async function test(lab: Lab, source: LockSource, options: Options): Promise<CommandResults> {
-  begin("test", options);
-  const [lock, { search }] = await Promise.all([loadLock(lab, source, options.env), import("../search/search.js")]);
+export async function test(lab: Lab, source: LockSource, options: Options, job = new Job()): Promise<CommandResults> {
+  job.head = { command: "test", seed: options.seed ?? DEFAULT_SEED };
+  const [lock, { searchOf }] = await Promise.all([loadLock(lab, source, options.env), import("../search/search.js")]);
   if (engineFor(lock, options) === "sim") lab.pool.warmUp();
-  const { head, budget } = frame("test", [lock], undefined, options);
-  const work = async (tested: LockUnderTest): Promise<Result> => search(await withLongTtl(lab, tested), budget);
-  return { ...head, results: await onLock(lab, lock, options.ttlMs ?? TEST_TTL_MS, options, work, budget.watch) };
+  job.head = headOf("test", [lock], options);
+  const results = await onLocks(lab, [lock], options, job, {
+    ttlOn: () => options.ttlMs ?? TEST_TTL_MS,
+    series: async ([tested], budget) => searchOf(await withLongTtl(lab, tested), budget),
+  });
+  return { ...job.head, results };
 }
 
+/** A part of it says nothing, so its job has no report before the end. */
 export async function margins(
   lab: Lab,
   source: LockSource,
   holdMs: number | undefined,
   options: Options,
+  job = new Job(),
 ): Promise<CommandResults> {
   const lock = await loadLock(lab, source, options.env);
-  const budget = budgetOf("margins", options);
-  const results = await onLock(lab, lock, options.ttlMs ?? TEST_TTL_MS, options, (tested) =>
-    measureMargins(tested, holdMs ?? Math.round(tested.profile.ttlMs / 10), budget),
-  );
-  return { command: "margins", seed: budget.seed, results };
+  const results = await onLocks(lab, [lock], options, job, {
+    ttlOn: () => options.ttlMs ?? TEST_TTL_MS,
+    series: ([tested], budget) => ({
+      run: async () => [await measureMargins(tested, holdMs ?? Math.round(tested.profile.ttlMs / 10), budget)],
+    }),
+  });
+  return { command: "margins", seed: options.seed ?? DEFAULT_SEED, results };
 }
 
 export async function replay(
   lab: Lab,
   path: string,
   source: LockSource | undefined,
-  options: Options,
+  given: Options,
+  job = new Job(),
 ): Promise<CommandResults> {
   const { envOfSavedPlan, lockOfSavedPlan, readSavedPlan } = await import("../loading/saved-plan.js");
   const saved = await readSavedPlan(path);
+  const { plan, scenario = null } = saved;
   const lock = await loadLock(
     lab,
     source ?? lockOfSavedPlan(saved, path),
-    envOfSavedPlan(saved, path, options.env ?? {}),
+    envOfSavedPlan(saved, path, given.env ?? {}),
   );
-  const deployment = options.deployment ?? deploymentOf(saved.plan);
-  const seed = options.seed ?? saved.plan.seed;
-  const { head, budget } = frame("replay", [lock], undefined, { ...options, seed, shard: undefined });
-  const results = await onLock(
-    lab,
-    lock,
-    options.ttlMs ?? saved.plan.ttlMs,
-    { ...options, deployment },
-    async (tested) => {
-      const cell = new Cell(tested, saved.scenario ?? null, fitted(saved.plan, tested, seed));
-      budget.watch?.follow(async () => [cell.result()]);
-      await runCells([cell], budget);
-      return cell.result();
+  const { seed = plan.seed, deployment = deploymentOf(plan), ttlMs = plan.ttlMs } = given;
+  const options = { ...given, seed, deployment, shard: undefined };
+  job.head = headOf("replay", [lock], options);
+  const results = await onLocks(lab, [lock], options, job, {
+    ttlOn: () => ttlMs,
+    series([tested], budget) {
+      const cell = new Cell(tested, scenario, fittedPlan(plan, tested, seed));
+      return seriesOf("replaying", [cell], budget, () => [cell.result()]);
     },
-    budget.watch,
-  );
-  return { ...head, results };
+  });
+  return { ...job.head, results };
 }

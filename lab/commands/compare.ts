@@ -4,6 +4,7 @@ import type { Result } from "../model/report.js";
 import type { ServiceName } from "../model/service.js";
 import { inLab, type Lab } from "../runner/lab.js";
 import { run } from "./commands.js";
+import type { Job } from "./job.js";
 import type { Options } from "./options.js";
 
 const hasBug = (expected: Expectation | undefined): boolean => Object.values(expected ?? {}).includes("bug");
@@ -31,9 +32,13 @@ export interface Comparison {
   locks: string[];
 }
 
-export async function compare({ scenarios, timed, services, locks }: Comparison, options: Options): Promise<Result[]> {
+export async function compare(
+  { scenarios, timed, services, locks }: Comparison,
+  options: Options,
+  job: Job,
+): Promise<Result[]> {
   const all = [...(await inLab(1, (lab) => carefulLocks(lab, services))), ...locks];
-  const safety = await inLab(options.workers, (lab) => run(lab, scenarios, all, options));
-  const cost = await inLab(1, (lab) => run(lab, timed, all, options));
+  const safety = await inLab(options.workers, (lab) => run(lab, scenarios, all, options, job));
+  const cost = await inLab(1, (lab) => run(lab, timed, all, options, job));
   return [...safety.results, ...cost.results];
 }

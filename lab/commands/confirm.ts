@@ -4,16 +4,17 @@ import type { FindingKind } from "../model/finding.js";
 import type { History } from "../model/history.js";
 import type { Confirmation, Result } from "../model/report.js";
 import { listed } from "../model/words.js";
-import type { Runner } from "../runner/lab.js";
 import type { LoadedLock } from "../runner/loaded-lock.js";
-import type { Progress } from "../search/budget.js";
+import type { Runner } from "../runner/runner.js";
+import { whyCannotRun } from "../runner/runner.js";
+import type { Budget } from "../search/budget.js";
 
 /** Replays each simulated finding once on real servers, and marks whether the same check fired with the same blame. */
 export async function confirmFindings(
   results: readonly Result[],
   locks: readonly LoadedLock[],
   real: Runner,
-  progress?: Progress,
+  events: Budget["events"],
 ): Promise<void> {
   const replays = new Map<string, Promise<History>>();
   const all = results.flatMap((result) => result.findings.map((finding) => ({ finding, result })));
@@ -22,14 +23,14 @@ export async function confirmFindings(
     all.map(async ({ finding, result }) => {
       const lock = locks.find(({ declaration }) => declaration === result.subject.declaration) as LoadedLock;
       const { plan, learned } = finding.history;
-      const reason = real.cannotRun(plan);
+      const reason = whyCannotRun({ runner: real, lock }, plan);
       if (reason === undefined) {
         const key = `${locks.indexOf(lock)} ${JSON.stringify(plan)}`;
         const replay = replays.get(key) ?? real.run({ ...lock, learned: learned && [learned] }, plan);
         replays.set(key, replay);
         Object.assign(finding, compare(finding, await replay, lock), { server: real.server });
       } else Object.assign(finding, { confirmed: false, reason });
-      progress?.(++done / all.length);
+      events?.emit("progress", "confirming", ++done / all.length);
     }),
   );
 }

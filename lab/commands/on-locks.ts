@@ -7,9 +7,10 @@ import type { Setup } from "../model/profile.js";
 import type { Result } from "../model/report.js";
 import type { Lab } from "../runner/lab.js";
 import { isSimulable, type LoadedLock } from "../runner/loaded-lock.js";
-import type { Budget } from "../search/budget.js";
+import type { Budget, TrialSeries } from "../search/budget.js";
 import { confirmFindings } from "./confirm.js";
-import { confirmingEngine, type Options } from "./options.js";
+import type { Job } from "./job.js";
+import { confirmingEngine, DEFAULT_SEED, type Options } from "./options.js";
 
 export const engineFor = ({ program }: LoadedLock, { engine }: Options): EngineName =>
   engine ?? (isSimulable(program) ? "sim" : "real");
@@ -31,50 +32,41 @@ export function setupFor(
   );
 }
 
-/** Profiles the locks, runs the work on them, and confirms what it found if that was asked. */
+/** What a command does with its locks once they are learned. */
+interface Steps {
+  ttlOn(engine: EngineName): number;
+  series(tested: [LockUnderTest, ...LockUnderTest[]], budget: Budget): TrialSeries | Promise<TrialSeries>;
+}
+
+/** Learns the locks, runs their trials, and confirms what those found if that was asked. */
 export async function onLocks(
   lab: Lab,
   locks: LoadedLock[],
-  ttlOn: (engine: EngineName) => number,
   options: Options,
-  work: (testedLocks: LockUnderTest[]) => Promise<Result[]>,
-  watch?: Budget["watch"],
+  job: Job,
+  steps: Steps,
 ): Promise<Result[]> {
-  options.watch?.signal.throwIfAborted();
+  const { signal, isSoak } = job;
+  signal.throwIfAborted();
   // Started first, so that a missing program is told before the search and not after it.
   const started = await Promise.all(
     locks.map(async (lock) => ({ lock, runner: await lab.runner(engineFor(lock, options), lock.declaration.service) })),
   );
-  options.watch?.signal.throwIfAborted();
+  signal.throwIfAborted();
   const confirmOn = confirmingEngine(options);
   const real =
     confirmOn && started.some(({ runner }) => runner.engine === "sim") ? await lab.runner(confirmOn) : undefined;
-  const testedLocks = await Promise.all(
-    started.map(({ lock, runner }) => prepareLock(lab, runner, lock, setupFor(lock, ttlOn(runner.engine), options))),
+  const tested = await Promise.all(
+    started.map(({ lock, runner }) =>
+      prepareLock(lab, runner, lock, setupFor(lock, steps.ttlOn(runner.engine), options)),
+    ),
   );
-  options.watch?.signal.throwIfAborted();
-  const results = await work(testedLocks);
-  // Copies, since confirming goes on marking the findings.
-  watch?.follow(async () => structuredClone(results));
+  signal.throwIfAborted();
+  const { seed = DEFAULT_SEED, trials, timeMs, shard } = options;
+  const results = await job.run(
+    await steps.series(tested as [LockUnderTest], { seed, trials, timeMs, shard, isSoak, signal, events: job }),
+  );
   const simulated = results.filter(({ engine }) => engine === "sim");
-  if (real) await confirmFindings(simulated, locks, real, options.progress?.("confirming"));
+  if (real) await confirmFindings(simulated, locks, real, job);
   return results;
-}
-
-export async function onLock(
-  lab: Lab,
-  lock: LoadedLock,
-  ttlMs: number,
-  options: Options,
-  work: (tested: LockUnderTest) => Promise<Result>,
-  watch?: Budget["watch"],
-): Promise<Result[]> {
-  return onLocks(
-    lab,
-    [lock],
-    () => ttlMs,
-    options,
-    (testedLocks) => Promise.all(testedLocks.map(work)),
-    watch,
-  );
 }

@@ -2,10 +2,8 @@ import type { Deployment } from "../model/deployment.js";
 import type { FailOn } from "../model/finding.js";
 import type { EngineName, RealEngineName } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
-import type { CommandResults } from "../model/report.js";
 import type { ServiceName } from "../model/service.js";
 import type { Shard } from "../model/shard.js";
-import type { Progress, Watch } from "../search/budget.js";
 
 export const DEFAULT_SEED = 42;
 
@@ -35,13 +33,16 @@ export interface Options {
   confirmOn?: RealEngineName | undefined;
   /** The least blame that fails. Default `bug`; for a replay, `limit`. */
   failOn?: FailOn | undefined;
-  /** Gives the listener for one stage of the work. */
-  progress?: ((stage: string) => Progress) | undefined;
   /** Runs one part of a suite or a search, for `locklab merge` to join with the others. */
   shard?: Shard | undefined;
-  /** Follows a suite, a search or a replay. */
-  watch?: Watch<CommandResults> | undefined;
 }
 
 export const confirmingEngine = ({ confirm, confirmOn }: Options): RealEngineName | undefined =>
   confirmOn ?? (confirm ? "real" : undefined);
+
+export const SUITE_TTL_MS = 1000;
+
+/** Long enough for a busy machine to keep a scenario's timing. */
+export const REAL_SUITE_TTL_MS = 2000;
+
+export const TEST_TTL_MS = 3000;

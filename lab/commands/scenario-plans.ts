@@ -9,7 +9,7 @@ import { planSchema } from "../model/schemas/plan.js";
 import { SERVICES } from "../model/service.js";
 import { listed } from "../model/words.js";
 
-export type Staged = Plan | { notApplicable: string };
+export type PlanOrReason = Plan | { notApplicable: string };
 
 /** An election takes seconds. A shorter lease would be over before it, and hide what the failover does. */
 const ELECTION_TTL_MS = 15_000;
@@ -20,7 +20,11 @@ export function whyNotOn(deployment: Deployment, { lock }: LockUnderTest): strin
 }
 
 /** A scenario's plan for one lock, and that lock as the scenario changes it. */
-export function stage(scenario: Scenario, usual: LockUnderTest, seed: number): { tested: LockUnderTest; plan: Staged } {
+export function scenarioPlan(
+  scenario: Scenario,
+  usual: LockUnderTest,
+  seed: number,
+): { tested: LockUnderTest; plan: PlanOrReason } {
   const plan = planOf(scenario, usual.profile, seed);
   if ("notApplicable" in plan) return { tested: usual, plan };
   const deployment = deploymentOf(plan);
@@ -36,7 +40,7 @@ export function stage(scenario: Scenario, usual: LockUnderTest, seed: number): {
   return { tested: { ...usual, profile }, plan: profile.ttlMs === ttlMs ? plan : planOf(scenario, profile, seed) };
 }
 
-function planOf(scenario: Scenario, profile: Profile, seed: number): Staged {
+function planOf(scenario: Scenario, profile: Profile, seed: number): PlanOrReason {
   if (!isFor(scenario, profile.service)) {
     const titles = scenario.services?.map((service) => SERVICES[service].title) ?? [];
     return { notApplicable: `It is a scenario for ${listed(titles)}.` };
@@ -72,7 +76,7 @@ function withRivalsFor(permits: number, clients: ClientPlan[]): ClientPlan[] {
 }
 
 /** A saved plan for this lock, which may have a TTL of its own or need a replica. Every duration keeps its share of the TTL. */
-export function fitted(plan: Plan, { profile }: LockUnderTest, seed: number): Plan {
+export function fittedPlan(plan: Plan, { profile }: LockUnderTest, seed: number): Plan {
   const scale = profile.ttlMs / plan.ttlMs;
   const scaled: Plan = JSON.parse(JSON.stringify(plan), (key, value) => (/^ms$|Ms$/.test(key) ? value * scale : value));
   const { deployment: _, ...rest } = scaled;

@@ -5,27 +5,27 @@ import type { Result } from "../model/report.js";
 import { isFor, type Scenario } from "../model/scenario.js";
 import { cellsOf, WHOLE } from "../model/shard.js";
 import { verdictOf } from "../model/verdict.js";
-import type { Budget } from "../search/budget.js";
-import { Cell, runCells } from "./cells.js";
-import { stage } from "./scenario-plans.js";
+import type { Budget, TrialSeries } from "../search/budget.js";
+import { Cell, seriesOf } from "./cells.js";
+import { scenarioPlan } from "./scenario-plans.js";
 
 /** Every lock in every scenario, against what is expected of it. */
-export async function runSuite(
+export function suiteOf(
   testedLocks: readonly LockUnderTest[],
   scenarios: readonly Scenario[],
   budget: Budget,
-): Promise<Result[]> {
+): TrialSeries {
   const cells = cellsOf(budget.shard ?? WHOLE, scenarios, testedLocks).map(({ row: scenario, column: usual }) => {
-    const { tested, plan } = stage(scenario, usual, budget.seed);
+    const { tested, plan } = scenarioPlan(scenario, usual, budget.seed);
     return { cell: new Cell(tested, scenario.name, plan), expected: expectationOf(scenario, usual) };
   });
   const results = (): Result[] => cells.map(({ cell, expected }) => against(expected, cell));
-  budget.watch?.follow(async () => results());
-  await runCells(
+  return seriesOf(
+    "running",
     cells.map(({ cell }) => cell),
     budget,
+    results,
   );
-  return results();
 }
 
 function against(expected: Expectation | undefined, cell: Cell): Result {

@@ -1,8 +1,7 @@
-import type { Plan } from "../model/plan.js";
 import type { LongTtl, Profile, Setup } from "../model/profile.js";
-import type { Lab, Runner } from "../runner/lab.js";
+import type { Lab } from "../runner/lab.js";
 import type { LoadedLock } from "../runner/loaded-lock.js";
-import { unsupportedByClient } from "../runner/loaded-lock.js";
+import type { Runner } from "../runner/runner.js";
 import { profileLock } from "./profile.js";
 
 /** One lock on one engine. */
@@ -16,9 +15,5 @@ export interface LockUnderTest {
 /** Learns a lock, and makes it ready to run on one engine. */
 export async function prepareLock(lab: Lab, runner: Runner, lock: LoadedLock, setup: Setup): Promise<LockUnderTest> {
   const profile = await profileLock(lab, runner, lock, setup);
-  return {
-    runner: { ...runner, cannotRun: (plan: Plan) => runner.cannotRun(plan) ?? unsupportedByClient(lock, plan) },
-    lock: { ...lock, learned: profile.learned && [profile.learned] },
-    profile,
-  };
+  return { runner, lock: { ...lock, learned: profile.learned && [profile.learned] }, profile };
 }

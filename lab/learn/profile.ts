@@ -10,8 +10,9 @@ import type { Plan } from "../model/plan.js";
 import { type Profile, planBase, type Setup } from "../model/profile.js";
 import { hasFault, OTHER_SERVICES, SERVICES, SHORTEST_SESSION_MS } from "../model/service.js";
 import { count, duration, shortened } from "../model/words.js";
-import type { Lab, Runner } from "../runner/lab.js";
-import { isSimulable, type LoadedLock, refuseBrokenLock } from "../runner/loaded-lock.js";
+import type { Lab } from "../runner/lab.js";
+import { isSimulable, type LoadedLock } from "../runner/loaded-lock.js";
+import type { Runner } from "../runner/runner.js";
 import type { Trial } from "../trial/trial.js";
 import { NotLearned, type Setting, type Subject, trialOf } from "./experiment.js";
 import { learn, takingTurns } from "./learn.js";
@@ -38,10 +39,9 @@ export async function profileLock(
     ...setting,
   });
   const turns = takingTurns(permits, asked.ttlMs);
-  const inspection = isSimulable(program) ? await lab.inspect(program, planOf(turns)) : undefined;
-  refuseBrokenLock(declaration.name, inspection?.history.problem);
+  const inspection = isSimulable(program) ? await lab.simulator.inspect(lock, planOf(turns)) : undefined;
   const needsReal = !inspection || (inspection.history.problem !== undefined && runner.engine !== "sim");
-  const calm = needsReal ? runner : await lab.runner("sim");
+  const calm = needsReal ? runner : lab.simulator;
   // A simulated experiment is over long before another worker has started.
   const limit = pLimit(needsReal ? Infinity : lab.pool.started);
   const subject: Subject = {
@@ -49,7 +49,7 @@ export async function profileLock(
     ttlMs: asked.ttlMs,
     keepsTtl,
     isSimulated: !needsReal,
-    run: (setting) => limit(calm.run, lock, planOf(setting)),
+    run: (setting) => limit((plan) => calm.run(lock, plan), planOf(setting)),
   };
   const first = trialOf(needsReal ? await subject.run(turns) : inspection.history, subject);
   // A crash is a finding, even where it comes before anyone has the lock.

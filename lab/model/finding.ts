@@ -55,6 +55,11 @@ export interface Finding extends FindingKind {
 
 export const kindKey = ({ check, blame, cause }: FindingKind): string => `${check} ${blame} ${cause}`;
 
+export const isOfKind =
+  (kind: FindingKind) =>
+  (other: FindingKind): boolean =>
+    kindKey(other) === kindKey(kind);
+
 export function outcomeOf(findings: readonly FindingKind[]): Outcome {
   const outcome: Outcome = {};
   for (const check of CHECKS) {

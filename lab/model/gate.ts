@@ -1,5 +1,6 @@
 import type { FailOn } from "./finding.js";
 import type { Command, ExitCode, Result } from "./report.js";
+import { hasDoubt } from "./verdict.js";
 
 const DEFAULT_GATES: Record<Command, FailOn> = {
   run: "bug",
@@ -18,8 +19,7 @@ export function failingFindings(result: Result, command: Command, failOn: FailOn
 }
 
 export function exitCodeOf(results: readonly Result[], command: Command, failOn: FailOn | undefined): ExitCode {
-  const isDoubtful = (result: Result): boolean =>
-    result.verdict !== "not-applicable" && result.reason !== undefined && result.asExpected !== true;
+  const isDoubtful = (result: Result): boolean => hasDoubt(result) && result.asExpected !== true;
   const isUnexpected = (result: Result): boolean =>
     result.asExpected === false && !isDoubtful(result) && failOn !== "none";
   if (results.some((result) => isUnexpected(result) || failingFindings(result, command, failOn).length > 0)) return 1;

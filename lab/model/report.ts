@@ -9,7 +9,7 @@ import type { Plan } from "./plan.js";
 import type { ShardRecord, Sighting } from "./shard.js";
 
 /** The lock that a result is about. */
-export interface Subject {
+export interface LockIdentity {
   declaration: Declaration;
   /** Its file's absolute path. A reference lock goes by its name alone. */
   file?: string | undefined;
@@ -113,7 +113,7 @@ interface ResultOf<Item> {
 }
 
 /** A result as it comes from the lab, with the history that shows each finding. */
-export type Result = ResultOf<ReportedFinding & { history: History }> & { subject: Subject };
+export type Result = ResultOf<ReportedFinding & { history: History }> & { subject: LockIdentity };
 
 /** What the gate made of a result: the exit code that it would give alone, and which of its findings fail the run. */
 export type Gated<Of extends { findings: object[] }> = Omit<Of, "findings"> & {
@@ -180,3 +180,6 @@ export interface CommandResults
   /** The versions of packages, beside those that the results name. */
   versions?: Report["versions"];
 }
+
+/** A finding, with the history that shows it. */
+export type Evidence = Finding & { history: History; occurrences?: number };

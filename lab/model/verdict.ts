@@ -29,3 +29,7 @@ export const verdictOf = (
   verdict: findings.length > 0 ? "violated" : doubt === undefined ? "held" : "inconclusive",
   ...(doubt !== undefined && { reason: doubt }),
 });
+
+/** Whether something may have been missed, with findings or without. */
+export const hasDoubt = ({ verdict, reason }: { verdict: Verdict; reason?: string }): boolean =>
+  verdict !== "not-applicable" && reason !== undefined;

@@ -2,11 +2,11 @@ import { UsageError } from "../model/errors.js";
 import type { Problem } from "../model/history.js";
 import type { Learned } from "../model/learned.js";
 import type { Plan } from "../model/plan.js";
-import type { Subject } from "../model/report.js";
+import type { LockIdentity } from "../model/report.js";
 import type { ClientProgram, LockProgram } from "../sandbox/connect-lock.js";
 
 /** A lock, ready to run. */
-export interface LoadedLock extends Subject {
+export interface LoadedLock extends LockIdentity {
   program: ClientProgram;
   /** At each TTL at which it has been learned. Its histories get what fits their plan. */
   learned?: Learned[] | undefined;
@@ -20,6 +20,11 @@ export const isSimulable = (program: ClientProgram): program is LockProgram & { 
 export const unsupportedByClient = ({ program }: LoadedLock, { faults }: Pick<Plan, "faults">): string | undefined =>
   "command" in program && faults.some(({ kind }) => kind === "client-clock-jump") ? program.fixedClock : undefined;
 
-export function refuseBrokenLock(name: string, problem: Problem | undefined): void {
-  if (problem?.kind === "lock-file") throw new UsageError(`${name}: ${problem.message}`);
+/** Gives the trial back, unless it shows that the lock file is the user's to mend. */
+export function refuseBrokenLock<Trial extends { problem?: Problem | undefined }>(
+  lock: LoadedLock,
+  trial: Trial,
+): Trial {
+  if (trial.problem?.kind === "lock-file") throw new UsageError(`${lock.declaration.name}: ${trial.problem.message}`);
+  return trial;
 }

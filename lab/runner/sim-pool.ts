@@ -5,10 +5,10 @@ import { UsageError } from "../model/errors.js";
 import type { LockProgram } from "../sandbox/connect-lock.js";
 import { packagePath } from "../system/paths.js";
 import { giveUpWords, SILENCE_LIMITS, type SilenceLimits, spinWords, watchSilence } from "../system/silence.js";
-import type { Jobs, Request, Response } from "./sim-worker.js";
+import type { SimJobs, SimRequest, SimResponse } from "./sim-worker.js";
 
-type ArgumentsOf<Job extends keyof Jobs> =
-  Parameters<Jobs[Job]> extends [unknown, unknown, ...infer Rest] ? Rest : never;
+type ArgumentsOf<Job extends keyof SimJobs> =
+  Parameters<SimJobs[Job]> extends [unknown, unknown, ...infer Rest] ? Rest : never;
 
 /** All of a trial's objects die young, whatever V8 guesses from one trial, and every core has a worker of its own. */
 const GC_FLAGS = [
@@ -25,7 +25,7 @@ const COMPILER_FLAGS = ["--max-inlined-bytecode-size-cumulative=300"];
 export class WorkerLost extends Error {}
 
 /** A process, and not a thread: it patches its globals, its output must not reach ours, and a spin must be killable. */
-class Worker {
+class SimWorker {
   alive = true;
   private readonly child: ChildProcess;
   private readonly known = new Set<number>();
@@ -41,7 +41,7 @@ class Worker {
     this.child.stderr?.on("data", (chunk) => {
       this.stderr = (this.stderr + chunk).slice(-500);
     });
-    this.child.on("message", (response: Response) => {
+    this.child.on("message", (response: SimResponse) => {
       this.heartbeats++;
       if (response !== "alive") this.job?.resolve(response.result);
     });
@@ -53,7 +53,7 @@ class Worker {
     });
   }
 
-  async ask(request: Request, limits: SilenceLimits): Promise<unknown> {
+  async ask(request: SimRequest, limits: SilenceLimits): Promise<unknown> {
     const stopWatching = watchSilence(
       {
         pid: this.child.pid,
@@ -85,7 +85,7 @@ class Worker {
 
 /** Simulator processes, started as they are needed. */
 export class SimPool {
-  private readonly workers: Worker[] = [new Worker()];
+  private readonly workers: SimWorker[] = [new SimWorker()];
   private readonly idle = [...this.workers];
   private readonly programIds = new Map<LockProgram, number>();
   private readonly limit: LimitFunction;
@@ -108,11 +108,11 @@ export class SimPool {
     if (!this.closed && this.started < this.size) this.idle.unshift(this.startWorker());
   }
 
-  ask<Job extends keyof Jobs>(
+  ask<Job extends keyof SimJobs>(
     job: Job,
     program: LockProgram,
     ...args: ArgumentsOf<Job>
-  ): Promise<Awaited<ReturnType<Jobs[Job]>>> {
+  ): Promise<Awaited<ReturnType<SimJobs[Job]>>> {
     const programId = this.programIds.get(program) ?? this.programIds.size;
     this.programIds.set(program, programId);
     const answer = this.limit(async () => {
@@ -122,7 +122,7 @@ export class SimPool {
       this.idle.push(worker);
       return result;
     });
-    return answer as Promise<Awaited<ReturnType<Jobs[Job]>>>;
+    return answer as Promise<Awaited<ReturnType<SimJobs[Job]>>>;
   }
 
   close(): void {
@@ -131,13 +131,13 @@ export class SimPool {
     for (const worker of this.workers) worker.lose(new WorkerLost("The lab was closed."));
   }
 
-  private takeWorker(): Worker {
+  private takeWorker(): SimWorker {
     const rested = this.idle.pop();
     return rested?.alive ? rested : this.startWorker();
   }
 
-  private startWorker(): Worker {
-    const worker = new Worker();
+  private startWorker(): SimWorker {
+    const worker = new SimWorker();
     this.workers.push(worker);
     return worker;
   }

@@ -4,7 +4,7 @@ import { type Learned, learnedAt } from "../model/learned.js";
 import type { Plan } from "../model/plan.js";
 import type { LockProgram } from "../sandbox/connect-lock.js";
 import type { Guarantees } from "../trial/trial.js";
-import { summarise, type TrialSummary } from "./summary.js";
+import { summaryOf, type TrialSummary } from "./summary.js";
 
 const HEARTBEAT_MS = 250;
 
@@ -18,7 +18,7 @@ const jobs = {
   inspect: (simulator: Simulator, program: LockProgram, plan: Plan) => simulator.inspect(program, plan),
   run: (simulator: Simulator, program: LockProgram, plan: Plan, learned?: Learned[]) =>
     simulator.run(program, plan, learnedAt(learned, plan.ttlMs)),
-  async survey(
+  async summarise(
     simulator: Simulator,
     program: LockProgram,
     plans: Plan[],
@@ -27,7 +27,7 @@ const jobs = {
   ): Promise<TrialSummary[]> {
     const summaries: TrialSummary[] = [];
     for (const plan of plans) {
-      const summary = summarise(await simulator.run(program, plan, learnedAt(learned, plan.ttlMs)), lock);
+      const summary = summaryOf(await simulator.run(program, plan, learnedAt(learned, plan.ttlMs)), lock);
       summaries.push(summary);
       if (summary.problem) break;
     }
@@ -35,21 +35,21 @@ const jobs = {
   },
 };
 
-export type Jobs = typeof jobs;
+export type SimJobs = typeof jobs;
 
-export interface Request {
-  job: keyof Jobs;
+export interface SimRequest {
+  job: keyof SimJobs;
   programId: number;
   /** Sent to each worker once. */
   program?: LockProgram | undefined;
   args: unknown[];
 }
 
-export type Response = "alive" | { result: unknown };
+export type SimResponse = "alive" | { result: unknown };
 
-const respond = (response: Response): void => void process.send?.(response);
+const respond = (response: SimResponse): void => void process.send?.(response);
 
-process.on("message", async ({ job, programId, program, args }: Request) => {
+process.on("message", async ({ job, programId, program, args }: SimRequest) => {
   if (program) programs.set(programId, program);
   respond({ result: await Reflect.apply(jobs[job], undefined, [await starting, programs.get(programId), ...args]) });
 });

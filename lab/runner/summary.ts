@@ -20,7 +20,7 @@ export interface TrialSummary {
   history?: History | undefined;
 }
 
-export function summarise(history: History, lock: Guarantees): TrialSummary {
+export function summaryOf(history: History, lock: Guarantees): TrialSummary {
   const { kinds, trial, unsettled } = judge(history, lock);
   const isKept = history.engine !== "sim" && kinds.length > 0;
   const [errors, stalledMs] = [calmErrorsIn(trial), worstStallMs(trial)];

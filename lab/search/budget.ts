@@ -1,17 +1,12 @@
+import type { EventEmitter } from "node:events";
 import type { Result } from "../model/report.js";
 import type { Shard } from "../model/shard.js";
 
-/** Told what share of a long job is done, from 0 to 1. */
-export type Progress = (share: number) => void;
-
-/** Follows a long job, to report on it before its end. */
-export interface Watch<State> {
-  /** Once this is aborted, the job starts nothing more and rejects. */
-  signal: AbortSignal;
-  /** The job says how to get what it has so far, and again whenever that changes. */
-  follow(soFar: () => Promise<State>): void;
-  /** In a soak: told whenever there is a new finding to save. */
-  found?: (() => void) | undefined;
+export interface ProgressEvents {
+  /** What share of one stage of the work is done, from 0 to 1. */
+  progress: [stage: string, share: number];
+  /** What is on disk is out of date: the work has begun, or has a new finding. */
+  news: [];
 }
 
 /** How much to run. With neither `trials` nor `timeMs`, each command has a fixed amount of its own. */
@@ -19,9 +14,18 @@ export interface Budget {
   seed: number;
   trials?: number | undefined;
   timeMs?: number | undefined;
-  progress?: Progress | undefined;
   shard?: Shard | undefined;
-  watch?: Watch<Result[]> | undefined;
   /** A search ends with the batch that shows a bug, and then leaves the limits out. */
   untilBug?: boolean | undefined;
+  /** A soak is saved as it goes, so it shrinks each new kind of finding at once. */
+  isSoak?: boolean | undefined;
+  /** Once this is aborted, the work starts nothing more and rejects. */
+  signal?: AbortSignal | undefined;
+  events?: EventEmitter<ProgressEvents> | undefined;
+}
+
+/** Many trials that make up some results, which can be asked for before the end too. */
+export interface TrialSeries {
+  run(): Promise<Result[]>;
+  soFar?(): Promise<Result[]>;
 }

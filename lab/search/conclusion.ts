@@ -1,8 +1,7 @@
-import { CHECKS, type FindingKind, kindKey } from "../model/finding.js";
+import { CHECKS, type FindingKind, isOfKind } from "../model/finding.js";
 import type { Acceptance } from "../model/lock.js";
-import type { Result } from "../model/report.js";
+import type { Evidence, Result } from "../model/report.js";
 import { accepts } from "../model/verdict.js";
-import type { Evidence } from "./result.js";
 import { planSize } from "./shrink.js";
 
 /** Bugs before limits, and the simplest story first. */
@@ -13,7 +12,7 @@ export const byImportance = (first: Evidence, second: Evidence): number =>
   CHECKS.indexOf(first.check) - CHECKS.indexOf(second.check);
 
 export function doubtAboutLost(seen: readonly FindingKind[], findings: readonly Evidence[]): string | undefined {
-  const lost = seen.find((kind) => !findings.some((finding) => kindKey(finding) === kindKey(kind)));
+  const lost = seen.find((kind) => !findings.some(isOfKind(kind)));
   return lost && `A ${lost.check} (${lost.cause}) was seen, and not again when its plan was replayed.`;
 }
 

@@ -1,12 +1,12 @@
-import { judge } from "../judge/judge.js";
-import type { LockUnderTest } from "../learn/lock-under-test.js";
-import { type FindingKind, kindKey } from "../model/finding.js";
+import { isOfKind } from "../model/finding.js";
 import type { History } from "../model/history.js";
+import { range } from "../model/numbers.js";
 import type { Plan } from "../model/plan.js";
+import type { Evidence } from "../model/report.js";
 import { RealShrinker } from "./real-shrink.js";
-import type { Evidence } from "./result.js";
+import type { Reruns } from "./reruns.js";
 import { shrink, simplerPlans } from "./shrink.js";
-import type { Group } from "./tally.js";
+import type { FindingGroup } from "./tally.js";
 
 /** A plan that shows its finding on this many other seeds does not owe it to luck, and so replays on real servers. */
 const OTHER_SEEDS = 3;
@@ -14,27 +14,6 @@ const OTHER_SEEDS = 3;
 const SEED_CHOICES = 6;
 
 const reseeded = (plan: Plan, by: number): Plan => ({ ...plan, seed: plan.seed + by * 1_000_003 });
-
-const isOf =
-  (kind: FindingKind) =>
-  (found: FindingKind): boolean =>
-    kindKey(found) === kindKey(kind);
-
-/** Asks plans whether they show one kind of finding. */
-class Witness {
-  constructor(
-    private readonly kind: FindingKind,
-    private readonly tested: LockUnderTest,
-  ) {}
-
-  readonly shows = async (plan: Plan): Promise<boolean> =>
-    (await this.tested.runner.survey(this.tested.lock, [plan])).some(({ kinds }) => kinds.some(isOf(this.kind)));
-
-  readonly showsReliably = async (plan: Plan): Promise<boolean> => {
-    for (let other = 0; other <= OTHER_SEEDS; other++) if (!(await this.shows(reseeded(plan, other)))) return false;
-    return true;
-  };
-}
 
 async function firstThat<Item>(
   items: Iterable<Item>,
@@ -45,26 +24,25 @@ async function firstThat<Item>(
 }
 
 /** Minimal on its own seed, and if possible not dependent on it. */
-async function minimalPlan(plans: Group["plans"], witness: Witness): Promise<Plan> {
-  const reliable = await firstThat(plans, witness.showsReliably);
-  if (!reliable) return shrink(plans[0], witness.shows);
-  const small = await shrink(reliable, witness.showsReliably);
+async function minimalPlan({ kind, plans }: FindingGroup, reruns: Reruns): Promise<Plan> {
+  const shows = async (plan: Plan): Promise<boolean> => (await reruns.kindsIn(plan)).some(isOfKind(kind));
+  const showsReliably = async (plan: Plan): Promise<boolean> => {
+    for (let other = 0; other <= OTHER_SEEDS; other++) if (!(await shows(reseeded(plan, other)))) return false;
+    return true;
+  };
+  const reliable = await firstThat(plans, showsReliably);
+  if (!reliable) return shrink(plans[0], shows);
+  const small = await shrink(reliable, showsReliably);
   const isMinimal = async (plan: Plan): Promise<boolean> =>
-    (await firstThat(simplerPlans(plan), witness.shows)) === undefined && witness.shows(plan);
-  const seeded = Array.from({ length: SEED_CHOICES }, (_, other) => reseeded(small, other));
-  return (await firstThat(seeded, isMinimal)) ?? shrink(small, witness.shows);
+    (await firstThat(simplerPlans(plan), shows)) === undefined && shows(plan);
+  const seeded = range(SEED_CHOICES).map((other) => reseeded(small, other));
+  return (await firstThat(seeded, isMinimal)) ?? shrink(small, shows);
 }
 
 /** Each group's finding as its shrunk plan shows it, unless a simulated one never shows again. */
-export function evidenceFor(groups: Group[], tested: LockUnderTest): Promise<(Evidence | undefined)[]> {
-  const { runner, lock } = tested;
-  const real = new RealShrinker(tested);
-  const smallest = async ({ kind, plans, shown }: Group): Promise<History> =>
-    shown ? real.smallest(kind, shown) : runner.run(lock, await minimalPlan(plans, new Witness(kind, tested)));
-  const evidenceOf = async (group: Group): Promise<Evidence | undefined> => {
-    const history = await smallest(group);
-    const finding = judge(history, lock.declaration).findings().find(isOf(group.kind));
-    return finding && { ...finding, history, occurrences: group.occurrences };
-  };
-  return Promise.all(groups.map(evidenceOf));
+export function evidenceFor(groups: FindingGroup[], reruns: Reruns): Promise<(Evidence | undefined)[]> {
+  const real = new RealShrinker(reruns);
+  const smallest = async (group: FindingGroup): Promise<History> =>
+    group.shown ? real.smallest(group.kind, group.shown) : reruns.run(await minimalPlan(group, reruns));
+  return Promise.all(groups.map(async (group) => reruns.evidenceIn(await smallest(group), group.kind)));
 }

@@ -3,27 +3,29 @@ import type { LockUnderTest } from "../learn/lock-under-test.js";
 import type { Fault } from "../model/faults.js";
 import { type CheckName, kindKey } from "../model/finding.js";
 import type { History } from "../model/history.js";
+import { range } from "../model/numbers.js";
 import { clientName, type Plan } from "../model/plan.js";
 import { planBase, ttlOf } from "../model/profile.js";
-import type { Margin, Result } from "../model/report.js";
+import type { Evidence, Margin, Result } from "../model/report.js";
 import type { ScenarioPlan } from "../model/scenario.js";
 import { unsupportedOnService } from "../model/service.js";
 import type { Trigger } from "../model/trigger.js";
 import * as verbs from "../model/verbs.js";
 import { unsupportedByClient } from "../runner/loaded-lock.js";
+import { whyCannotRun } from "../runner/runner.js";
 import type { Budget } from "./budget.js";
-import { type Evidence, resultOf } from "./result.js";
+import { resultOf } from "./result.js";
 
 const { after, afterCommand, at, beforeCommand, client } = verbs;
 
 /** In TTLs. A bigger fault does not always break what a smaller one does, so these are tried in turn. */
-const LADDER = [0.125, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3];
+const SIZES = [0.125, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3];
 
 /** For one kind of fault, the ways to land one of a given size on A. */
-type Attack = (ms: number) => Pick<ScenarioPlan, "faults" | "replicas">[];
+type FaultsOfSize = (ms: number) => Pick<ScenarioPlan, "faults" | "replicas">[];
 
 /** `worst` are the moments of the work at which a fault does the most harm. */
-function attacksOn({ profile }: LockUnderTest, holdMs: number, worst: Trigger[]): Record<string, Attack> {
+function faultsOn({ profile }: LockUnderTest, holdMs: number, worst: Trigger[]): Record<string, FaultsOfSize> {
   const ttl = ttlOf(profile);
   const each = (...faults: Fault[]): { faults: Fault[] }[] => faults.map((fault) => ({ faults: [fault] }));
   const lastOfAcquire = { nth: Math.max(1, profile.acquireCommands) };
@@ -90,18 +92,18 @@ export async function measureMargins(tested: LockUnderTest, holdMs: number, budg
   };
 
   /** The rivals come at each of the worst moments, so that the result depends little on how the lock spaces its retries. */
-  const plansFor = (attack: Attack, ms: number): Plan[] => {
+  const plansFor = (faultsOf: FaultsOfSize, ms: number): Plan[] => {
     const justBefore = (endMs: number): number => Math.max(1, endMs - ttl(0.002));
     const afterAsking = [ttl(0.02), justBefore(ms + holdMs), justBefore(holdMs)].map((plusMs) =>
       afterCommand("A", { plusMs, orAtMs: plusMs }),
     );
     const afterStrike = ({ kind }: Fault): Trigger[] =>
       [1, justBefore(ms)].map((plusMs) => verbs.afterFault(kind, { plusMs }));
-    return attack(ms).flatMap((faults) =>
+    return faultsOf(ms).flatMap((faults) =>
       [...afterAsking, ...faults.faults.slice(-1).flatMap(afterStrike)].flatMap((start) =>
-        Array.from({ length: budget.trials ?? 1 }, (_, round): Plan => {
+        range(budget.trials ?? 1).map((round): Plan => {
           const rival = { start, holdMs: ttl(0.5), persistMs: ttl(5), late: faults.replicas };
-          const rivals = Array.from({ length: profile.permits }, (_, index) => client(clientName(index + 1), rival));
+          const rivals = range(profile.permits).map((index) => client(clientName(index + 1), rival));
           return {
             ...planBase(profile, budget.seed + round),
             clients: [client("A", { holdMs }), ...rivals],
@@ -112,23 +114,23 @@ export async function measureMargins(tested: LockUnderTest, holdMs: number, budg
     );
   };
 
-  const breaking = async (attack: Attack, ms: number, check: CheckName): Promise<Plan | undefined> => {
-    const plans = plansFor(attack, ms);
-    doubt ??= plans.map(runner.cannotRun).find(Boolean);
+  const breaking = async (faultsOf: FaultsOfSize, ms: number, check: CheckName): Promise<Plan | undefined> => {
+    const plans = plansFor(faultsOf, ms);
+    doubt ??= plans.map((plan) => whyCannotRun(tested, plan)).find(Boolean);
     if (performance.now() > deadline) doubt ??= "The time ran out before every margin was measured.";
     if (doubt) return undefined;
-    const summaries = await runner.survey(lock, plans);
+    const summaries = await runner.summarise(lock, plans);
     trials += summaries.length;
     doubt ??= summaries.find(({ problem }) => problem)?.problem?.message;
     return plans.find((_, index) => summaries[index]?.kinds.some((kind) => kind.check === check));
   };
 
-  const smallest = async (attack: Attack, check: CheckName): Promise<number | null> => {
+  const smallest = async (faultsOf: FaultsOfSize, check: CheckName): Promise<number | null> => {
     let [safe, broken] = [0, 0];
     let plan: Plan | undefined;
-    for (const size of LADDER) {
+    for (const size of SIZES) {
       [safe, broken] = [broken, ttl(size)];
-      plan = await breaking(attack, broken, check);
+      plan = await breaking(faultsOf, broken, check);
       if (plan) break;
     }
     if (!plan) return null;
@@ -140,7 +142,7 @@ export async function measureMargins(tested: LockUnderTest, holdMs: number, budg
     }
     while (broken - safe > Math.max(1, broken / 200)) {
       const middle = Math.round((safe + broken) / 2);
-      if (await breaking(attack, middle, check)) broken = middle;
+      if (await breaking(faultsOf, middle, check)) broken = middle;
       else safe = middle;
     }
     return broken;
@@ -148,15 +150,15 @@ export async function measureMargins(tested: LockUnderTest, holdMs: number, budg
 
   const alone = { ...planBase(profile, budget.seed), clients: [client("A", { holdMs })], faults: [] };
   const worst = doubt ? [] : worstMoments(await run(alone), holdMs);
-  const attacks = Object.entries(attacksOn(tested, holdMs, worst)).filter(([, attack]) =>
-    attack(1).every((faults) => !unsupportedOnService(profile.service, faults) && !unsupportedByClient(lock, faults)),
+  const kinds = Object.entries(faultsOn(tested, holdMs, worst)).filter(([, faultsOf]) =>
+    faultsOf(1).every((faults) => !unsupportedOnService(profile.service, faults) && !unsupportedByClient(lock, faults)),
   );
   const margins: Margin[] = [];
-  for (const [fault, attack] of attacks) {
-    const overlapMs = await smallest(attack, "overlap");
-    const lostUpdateMs = overlapMs === null ? null : await smallest(attack, "lost-update");
-    if (!doubt) margins.push({ fault, overlapMs, lostUpdateMs, triedUpToMs: ttl(LADDER.at(-1) ?? 0) });
-    budget.progress?.(margins.length / attacks.length);
+  for (const [fault, faultsOf] of kinds) {
+    const overlapMs = await smallest(faultsOf, "overlap");
+    const lostUpdateMs = overlapMs === null ? null : await smallest(faultsOf, "lost-update");
+    if (!doubt) margins.push({ fault, overlapMs, lostUpdateMs, triedUpToMs: ttl(SIZES.at(-1) ?? 0) });
+    budget.events?.emit("progress", "measuring", margins.length / kinds.length);
   }
   return { ...resultOf(tested, { scenario: null, trials, findings: [...findings.values()], doubt }), margins, holdMs };
 }

@@ -1,11 +1,11 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import pTimeout from "p-timeout";
 import { judge } from "../judge/judge.js";
-import type { LockUnderTest } from "../learn/lock-under-test.js";
-import { type CheckName, type FindingKind, kindKey } from "../model/finding.js";
+import { type CheckName, type FindingKind, isOfKind } from "../model/finding.js";
 import type { History } from "../model/history.js";
 import { sum } from "../model/numbers.js";
 import type { Plan } from "../model/plan.js";
+import type { Reruns } from "./reruns.js";
 import { simplerPlans } from "./shrink.js";
 
 /** A real trial takes seconds, so a search's findings share this much time to get smaller. */
@@ -27,10 +27,10 @@ export class RealShrinker {
   private readonly endsAt: number;
 
   constructor(
-    private readonly tested: LockUnderTest,
+    private readonly reruns: Reruns,
     timeMs = REAL_SHRINKING_MS,
   ) {
-    this.running = pLimit(tested.runner.parallelism);
+    this.running = pLimit(reruns.tested.runner.parallelism);
     this.endsAt = performance.now() + timeMs;
   }
 
@@ -47,8 +47,8 @@ export class RealShrinker {
     const candidates = [...simplerPlans(plan)].filter((candidate) => mayShow(kind, candidate, plan));
     const tries = candidates.map(async (candidate) => {
       const history = await this.run(candidate, () => isOpen);
-      const kinds = history ? judge(history, this.tested.lock.declaration).kinds : [];
-      return kinds.map(kindKey).includes(kindKey(kind)) ? history : Promise.reject();
+      const kinds = history ? judge(history, this.reruns.tested.lock.declaration).kinds : [];
+      return kinds.some(isOfKind(kind)) ? history : Promise.reject();
     });
     // An error is no counterexample, and neither is a trial that ends too late.
     const first = Promise.any(tries);
@@ -63,8 +63,7 @@ export class RealShrinker {
     const key = JSON.stringify(plan);
     const wanted: (() => boolean)[] = [];
     const start = (): Promise<History> | undefined => {
-      if (performance.now() < this.endsAt && wanted.some((is) => is()))
-        return this.tested.runner.run(this.tested.lock, plan);
+      if (performance.now() < this.endsAt && wanted.some((is) => is())) return this.reruns.run(plan);
       this.trials.delete(key);
       return undefined;
     };

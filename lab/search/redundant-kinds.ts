@@ -1,18 +1,18 @@
-import type { LockUnderTest } from "../learn/lock-under-test.js";
 import { isDesignFault } from "../model/fault-kinds.js";
 import type { Acceptance } from "../model/lock.js";
 import type { Sighting } from "../model/shard.js";
 import { isUnacceptedBug } from "../model/verdict.js";
-import type { Group } from "./tally.js";
+import type { Reruns } from "./reruns.js";
+import type { FindingGroup } from "./tally.js";
 
 /** Whether a limit's best plan shows the same check as a bug once its design fault is taken out. */
 export async function hidesBug(
-  { kind: { check, blame, cause }, plans: [plan] }: Group,
-  { runner, lock }: LockUnderTest,
+  { kind: { check, blame, cause }, plans: [plan] }: FindingGroup,
+  reruns: Reruns,
 ): Promise<boolean> {
   if (blame === "bug" || !isDesignFault(cause)) return false;
-  const summaries = await runner.survey(lock, [{ ...plan, faults: plan.faults.filter(({ kind }) => kind !== cause) }]);
-  return summaries.some(({ kinds }) => kinds.some((kind) => kind.check === check && kind.blame === "bug"));
+  const kinds = await reruns.kindsIn({ ...plan, faults: plan.faults.filter(({ kind }) => kind !== cause) });
+  return kinds.some((kind) => kind.check === check && kind.blame === "bug");
 }
 
 /** A bug also shows where the rules cannot blame it: after a design fault, or on a holder with no claim. That is no limit. */

@@ -1,16 +1,12 @@
 import { unlessBlamed } from "../judge/doubts.js";
 import { withoutDelaysDoing } from "../judge/shortened-delay.js";
 import type { LockUnderTest } from "../learn/lock-under-test.js";
-import type { Finding } from "../model/finding.js";
-import type { History } from "../model/history.js";
 import { factsOf, learnedAt, learnedWords } from "../model/learned.js";
 import type { Profile } from "../model/profile.js";
 import { YOUR_COMMAND } from "../model/replay-command.js";
-import type { Result } from "../model/report.js";
+import type { Evidence, Result } from "../model/report.js";
 import { accepts, fewErrors, verdictOf } from "../model/verdict.js";
-import type { Runner } from "../runner/lab.js";
-
-export type Evidence = Finding & { history: History; occurrences?: number };
+import type { Runner } from "../runner/runner.js";
 
 interface Observed {
   scenario: string | null;

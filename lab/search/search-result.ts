@@ -1,18 +1,20 @@
 import type { LockUnderTest } from "../learn/lock-under-test.js";
-import type { Result } from "../model/report.js";
+import type { Evidence, Result } from "../model/report.js";
 import type { Sighting } from "../model/shard.js";
 import { count } from "../model/words.js";
 import type { Budget } from "./budget.js";
 import { byImportance, doubtAboutLost, unusedOf } from "./conclusion.js";
 import { hidesBug, withoutRedundantKinds } from "./redundant-kinds.js";
-import { type Evidence, resultOf } from "./result.js";
+import type { Reruns } from "./reruns.js";
+import { resultOf } from "./result.js";
 import type { ShrunkFindings } from "./shrunk-findings.js";
-import type { Group, Tally } from "./tally.js";
+import type { FindingGroup, Tally } from "./tally.js";
 
 export interface SearchState {
   tested: LockUnderTest;
   budget: Budget;
   tally: Tally;
+  reruns: Reruns;
   shrunk: ShrunkFindings;
 }
 
@@ -38,9 +40,9 @@ export async function resultSoFar(state: SearchState, total: number): Promise<Re
 }
 
 async function resultWith(
-  { tested, budget, tally }: SearchState,
+  { tested, budget, tally, reruns }: SearchState,
   mayRunTrials: boolean,
-  evidenceOf: (groups: Group[]) => Promise<(Evidence | undefined)[]>,
+  evidenceOf: (groups: FindingGroup[]) => Promise<(Evidence | undefined)[]>,
   unfinished?: string,
 ): Promise<Result> {
   // Copied at once, since the search may be going on.
@@ -49,22 +51,22 @@ async function resultWith(
   // The limits of a lock whose commands fail are not told, and so not worth shrinking.
   const showsLimits = hasBug ? !budget.untilBug : broken === undefined || budget.shard !== undefined;
   const groups = [...tally.groups.values()]
-    .map((group): Group => ({ ...group, plans: [...group.plans] }))
+    .map((group): FindingGroup => ({ ...group, plans: [...group.plans] }))
     .filter(({ kind }) => showsLimits || kind.blame === "bug");
   // Another shard may have the bug.
   const asks = mayRunTrials && (hasBug || budget.shard !== undefined);
   const seen = await Promise.all(
-    groups.map(async (group): Promise<Sighting & { group: Group }> => {
+    groups.map(async (group): Promise<Sighting & { group: FindingGroup }> => {
       const { kind, occurrences, rank } = group;
       const { check, blame, cause } = kind;
-      return { check, blame, cause, occurrences, rank, hidesBug: asks && (await hidesBug(group, tested)), group };
+      return { check, blame, cause, occurrences, rank, hidesBug: asks && (await hidesBug(group, reruns)), group };
     }),
   );
   const wanted = withoutRedundantKinds(seen, tested.lock.declaration.accept);
   const shown = await evidenceOf(wanted.map(({ group }) => group));
   const findings = wanted.flatMap(({ occurrences }, index) => (shown[index] ? [{ ...shown[index], occurrences }] : []));
   findings.sort(byImportance);
-  const doubt = tally.problem ?? doubtAboutLost(wanted, findings) ?? unfinished ?? unsettled;
+  const doubt = tally.problem ?? reruns.failure ?? doubtAboutLost(wanted, findings) ?? unfinished ?? unsettled;
   return {
     ...resultOf(tested, { scenario: null, trials, findings, doubt, errors, broken }),
     coverage,

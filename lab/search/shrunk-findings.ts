@@ -1,9 +1,8 @@
-import { judge } from "../judge/judge.js";
-import type { LockUnderTest } from "../learn/lock-under-test.js";
 import { type FindingKind, kindKey } from "../model/finding.js";
+import type { Evidence } from "../model/report.js";
 import { evidenceFor } from "./evidence.js";
-import type { Evidence } from "./result.js";
-import type { Group } from "./tally.js";
+import type { Reruns } from "./reruns.js";
+import type { FindingGroup } from "./tally.js";
 
 /** The evidence of each kind of finding, kept so that a search that stops early still has it. */
 export class ShrunkFindings {
@@ -11,35 +10,31 @@ export class ShrunkFindings {
   readonly canRepeat: boolean;
   private readonly shrunk = new Map<string, Evidence>();
 
-  constructor(private readonly tested: LockUnderTest) {
-    this.canRepeat = tested.runner.engine === "sim";
+  constructor(private readonly reruns: Reruns) {
+    this.canRepeat = reruns.tested.runner.engine === "sim";
   }
 
   isShrunk(kind: FindingKind): boolean {
     return this.shrunk.has(kindKey(kind));
   }
 
-  async shrink(groups: Group[]): Promise<void> {
-    for (const evidence of await evidenceFor(groups, this.tested))
+  async shrink(groups: FindingGroup[]): Promise<void> {
+    for (const evidence of await evidenceFor(groups, this.reruns))
       if (evidence) this.shrunk.set(kindKey(evidence), evidence);
   }
 
   /** The simulator starts afresh from the whole search's best plans, so that nothing depends on what was shrunk early. */
-  async final(groups: Group[]): Promise<(Evidence | undefined)[]> {
+  async final(groups: FindingGroup[]): Promise<(Evidence | undefined)[]> {
     await this.shrink(groups.filter(({ kind }) => this.canRepeat || !this.isShrunk(kind)));
     return groups.map(({ kind }) => this.shrunk.get(kindKey(kind)));
   }
 
   /** The best that there is without waiting for a real trial. */
-  atHand(groups: readonly Group[]): Promise<(Evidence | undefined)[]> {
+  atHand(groups: readonly FindingGroup[]): Promise<(Evidence | undefined)[]> {
     return Promise.all(groups.map((group) => this.shrunk.get(kindKey(group.kind)) ?? this.unshrunk(group)));
   }
 
-  private async unshrunk({ kind, plans: [plan], shown }: Group): Promise<Evidence | undefined> {
-    const { runner, lock } = this.tested;
-    const history = shown ?? (await runner.run(lock, plan));
-    const findings = judge(history, lock.declaration).findings();
-    const finding = findings.find((found) => kindKey(found) === kindKey(kind));
-    return finding && { ...finding, history };
+  private async unshrunk({ kind, plans: [plan], shown }: FindingGroup): Promise<Evidence | undefined> {
+    return this.reruns.evidenceIn(shown ?? (await this.reruns.run(plan)), kind);
   }
 }

@@ -13,7 +13,8 @@ const PLANS_KEPT = 12;
 
 const workMs = ({ clients }: Plan): number => sum(clients.flatMap(({ tasks }) => tasks.map(({ holdMs }) => holdMs)));
 
-export interface Group {
+/** One kind of finding, and the trials that showed it. */
+export interface FindingGroup {
   kind: FindingKind;
   /** The best few plans that showed it, the best first. */
   plans: [Plan, ...Plan[]];
@@ -26,7 +27,7 @@ export interface Group {
 
 /** What a search has covered and found so far. The sweep's trials come first. */
 export class Tally {
-  readonly groups = new Map<string, Group>();
+  readonly groups = new Map<string, FindingGroup>();
   readonly coverage: Coverage;
   trials = 0;
   problem: string | undefined;

@@ -1,6 +1,6 @@
-import { SUITE_TTL_MS } from "../../lab/commands/commands.js";
 import { setupFor } from "../../lab/commands/on-locks.js";
 import type { Options } from "../../lab/commands/options.js";
+import { SUITE_TTL_MS } from "../../lab/commands/options.js";
 import type { LockUnderTest } from "../../lab/learn/lock-under-test.js";
 import { prepareLock } from "../../lab/learn/lock-under-test.js";
 import type { Lab } from "../../lab/runner/lab.js";

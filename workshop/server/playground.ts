@@ -1,6 +1,5 @@
-import { SUITE_TTL_MS } from "../../lab/commands/commands.js";
-import { DEFAULT_SEED } from "../../lab/commands/options.js";
-import { fitted, type Staged, stage, whyNotOn } from "../../lab/commands/scenario-plans.js";
+import { DEFAULT_SEED, SUITE_TTL_MS } from "../../lab/commands/options.js";
+import { fittedPlan, type PlanOrReason, scenarioPlan, whyNotOn } from "../../lab/commands/scenario-plans.js";
 import type { LockUnderTest } from "../../lab/learn/lock-under-test.js";
 import { loadReferenceLocks, loadReferenceScenarios } from "../../lab/loading/catalogue.js";
 import { deploymentOf } from "../../lab/model/deployment.js";
@@ -8,6 +7,7 @@ import { UsageError } from "../../lab/model/errors.js";
 import { isFor, type Scenario } from "../../lab/model/scenario.js";
 import type { Lab } from "../../lab/runner/lab.js";
 import type { LoadedLock } from "../../lab/runner/loaded-lock.js";
+import { whyCannotRun } from "../../lab/runner/runner.js";
 import type { RunAnswer, RunRequest } from "../protocol.js";
 import { prepareOnSimulator } from "./on-simulator.js";
 import { runOf } from "./run-of.js";
@@ -41,7 +41,7 @@ export class Playground {
     const staged = this.planFor(request, tested);
     if ("notApplicable" in staged) return staged;
     const plan = { ...staged, ...(request.heed !== undefined && { heed: request.heed }) };
-    const notApplicable = whyNotOn(deploymentOf(plan), tested) ?? tested.runner.cannotRun(plan);
+    const notApplicable = whyNotOn(deploymentOf(plan), tested) ?? whyCannotRun(tested, plan);
     if (notApplicable) return { notApplicable };
     return runOf(lock, await tested.runner.run(tested.lock, plan), "scenario" in request ? request.scenario : null);
   }
@@ -51,17 +51,17 @@ export class Playground {
     for (const lock of this.locks) await this.prepareLock(lock);
   }
 
-  private planFor(request: RunRequest, usual: LockUnderTest): Staged {
+  private planFor(request: RunRequest, usual: LockUnderTest): PlanOrReason {
     const { ttlMs, guard, seed } = request;
     // A reference lock's timing is all in shares of its TTL, so one profile serves every TTL.
     const tested = { ...usual, profile: { ...usual.profile, ttlMs: ttlMs ?? SUITE_TTL_MS, guard } };
     if ("scenario" in request) {
       const scenario = this.scenarios.find(({ name }) => name === request.scenario);
-      return stage(scenario ?? refuse("scenario", request.scenario), tested, seed ?? DEFAULT_SEED).plan;
+      return scenarioPlan(scenario ?? refuse("scenario", request.scenario), tested, seed ?? DEFAULT_SEED).plan;
     }
     const { plan } = request;
     const profile = { ...tested.profile, ttlMs: ttlMs ?? plan.ttlMs, deployment: deploymentOf(plan) };
-    return fitted(plan, { ...tested, profile }, seed ?? plan.seed);
+    return fittedPlan(plan, { ...tested, profile }, seed ?? plan.seed);
   }
 
   private prepareLock(lock: LoadedLock): Promise<LockUnderTest> {

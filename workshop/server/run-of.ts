@@ -1,9 +1,9 @@
 import { judge } from "../../lab/judge/judge.js";
 import { kindKey } from "../../lab/model/finding.js";
 import type { History } from "../../lab/model/history.js";
+import type { Evidence } from "../../lab/model/report.js";
 import { verdictOf } from "../../lab/model/verdict.js";
 import type { LoadedLock } from "../../lab/runner/loaded-lock.js";
-import type { Evidence } from "../../lab/search/result.js";
 import { VERSION } from "../../lab/system/version.js";
 import { costOf, damageIn, grantsIn } from "../../lab/trial/cost.js";
 import { savedPlan } from "../../reports/save.js";

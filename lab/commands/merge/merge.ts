@@ -7,11 +7,11 @@ import { kindKey } from "../../model/finding.js";
 import type { CommandResults, Result } from "../../model/report.js";
 import { cellsOf, shardWords, WHOLE } from "../../model/shard.js";
 import { shardsOfOneRun } from "./one-run.js";
-import { type Part, readParts, revive, WAY_OUT } from "./read.js";
+import { readParts, revive, type ShardPart, WAY_OUT } from "./read.js";
 import { joinSearch } from "./search.js";
 
 /** A shard's results with their places in the whole run, if they are the ones that it was dealt. */
-function resultsOf(part: Part): { result: Result; place: number }[] {
+function resultsOf(part: ShardPart): { result: Result; place: number }[] {
   const { command, shard, scenarios = [], results, unfinished, path } = part;
   if (unfinished && results.length === 0)
     throw new UsageError(`Shard ${shardWords(shard)}, ${path}, was stopped before its first trial. Run it again.`);
@@ -20,7 +20,7 @@ function resultsOf(part: Part): { result: Result; place: number }[] {
     results.map(({ scenario, lock }) => [scenario, lock]),
     cells.map(({ row, column }) => [row?.name ?? null, column.name]),
   );
-  const isWhole = ({ findings, sightings = [] }: Part["results"][number]): boolean =>
+  const isWhole = ({ findings, sightings = [] }: ShardPart["results"][number]): boolean =>
     findings.every((finding) => sightings.some((seen) => kindKey(seen) === kindKey(finding)));
   if (!isAsDealt || (command === "test" && (results.length !== 1 || !results.every(isWhole))))
     throw new UsageError(`${path} does not hold the results of shard ${shardWords(shard)}. ${WAY_OUT}`);

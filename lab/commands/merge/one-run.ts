@@ -1,10 +1,10 @@
 import { UsageError } from "../../model/errors.js";
 import { shardWords } from "../../model/shard.js";
 import { listed, shortened } from "../../model/words.js";
-import type { Part } from "./read.js";
+import type { ShardPart } from "./read.js";
 
 /** All that the shards of one run have in common, by the name that an error gives it. */
-function traitsOf({ command, seed, versions, scenarios = [], shard }: Part): Map<string, string | undefined> {
+function traitsOf({ command, seed, versions, scenarios = [], shard }: ShardPart): Map<string, string | undefined> {
   const { count, failOn, flags, digests, locks } = shard;
   const names = (items: { name: string }[]): string => items.map(({ name }) => name).join(", ");
   return new Map<string, string | undefined>([
@@ -31,7 +31,7 @@ function difference(parts: { path: string }[], name: string, values: (string | u
   );
 }
 
-function refuseOtherRun(first: Part, other: Part): void {
+function refuseOtherRun(first: ShardPart, other: ShardPart): void {
   const traits = [first, other].map(traitsOf);
   for (const name of traits.flatMap((known) => [...known.keys()])) {
     const values = traits.map((known) => known.get(name));
@@ -40,7 +40,7 @@ function refuseOtherRun(first: Part, other: Part): void {
 }
 
 /** A shard tells only of the servers that it used: it may have had other locks than the rest, or no finding to confirm. */
-function refuseOtherServers(parts: readonly Part[]): void {
+function refuseOtherServers(parts: readonly ShardPart[]): void {
   const uses = parts.flatMap(({ path, shard, results }) =>
     results.flatMap(({ lock, engine, server, findings }) => {
       const service = shard.locks.find(({ name }) => name === lock)?.service;
@@ -58,7 +58,7 @@ function refuseOtherServers(parts: readonly Part[]): void {
 }
 
 /** The parts in order, if they are every shard of one run, each once. */
-export function shardsOfOneRun(parts: readonly Part[]): [Part, ...Part[]] {
+export function shardsOfOneRun(parts: readonly ShardPart[]): [ShardPart, ...ShardPart[]] {
   const [first, ...others] = parts.toSorted((one, another) => one.shard.index - another.shard.index);
   if (!first) throw new UsageError("There is nothing to merge. Give the shards' folders.");
   for (const other of others) refuseOtherRun(first, other);

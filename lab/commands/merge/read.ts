@@ -16,7 +16,7 @@ import { decodeText } from "../../system/decode.js";
 export const WAY_OUT =
   'Give the folders that "locklab run --shard" or "locklab test --shard" saved, whole and unchanged.';
 
-export type Part = ShardReport & { path: string };
+export type ShardPart = ShardReport & { path: string };
 
 function orExplain<Value>(path: string, read: () => Value): Value {
   try {
@@ -49,11 +49,11 @@ function reportsAt(path: string): string[] {
   throw new UsageError(`There is no ${FILE_NAMES.json} in ${path} or in its folders. ${WAY_OUT}`);
 }
 
-export const readParts = (paths: readonly string[]): Part[] =>
+export const readParts = (paths: readonly string[]): ShardPart[] =>
   paths.flatMap(reportsAt).map((path) => ({ ...readJson(shardReportSchema, path, "shard's report"), path }));
 
 /** A saved result with its histories. They are looked for by name beside its report, wherever that says they were. */
-export function revive(saved: ShardReport["results"][number], declaration: Declaration, { path }: Part): Result {
+export function revive(saved: ShardReport["results"][number], declaration: Declaration, { path }: ShardPart): Result {
   const beside = (file: string): string => plainFile(join(dirname(path), win32.basename(file)));
   // Findings of one trial share its history, and so are saved with one file.
   const histories = new Map<string, History>();

@@ -1,9 +1,9 @@
 import type { FaultKind } from "../../model/fault-kinds.js";
-import { kindKey } from "../../model/finding.js";
+import { isOfKind } from "../../model/finding.js";
 import { sum } from "../../model/numbers.js";
 import type { Coverage, Result } from "../../model/report.js";
 import { byRank, type Sighting } from "../../model/shard.js";
-import { fewErrors, verdictOf } from "../../model/verdict.js";
+import { fewErrors, hasDoubt, verdictOf } from "../../model/verdict.js";
 import { byImportance, doubtAboutLost, unusedOf } from "../../search/conclusion.js";
 import { withoutRedundantKinds } from "../../search/redundant-kinds.js";
 
@@ -36,11 +36,11 @@ function joinCoverage(parts: Coverage[]): Coverage {
 function joinSightings(shards: readonly Result[]): (Sighting & { finding: Result["findings"][number] | undefined })[] {
   const all = shards
     .flatMap(({ sightings = [], findings }) =>
-      sightings.map((seen) => ({ ...seen, finding: findings.find((finding) => kindKey(finding) === kindKey(seen)) })),
+      sightings.map((seen) => ({ ...seen, finding: findings.find(isOfKind(seen)) })),
     )
     .sort(byRank);
   return all.flatMap((best) => {
-    const alike = all.filter((seen) => kindKey(seen) === kindKey(best));
+    const alike = all.filter(isOfKind(best));
     if (alike[0] !== best) return [];
     const finding = alike.find((seen) => seen.finding)?.finding;
     return [{ ...best, occurrences: sum(alike.map(({ occurrences }) => occurrences)), finding }];
@@ -55,7 +55,7 @@ export function joinSearch(shards: readonly [Result, ...Result[]], unfinished: s
   const trials = sum(shards.map((shard) => shard.trials));
   const doubt =
     unfinished ??
-    shards.find(({ verdict, reason }) => verdict !== "not-applicable" && reason !== undefined)?.reason ??
+    shards.find(hasDoubt)?.reason ??
     doubtAboutLost(wanted, findings) ??
     (trials === 0 ? "No shard ran a trial." : undefined);
   const coverages = shards.flatMap(({ coverage }) => coverage ?? []);

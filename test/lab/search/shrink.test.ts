@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
-import { TEST_TTL_MS } from "../../../lab/commands/commands.js";
-import * as testedLocks from "../../../lab/commands/on-locks.js";
-import type { LockUnderTest } from "../../../lab/learn/lock-under-test.js";
+import { TEST_TTL_MS } from "../../../lab/commands/options.js";
+import { type LockUnderTest, prepareLock } from "../../../lab/learn/lock-under-test.js";
 import { loadLock } from "../../../lab/loading/catalogue.js";
 import { kindKey } from "../../../lab/model/finding.js";
 import type { Plan } from "../../../lab/model/plan.js";
@@ -14,13 +13,13 @@ import { arbitraryPlan } from "../../../lab/workload/mutex/plans/random-plans.js
 const lab = new Lab(1);
 afterAll(() => lab.close());
 
-async function prepareLock(name: string): Promise<LockUnderTest> {
+async function learned(name: string): Promise<LockUnderTest> {
   const [runner, lock] = await Promise.all([lab.runner("sim"), loadLock(lab, name)]);
-  return testedLocks.prepareLock(lab, runner, lock, { ttlMs: TEST_TTL_MS, deployment: "standalone" });
+  return prepareLock(lab, runner, lock, { ttlMs: TEST_TTL_MS, deployment: "standalone" });
 }
 
 const kindsIn = async ({ runner, lock }: LockUnderTest, plans: Plan[]): Promise<string[]> =>
-  (await runner.survey(lock, plans)).flatMap(({ kinds }) => kinds.map(kindKey));
+  (await runner.summarise(lock, plans)).flatMap(({ kinds }) => kinds.map(kindKey));
 
 async function expectMinimal(tested: LockUnderTest, plan: Plan, kind: string): Promise<void> {
   const smaller = [
@@ -33,14 +32,14 @@ async function expectMinimal(tested: LockUnderTest, plan: Plan, kind: string): P
 
 describe.each(["naive-del", "watchdog", "test/whole/mutants/locks/validity-from-replies.ts"])("for %s", (name) => {
   it("a search reports plans from which no fault or client can be taken", async () => {
-    const tested = await prepareLock(name);
+    const tested = await learned(name);
     const { findings } = await search(tested, { seed: 42, trials: 400 });
     expect(findings.length).toBeGreaterThan(5);
     for (const finding of findings) await expectMinimal(tested, finding.history.plan, kindKey(finding));
   });
 
   it("random plans shrink until no fault or client can be taken", async () => {
-    const tested = await prepareLock(name);
+    const tested = await learned(name);
     const plans = fc.sample(arbitraryPlan(tested.profile, tested.lock.declaration, true), { seed: 7, numRuns: 60 });
     let shrunk = 0;
     for (const plan of plans) {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { untilSettled } from "../../../lab/runner/settle.js";
+import { untilSettled } from "../../../lab/runner/real-runner.js";
 import { history } from "../../support/history-builder.js";
 
 /** It renews every 250 ms, so after one error it has 500 ms to spare. */

@@ -27,5 +27,5 @@ it("finds no hang when node-redis wakes to a closed connection with a command to
     reset({ client: "A", when: after("A", "write", { plusMs: 3000 }) }),
   ];
   const plan = { seed: 1, ttlMs: 3000, waitMs: 9000, clients: [client("A", { holdMs: 150, rounds: 2 })], faults };
-  expect(await runner.survey(lock, [plan])).toEqual([{ kinds: [], fired: [0, 1] }]);
+  expect(await runner.summarise(lock, [plan])).toEqual([{ kinds: [], fired: [0, 1] }]);
 });

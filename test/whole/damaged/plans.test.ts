@@ -8,6 +8,7 @@ import { readSavedPlan } from "../../../lab/loading/saved-plan.js";
 import { savedHistorySchema } from "../../../lab/model/schemas/history.js";
 import { at, client, serverDown } from "../../../lab/model/verbs.js";
 import { Lab } from "../../../lab/runner/lab.js";
+import { whyCannotRun } from "../../../lab/runner/runner.js";
 import { scratchFolder } from "../../support/cli.js";
 import { damaged, JSON_SYNTAX, readOrRefused, runs } from "./damage.js";
 
@@ -50,7 +51,7 @@ test("a damaged plan is refused by name, or is read as written and runs to a his
       writeFileSync(path, bytes, "latin1");
       const saved = await readOrRefused(readSavedPlan(path), path);
       if (!saved) tally.refused++;
-      if (!saved || runner.cannotRun(saved.plan)) return;
+      if (!saved || whyCannotRun({ runner, lock }, saved.plan)) return;
       tally.ran++;
       expect(saved.plan).toEqual(JSON.parse(readFileSync(path, "utf8")).plan);
       const history = await runner.run(lock, saved.plan);

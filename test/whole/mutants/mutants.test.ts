@@ -1,8 +1,7 @@
 import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { afterAll, describe, expect, it } from "vitest";
-import { TEST_TTL_MS } from "../../../lab/commands/commands.js";
-import { DEFAULT_SEED } from "../../../lab/commands/options.js";
+import { DEFAULT_SEED, TEST_TTL_MS } from "../../../lab/commands/options.js";
 import type { LockUnderTest } from "../../../lab/learn/lock-under-test.js";
 import { prepareLock } from "../../../lab/learn/lock-under-test.js";
 import { withLongTtl } from "../../../lab/learn/long-ttl.js";
@@ -31,7 +30,7 @@ async function sweepShows(
 ): Promise<boolean> {
   const plans = sweepPlans(profile, lock.declaration, seed, long);
   while (plans.length > 0) {
-    const summaries = await runner.survey(lock, plans.splice(0, 8));
+    const summaries = await runner.summarise(lock, plans.splice(0, 8));
     if (summaries.some(({ kinds }) => kinds.map(kindKey).includes(wanted))) return true;
   }
   return false;

@@ -1,5 +1,4 @@
-import { TEST_TTL_MS } from "../../../lab/commands/commands.js";
-import { DEFAULT_SEED } from "../../../lab/commands/options.js";
+import { DEFAULT_SEED, TEST_TTL_MS } from "../../../lab/commands/options.js";
 import { withLongTtl } from "../../../lab/learn/long-ttl.js";
 import { loadLock } from "../../../lab/loading/catalogue.js";
 import { UsageError } from "../../../lab/model/errors.js";

@@ -1,5 +1,4 @@
-import { SUITE_TTL_MS } from "../../../lab/commands/commands.js";
-import { DEFAULT_SEED } from "../../../lab/commands/options.js";
+import { DEFAULT_SEED, SUITE_TTL_MS } from "../../../lab/commands/options.js";
 import type { Declaration } from "../../../lab/model/lock.js";
 import { planBase } from "../../../lab/model/profile.js";
 import { client } from "../../../lab/model/verbs.js";

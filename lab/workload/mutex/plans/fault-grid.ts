@@ -23,7 +23,7 @@ export function boundaries(name: string, since: Phase, commands: number): Comman
   ]);
 }
 
-/** Crosses a workload's moments with every fault that can land on each. */
+/** Crosses the moments of a call with every fault that can land on each. */
 export class FaultGrid {
   private readonly ttl: (times: number) => number;
 

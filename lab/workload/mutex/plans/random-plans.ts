@@ -39,7 +39,7 @@ interface Draw {
   offset: number;
 }
 
-/** Random plans of several faults over varied workloads. With `design`, one fault of each plan is a design fault. */
+/** Random plans of several faults on varied clients. With `design`, one fault of each plan is a design fault. */
 export function arbitraryPlan(profile: Profile, lock: Declaration, design: boolean): fc.Arbitrary<Plan> {
   const ttl = ttlOf(profile);
   const keyings: Partial<Task>[] = [

@@ -33,10 +33,10 @@ export function sweepPlans(profile: Profile, lock: Declaration, seed: number, lo
     sweep.quorum(),
     sweep.holder(),
     sweep.waiter(),
-    sweep.afterwards(),
-    sweep.lastWord(),
+    sweep.nextCall(),
+    sweep.lateLastReply(),
     sweep.takeover(),
-    sweep.extras(),
+    sweep.declaredFeatures(),
     outagePlans(profile),
     slotPlans(profile),
     consensusPlans(profile),
@@ -83,12 +83,12 @@ class Sweep {
     const buyers = range(this.lock.permits + 2).map((index) =>
       client(clientName(index), { holdMs: this.ttl(0.05), rounds: 3, persistMs: this.ttl(3) }),
     );
-    const workloads = [buyers, ...[0.2, 0.8, 1.4, LONG_HOLD_TTLS].flatMap((hold) => this.workloads(hold))];
-    return workloads.map((clients) => ({ clients, faults: [] }));
+    const contests = [buyers, ...[0.2, 0.8, 1.4, LONG_HOLD_TTLS].flatMap((hold) => this.contests(hold))];
+    return contests.map((clients) => ({ clients, faults: [] }));
   }
 
   /** What a lock declares beyond plain locking: a queue, reentry, several keys. */
-  extras(): ScenarioPlan[] {
+  declaredFeatures(): ScenarioPlan[] {
     const { fair, reentrant, multi } = this.lock;
     const holdMs = this.ttl(0.6);
     const waiting = (task?: Partial<Task>): ClientPlan[] =>
@@ -99,7 +99,7 @@ class Sweep {
     const queue = range(5).map((index) =>
       client(clientName(index), { start: at(this.ttl(0.03) * index), holdMs: this.ttl(0.2), rounds: 2 }),
     );
-    const workloads = [
+    const contests = [
       ...(fair ? [queue] : []),
       ...(reentrant ? [[client("A", { holdMs, innerKey: DEFAULT_KEY }), ...waiting()]] : []),
       ...(multi ? [[client("A", { holdMs, alsoKeys: [OTHER_KEY] }), ...waiting({ key: OTHER_KEY })]] : []),
@@ -109,7 +109,7 @@ class Sweep {
       ...boundaries("A", "call", this.profile.acquireCommands),
       ...boundaries("A", "enter", reentrant ? 2 : 0),
     ];
-    return workloads.flatMap((clients) => [{ clients, faults: [] }, ...this.grid.crossed(clients, moments, false)]);
+    return contests.flatMap((clients) => [{ clients, faults: [] }, ...this.grid.crossed(clients, moments, false)]);
   }
 
   /** Faults on the first holder, while others wait for the lock. */
@@ -120,7 +120,7 @@ class Sweep {
     const short = [...acquiring, ...working, ...boundaries("A", "exit", releaseCommands)];
     const long = [...acquiring, after("A", "read"), ...boundaries("A", "enter", workCommands)];
     const shortly = [client("A", { holdMs: this.ttl(0.2) }), ...rivals(this.profile, afterFirstLease(this.profile))];
-    const [early, withSibling] = this.workloads(0.2);
+    const [early, withSibling] = this.contests(0.2);
     return [
       ...this.grid.crossed(shortly, short, true),
       ...this.grid.crossed(longHold(this.profile), long, true),
@@ -140,9 +140,9 @@ class Sweep {
   }
 
   /** A's last word from the servers comes late, and it reaches them no more: a lease counted from a reply shows. */
-  lastWord(): ScenarioPlan[] {
+  lateLastReply(): ScenarioPlan[] {
     const { acquireCommands, workCommands } = this.profile;
-    const [clients = []] = this.workloads(LONG_HOLD_TTLS);
+    const [clients = []] = this.contests(LONG_HOLD_TTLS);
     return [...boundaries("A", "call", acquireCommands), ...boundaries("A", "enter", workCommands)]
       .filter(({ moment }) => moment === "after")
       .map((when) => ({
@@ -174,7 +174,7 @@ class Sweep {
   }
 
   /** A passing fault in one call must leave the client fit for its next, long one. */
-  afterwards(): ScenarioPlan[] {
+  nextCall(): ScenarioPlan[] {
     const { acquireCommands, workCommands, releaseCommands } = this.profile;
     const next = { start: after("A", "return"), holdMs: this.ttl(LONG_HOLD_TTLS), persistMs: this.ttl(3) };
     const holdMs = this.ttl(workCommands > 0 ? (1.2 * LONG_HOLD_TTLS) / workCommands : 0.2);
@@ -226,7 +226,7 @@ class Sweep {
   }
 
   /** A holds for so many TTLs while others wait: other clients, and then a second call of its own too. */
-  private workloads(hold: number): ClientPlan[][] {
+  private contests(hold: number): ClientPlan[][] {
     const first = { holdMs: this.ttl(hold) };
     const start = afterCommand("A", { plusMs: this.ttl(0.02), orAtMs: this.ttl(0.1) });
     const alone = [client("A", first), ...rivals(this.profile, start)];

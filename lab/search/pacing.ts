@@ -1,4 +1,4 @@
-import type { Progress } from "../search/budget.js";
+import type { Budget } from "./budget.js";
 
 /** Runs several jobs at once and gives their results in the order of the jobs, so that nothing depends on the workers. */
 export async function* inOrder<Value>(
@@ -18,14 +18,14 @@ export async function* inOrder<Value>(
 }
 
 /** Keeps a long job within its time, and tells how far it has come. */
-export class Meter {
+export class Pace {
   private startedAt = performance.now();
   private done = 0;
 
   constructor(
+    private readonly stage: string,
     private readonly total: number,
-    private readonly timeMs: number | undefined,
-    private readonly progress: Progress | undefined,
+    private readonly budget: Budget,
   ) {}
 
   get hasTime(): boolean {
@@ -34,7 +34,7 @@ export class Meter {
 
   advance(amount: number): void {
     this.done += amount;
-    this.progress?.(Math.min(1, Math.max(this.done / this.total, this.shareOfTime)));
+    this.budget.events?.emit("progress", this.stage, Math.min(1, Math.max(this.done / this.total, this.shareOfTime)));
   }
 
   /** For work that does not count against the time. */
@@ -45,6 +45,6 @@ export class Meter {
   }
 
   private get shareOfTime(): number {
-    return (performance.now() - this.startedAt) / (this.timeMs ?? Infinity);
+    return (performance.now() - this.startedAt) / (this.budget.timeMs ?? Infinity);
   }
 }

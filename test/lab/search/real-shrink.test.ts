@@ -1,10 +1,11 @@
 import { expect, it, vi } from "vitest";
-import { after, client, pause } from "../../../../../../lab/model/verbs.js";
-import { summarise } from "../../../../../../lab/runner/summary.js";
-import { evidenceFor } from "../../../../../../lab/search/evidence.js";
-import { RealShrinker } from "../../../../../../lab/search/real-shrink.js";
-import { Tally } from "../../../../../../lab/search/tally.js";
-import { history } from "../../../../../support/history-builder.js";
+import { after, client, pause } from "../../../lab/model/verbs.js";
+import { summaryOf } from "../../../lab/runner/summary.js";
+import { evidenceFor } from "../../../lab/search/evidence.js";
+import { RealShrinker } from "../../../lab/search/real-shrink.js";
+import { Reruns } from "../../../lab/search/reruns.js";
+import { Tally } from "../../../lab/search/tally.js";
+import { history } from "../../support/history-builder.js";
 
 const declaration = { nodes: 1, permits: 1, renews: false, survives: [], fair: false };
 const plan = {
@@ -24,16 +25,16 @@ function trialOf(plan, shows: boolean) {
 
 function searchWith(run) {
   const tally = new Tally(1, 1);
-  tally.add(plan, 0, summarise(trialOf(plan, true), declaration));
+  tally.add(plan, 0, summaryOf(trialOf(plan, true), declaration));
   const groups = [...tally.groups.values()];
   expect(groups.map(({ kind }) => kind.check)).toEqual(["overlap", "lost-update"]);
-  return { groups, tested: { runner: { engine: "real", parallelism: 3, run }, lock: { declaration } } };
+  return { groups, reruns: new Reruns({ runner: { engine: "real", parallelism: 3, run }, lock: { declaration } }) };
 }
 
 it("tries simpler plans side by side, and each once for all the findings that share it", async () => {
   const tried: string[] = [];
   let [running, most] = [0, 0];
-  const { groups, tested } = searchWith(async (_, candidate) => {
+  const { groups, reruns } = searchWith(async (_, candidate) => {
     tried.push(JSON.stringify(candidate));
     most = Math.max(most, ++running);
     await new Promise(setImmediate);
@@ -41,22 +42,22 @@ it("tries simpler plans side by side, and each once for all the findings that sh
     return trialOf(candidate, candidate.clients[0].name === "A" && candidate.clients[1]?.name === "B");
   });
   const smallest = { ...plan, clients: plan.clients.slice(0, 2), faults: [] };
-  expect((await evidenceFor(groups, tested)).map((found) => found.history.plan)).toEqual([smallest, smallest]);
+  expect((await evidenceFor(groups, reruns)).map((found) => found.history.plan)).toEqual([smallest, smallest]);
   expect(most).toBe(3);
   expect(tried.filter((text) => JSON.parse(text).clients.length < 2)).toEqual([]);
   expect(new Set(tried).size).toBe(tried.length);
 });
 
 it("reports a finding that never shows again from the history that showed it", async () => {
-  const { groups, tested } = searchWith(async (_, candidate) => trialOf(candidate, false));
-  const [overlap] = await evidenceFor(groups, tested);
+  const { groups, reruns } = searchWith(async (_, candidate) => trialOf(candidate, false));
+  const [overlap] = await evidenceFor(groups, reruns);
   expect(overlap).toMatchObject({ check: "overlap", history: groups[0].shown });
 });
 
 it("does not wait for a trial that outlasts its time", async () => {
   const run = vi.fn(() => new Promise(() => {}));
-  const { groups, tested } = searchWith(run);
+  const { groups, reruns } = searchWith(run);
   const [{ kind, shown }] = groups;
-  expect(await new RealShrinker(tested, shown.endTime + 500).smallest(kind, shown)).toBe(shown);
+  expect(await new RealShrinker(reruns, shown.endTime + 500).smallest(kind, shown)).toBe(shown);
   expect(run).toHaveBeenCalled();
 });
