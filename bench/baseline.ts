@@ -4,8 +4,8 @@ import { fileURLToPath } from "node:url";
 import { execaNode } from "execa";
 import { localServers } from "../lab/engines/real/site/local-server.js";
 import { redisLauncher } from "../lab/services/redis/real/launcher.js";
+import { findRedis } from "../lab/services/redis/real/program.js";
 import { Processes } from "../lab/system/processes.js";
-import { findRedis } from "../lab/system/programs.js";
 
 export const BASELINE = { clients: 3, ttlMs: 200, workMs: 20, maxPauseMs: 400 };
 

@@ -8,16 +8,20 @@ export const doctorCommand = new Command("doctor")
   .description("say which engines this machine can run, what is missing, and how to get it")
   .addOption(jsonFlag())
   .action(async ({ json }: { json?: boolean }) => {
-    const { canJumpClocks, findPrograms, isTooOld, unfitPlatform } = await import("../system/programs.js");
+    const { unfitPlatform } = await import("../system/programs.js");
+    const { realReadiness } = await import("../engines/real/readiness.js");
     const { dockerReadiness } = await import("../engines/real/docker/readiness.js");
     const { servicesReadiness } = await import("../services/readiness.js");
-    const [programs, docker, services] = await Promise.all([findPrograms(), dockerReadiness(), servicesReadiness()]);
-    const needed = programs.filter(({ name }) => name !== "libfaketime" || canJumpClocks());
+    const [real, docker, services] = await Promise.all([
+      realReadiness("redis"),
+      dockerReadiness(),
+      servicesReadiness(),
+    ]);
+    const { programs, needed, isReady, advice } = real;
     const unfit = unfitPlatform();
-    const [redis] = programs;
     const engines = {
       sim: true,
-      real: !unfit && needed.every(({ path }) => path !== undefined) && !isTooOld(redis.version ?? "0"),
+      real: !unfit && isReady,
       docker: !unfit && !("problem" in docker),
     };
     const heading = (name: "real" | "docker"): string =>
@@ -26,7 +30,7 @@ export const doctorCommand = new Command("doctor")
       `✓ sim     needs nothing but Node (${process.versions.node})`,
       heading("real"),
       ...needed.map(programLine),
-      ...(await oldRedisLines(redis)),
+      ...advice.map((line) => `    ${line}`),
       heading("docker"),
       ...dockerLines(docker),
       "Only for locks on other services than Redis (with Docker, just the package):",
@@ -41,16 +45,6 @@ export const doctorCommand = new Command("doctor")
 function programLine({ name, path, version, howToGet }: Prerequisite): string {
   if (path === undefined) return `    ✗ ${name} is missing. ${howToGet}`;
   return `    ✓ ${[name, version].filter(Boolean).join(" ")} at ${path}`;
-}
-
-async function oldRedisLines({ path, version, howToGet }: Prerequisite): Promise<string[]> {
-  const { isAtLeast, isTooOld, OLDEST_REDIS } = await import("../system/programs.js");
-  const { REDIS_VERSION } = await import("../services/redis/model/commands/server.js");
-  const modelled = REDIS_VERSION.replace(/\.\d+$/, "");
-  if (path === undefined || isAtLeast(version ?? "0", modelled)) return [];
-  return isTooOld(version ?? "0")
-    ? [`    ✗ That is not Redis ${OLDEST_REDIS} or later. ${howToGet}`]
-    : [`    - The simulator models Redis ${modelled}, so a verdict on this one may differ. ${howToGet}`];
 }
 
 function dockerLines(docker: DockerReadiness): string[] {

@@ -1,8 +1,9 @@
 import { OTHER_SERVICES, type OtherService, SERVICES } from "../model/service.js";
 import type { Prerequisite } from "../system/programs.js";
-import { loadService, locateLibrary } from "./load.js";
+import { locateClient } from "./libraries.js";
+import { loadService } from "./load.js";
 
-export interface ServiceReadiness {
+interface ServiceReadiness {
   service: OtherService;
   /** Its servers' programs, and its client package. */
   needs: Prerequisite[];
@@ -10,7 +11,7 @@ export interface ServiceReadiness {
 
 function clientOf(service: OtherService): Prerequisite {
   const name = SERVICES[service].client;
-  const path = locateLibrary(name);
+  const path = locateClient(service);
   return { name: `the package ${name}`, ...(path && { path }), howToGet: `Run \`npm install --save-dev ${name}\`.` };
 }
 

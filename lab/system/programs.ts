@@ -9,33 +9,16 @@ import type { Plan } from "../model/plan.js";
 import { OTHER_SERVICES } from "../model/service.js";
 import { packagePath } from "./paths.js";
 
-/** The first with PEXPIRETIME, by which the tap reads a lease. */
-export const OLDEST_REDIS = 7;
-
-export const isTooOld = (redisVersion: string): boolean => Number.parseInt(redisVersion, 10) < OLDEST_REDIS;
-
 export const isAtLeast = (version: string, oldest: string): boolean =>
   version.localeCompare(oldest, "en", { numeric: true }) >= 0;
 
+/** A program, library or package that must be installed. */
 export interface Prerequisite {
   name: string;
-  /** Absent when the program is missing. */
+  /** Absent when it is missing. */
   path?: string;
   version?: string;
   howToGet: string;
-}
-
-/** What the real engine stands on: redis-server, toxiproxy-server and libfaketime, in that order. */
-export function findPrograms(): Promise<[Prerequisite, Prerequisite, Prerequisite]> {
-  return Promise.all([findRedis(), findToxiproxy(), findLibfaketime()]);
-}
-
-/** The one on PATH, unless the set-up script's is newer. */
-export async function findRedis(): Promise<Prerequisite> {
-  const search = (folders: Folder[]): Promise<Prerequisite> => findIn(folders, "redis-server", "LOCKLAB_REDIS_SERVER");
-  const [onPath, installed] = await Promise.all([search([process.env.PATH]), search([installFolder()])]);
-  const isAsNew = onPath.path !== undefined && isAtLeast(onPath.version ?? "0", installed.version ?? "0");
-  return isAsNew || installed.path === undefined ? onPath : installed;
 }
 
 export const findToxiproxy = (): Promise<Prerequisite> => findExecutable("toxiproxy-server", "LOCKLAB_TOXIPROXY");
@@ -81,12 +64,16 @@ interface VersionQuery {
 
 const USUAL_QUERY: VersionQuery = { flag: "--version", pattern: /\d+\.\d+(\.\d+)?/ };
 
-type Folder = string | undefined;
-
-const installFolder = (): string => join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "locklab", "bin");
+export const installFolder = (): string =>
+  join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "locklab", "bin");
 
 /** The first that tells its version, since a stub, such as macOS's `java`, may come before it. Failing that, the first. */
-async function findIn(folders: Folder[], name: string, variable: string, query = USUAL_QUERY): Promise<Prerequisite> {
+export async function findIn(
+  folders: (string | undefined)[],
+  name: string,
+  variable: string,
+  query = USUAL_QUERY,
+): Promise<Prerequisite> {
   const options = { path: folders.filter(Boolean).join(delimiter), all: true, nothrow: true } as const;
   const paths = ((await which(process.env[variable] || name, options)) ?? []).map((path) => unlinked(resolve(path)));
   const program = { name, howToGet: howToGet(variable) };

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { describe, it } from "vitest";
 import which from "which";
-import { findPrograms } from "../../lab/system/programs.js";
+import { realReadiness } from "../../lab/engines/real/readiness.js";
 
 /** A suite that needs real programs, named as on PATH or by an absolute path. */
 export function describeWithPrograms(programs: readonly string[], title: string, suite: () => void): void {
@@ -25,4 +25,4 @@ export function describeUnless(reason: string | undefined, title: string, suite:
 }
 
 /** What `--engine real` needs, where the lab itself finds it. */
-export const REAL_ENGINE = (await findPrograms()).map(({ name, path }) => path ?? name);
+export const REAL_ENGINE = (await realReadiness("redis")).programs.map(({ name, path }) => path ?? name);

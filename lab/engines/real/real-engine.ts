@@ -4,17 +4,17 @@ import type { Learned } from "../../model/learned.js";
 import type { Plan } from "../../model/plan.js";
 import type { ServiceName } from "../../model/service.js";
 import type { ClientProgram } from "../../sandbox/connect-lock.js";
-import { loadDriver } from "../../services/load.js";
+import { loadService } from "../../services/load.js";
 import { Processes } from "../../system/processes.js";
 import { unfitPlatform } from "../../system/programs.js";
 import { SILENCE_LIMITS } from "../../system/silence.js";
 import { refuseUnusableTmpdir } from "../../system/tmpdir.js";
 import type { Engine } from "../engine.js";
-import { WorkerPool } from "./clients/node/worker-pool.js";
+import { clientStarter } from "./clients/start-client.js";
 import { openDockerSite } from "./docker/docker-site.js";
 import { openLocalSite } from "./site/local-site.js";
+import type { EngineContext } from "./trial.js";
 import { RealTrial } from "./trial.js";
-import type { EngineContext } from "./trial-context.js";
 
 export interface NamedEngine extends Engine<ClientProgram> {
   /** The name and version of the servers that it starts. */
@@ -29,19 +29,16 @@ export async function startRealEngine(
 ): Promise<NamedEngine> {
   const unfit = unfitPlatform();
   if (unfit) throw new UsageError(unfit);
-  const driver = service === "redis" ? undefined : await loadDriver(service);
+  const { dockerfile, dialect, nodes } = await loadService(service);
+  const startNodes = nodes();
   refuseUnusableTmpdir();
   const processes = new Processes();
   try {
-    const site = await (engine === "docker" ? openDockerSite(service) : openLocalSite(processes, service));
-    return new RealEngine(processes, {
-      ...site,
-      engine,
-      service,
-      driver,
-      silenceLimits,
-      workers: new WorkerPool(processes, site.clientsLibfaketime),
-    });
+    const site = await (engine === "docker"
+      ? openDockerSite(service, dockerfile)
+      : openLocalSite(processes, service, engine));
+    const startClient = clientStarter(processes, site.clientsLibfaketime);
+    return new RealEngine(processes, { engine, service, site, dialect, startNodes, startClient, silenceLimits });
   } catch (error) {
     await processes.close();
     throw error;
@@ -57,11 +54,11 @@ class RealEngine implements NamedEngine {
     private readonly processes: Processes,
     private readonly shared: EngineContext,
   ) {
-    void shared.toxiproxy.death.then((error) => this.failAll(error));
+    void shared.site.toxiproxy.death.then((error) => this.failAll(error));
   }
 
   get server(): string {
-    return this.shared.server;
+    return this.shared.site.server;
   }
 
   run(program: ClientProgram, plan: Plan, learned?: Learned): Promise<History> {
@@ -74,9 +71,9 @@ class RealEngine implements NamedEngine {
 
   async close(): Promise<void> {
     this.failAll(new Error("The real engine was closed before the trial ended."));
-    await Promise.all([this.processes.close(), this.shared.close()]);
+    await Promise.all([this.processes.close(), this.shared.site.close()]);
     await Promise.all(this.running.values());
-    this.shared.toxiproxy.close();
+    this.shared.site.toxiproxy.close();
   }
 
   private failAll(error: Error): void {

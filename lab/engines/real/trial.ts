@@ -1,35 +1,50 @@
 import type { Aftermath, Effect } from "../../model/effects.js";
 import { messageOf } from "../../model/errors.js";
-import type { History } from "../../model/history.js";
+import type { History, RealEngineName } from "../../model/history.js";
 import type { Learned } from "../../model/learned.js";
 import type { Plan } from "../../model/plan.js";
+import type { ServiceName } from "../../model/service.js";
 import { type ClientProgram, environmentFor } from "../../sandbox/connect-lock.js";
+import type { Dialect } from "../../services/contract/dialect.js";
 import type { EffectResult, ServiceNode } from "../../services/contract/node.js";
+import { nodeOptionsOf } from "../../services/contract/node.js";
+import type { StartNodes } from "../../services/contract/service.js";
 import { LabClock } from "../../system/lab-clock.js";
 import { unsupportedFault } from "../../system/programs.js";
 import { Scope } from "../../system/scope.js";
+import type { SilenceLimits } from "../../system/silence.js";
 import type { CallOrder } from "../../workload/steps.js";
 import { Director } from "../director/director.js";
 import { contextFor, type World } from "../director/world.js";
-import { ExecClient } from "./clients/exec/exec-client.js";
 import { ProgramError } from "./clients/exec/protocol.js";
 import { ProgramSilent } from "./clients/exec/running-program.js";
-import { NodeClient } from "./clients/node/node-client.js";
-import type { TrialClient } from "./clients/trial-client.js";
+import type { StartClient } from "./clients/start-client.js";
+import type { ClientContext, TrialClient } from "./clients/trial-client.js";
 import { EffectGate } from "./links/effect-gate.js";
 import type { ProxiedLink } from "./links/link.js";
+import type { LinkContext } from "./links/link-context.js";
 import { ClientRoute } from "./links/route.js";
 import { needsRelays } from "./links/tcp-relay.js";
-import { startNodes } from "./start-nodes.js";
-import type { EngineContext, TrialContext } from "./trial-context.js";
+import type { Site } from "./site/site.js";
 
 const ROUND_TRIP_MS = 50;
 
 type NodeResult = EffectResult & { node: number };
 
+/** What all the trials of one engine share. */
+export interface EngineContext {
+  engine: RealEngineName;
+  service: ServiceName;
+  site: Site;
+  dialect: Dialect;
+  startNodes: StartNodes;
+  startClient: StartClient;
+  silenceLimits: SilenceLimits;
+}
+
 /** The world of one plan on real servers and processes. */
 export class RealTrial implements World {
-  private readonly context: TrialContext;
+  private readonly context: LinkContext & ClientContext;
   /** Apart from the rest, since clients close while their servers still answer. */
   private readonly clientScope = new Scope();
   private readonly clients = new Map<string, Promise<TrialClient>>();
@@ -40,7 +55,7 @@ export class RealTrial implements World {
   private end: (history: History) => void = () => {};
 
   constructor(
-    shared: EngineContext,
+    private readonly shared: EngineContext,
     private readonly program: ClientProgram,
     private readonly plan: Plan,
     learned?: Learned,
@@ -57,13 +72,21 @@ export class RealTrial implements World {
     };
     const director = new Director(plan, setting, this, this.end);
     const clock = new LabClock((time, ms) => director.note({ type: "stall", time, ms }), this.fail);
+    const { service, site, dialect, silenceLimits } = shared;
+    const scope = new Scope();
     this.context = {
-      ...shared,
+      service,
+      dialect,
+      silenceLimits,
       director,
       clock,
+      scope,
       gate: new EffectGate(),
-      scope: new Scope(),
       hasRelays: needsRelays(plan),
+      forwarding: site.forwarding,
+      startServer: (mode, jumpsClock) => scope.own(() => site.startServer({ mode, jumpsClock, onDeath: this.fail })),
+      startProxy: (port) => scope.own(() => site.toxiproxy.proxyTo(port)),
+      noteLapse: (time, node, keys) => director.note({ type: "lapse", time, node, keys }),
       fail: this.fail,
     };
   }
@@ -77,10 +100,10 @@ export class RealTrial implements World {
 
   /** Resolves when the trial is over and all that it started has ended. */
   async run(): Promise<History> {
-    const unsupported = unsupportedFault(this.context.engine, this.plan);
+    const unsupported = unsupportedFault(this.shared.engine, this.plan);
     if (unsupported) this.context.director.fail({ kind: "unsupported", message: unsupported });
     else this.start().catch(this.fail);
-    const stopListening = this.context.onStall((ms) => this.context.clock.stalledFor(ms));
+    const stopListening = this.shared.site.onStall((ms) => this.context.clock.stalledFor(ms));
     const history = await this.history;
     stopListening();
     this.context.clock.stop();
@@ -147,7 +170,7 @@ export class RealTrial implements World {
     const { context, plan } = this;
     const names = plan.clients.map(({ name }) => name);
     const startServers = async (): Promise<void> => {
-      this.nodes = await startNodes(context, plan, this.program.nodes);
+      this.nodes = await this.shared.startNodes(context, nodeOptionsOf(plan, this.program.nodes));
       await Promise.all(names.map((name) => this.routesOf(name)));
     };
     await Promise.all([startServers(), ...names.map((name) => this.client(name))]);
@@ -181,13 +204,10 @@ export class RealTrial implements World {
   private client(name: string): Promise<TrialClient> {
     const start = async (): Promise<TrialClient> => {
       const jumpsClock = this.plan.faults.some((fault) => fault.kind === "client-clock-jump" && fault.client === name);
-      const { context, program } = this;
-      if ("bundle" in program)
-        return new NodeClient(context, name, await context.workers.take(program.bundle, jumpsClock));
       const planned = this.plan.clients.find((client) => client.name === name);
       const joins = planned ? (planned.late ? "late" : "early") : "last";
-      const part = { name, joins, hasFaultFired: () => this.hasFaultFired } as const;
-      return new ExecClient(context, part, await context.workers.programs.take(program, jumpsClock));
+      const role = { name, jumpsClock, joins, hasFaultFired: () => this.hasFaultFired } as const;
+      return this.shared.startClient(this.context, this.program, role);
     };
     const client = this.clients.get(name) ?? this.clientScope.own(start);
     this.clients.set(name, client);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { findExecutable, isAtLeast, type Prerequisite } from "../../system/programs.js";
 import { LOOPBACK } from "../../system/sockets.js";
 import type { Launcher } from "../contract/launcher.js";
-import type { MemberConfig } from "../contract/server.js";
+import type { MemberConfig } from "../sessions/ensemble.js";
 
 export const NODE_NAME = "locklab";
 

@@ -1,6 +1,3 @@
-import type { Processes } from "../../system/processes.js";
-import type { ServerMode } from "./server.js";
-
 /** How to run one server once. */
 export interface Launch {
   file: string;
@@ -13,8 +10,10 @@ export interface Launch {
   busPort?: number;
 }
 
-export interface Launcher<Mode extends ServerMode = ServerMode> {
+export interface Launcher<Mode = unknown> {
   name: string;
+  /** What the servers call themselves, if that may differ from the service's title. */
+  title?: string;
   /** What it prints once it has its port. The log is read, and the port not tried: someone else may have taken it. */
   ready: RegExp;
   /** A signal that ends it at once, where SIGKILL would leave something behind. */
@@ -22,6 +21,3 @@ export interface Launcher<Mode extends ServerMode = ServerMode> {
   /** `folder` is empty at first, and as the last run left it if the server returns with its data. */
   prepare(folder: string, mode: Mode): Promise<Launch>;
 }
-
-/** What a launcher may use to make what all its servers start from. Both end with the engine. */
-export type Groundwork = Pick<Processes, "makeFolder" | "start">;

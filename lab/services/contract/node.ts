@@ -1,16 +1,35 @@
+import type { Deployment } from "../../model/deployment.js";
+import { deploymentOf } from "../../model/deployment.js";
 import type { Effect } from "../../model/effects.js";
+import type { Fault } from "../../model/faults.js";
 import type { KeyState } from "../../model/keys.js";
+import type { Plan } from "../../model/plan.js";
 import type { ServerEndpoint } from "./endpoint.js";
 
 export type ServerEffect = Exclude<Effect, { client: string }>;
 
 export interface NodeOptions {
+  /** How many nodes the lock wants. A deployment other than `standalone` is one. */
+  count: number;
+  deployment: Deployment;
   replicated: boolean;
   jumpsClock: boolean;
   /** Whether the plan stops a server and brings it back with its data. */
   durable: boolean;
   /** Whether the plan cuts a member off from the others. */
   isolates: boolean;
+}
+
+export function nodeOptionsOf(plan: Plan, count: number): NodeOptions {
+  const has = (kind: Fault["kind"]): boolean => plan.faults.some((fault) => fault.kind === kind);
+  return {
+    count,
+    deployment: deploymentOf(plan),
+    replicated: plan.replicas === true,
+    jumpsClock: has("server-clock-jump"),
+    durable: has("server-down"),
+    isolates: has("member-partition"),
+  };
 }
 
 /** A failover that goes on after the master has been lost. */

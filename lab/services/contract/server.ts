@@ -17,21 +17,9 @@ export interface RealServer extends Resource {
   restart(keepData: boolean): Promise<void>;
 }
 
-/** A member of another service than Redis: which one it is, and the ports of each. */
-export interface MemberConfig {
-  index: number;
-  ports: number[][];
-  /** Whether the plan may restart it with its data. If not, it may keep them in memory. */
-  durable: boolean;
-  /** The port of a SOCKS proxy through which it must dial the other members, if the plan may cut it off from them. */
-  proxyPort?: number | undefined;
-}
-
-/** A Sentinel starts with nothing to watch, and a Cluster's node alone: the rest is set by commands. */
-export type ServerMode = "plain" | "sentinel" | "cluster" | MemberConfig;
-
 export interface ServerOptions {
-  mode: ServerMode;
+  /** For the launcher. It may travel as JSON. */
+  mode: unknown;
   /** Whether `jumpClock` may be called. */
   jumpsClock: boolean;
   /** What to add to its machine's wall clock to get the lab's. Default 0. */

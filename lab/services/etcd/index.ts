@@ -1,12 +1,13 @@
-import type { ServiceModule } from "../sessions/observer.js";
+import type { ServiceModule } from "../contract/service.js";
+import { ensembles, type MemberConfig } from "../sessions/ensemble.js";
 import { etcdDialect } from "./dialect.js";
 import { observeEtcd } from "./observer.js";
 import { etcdLauncher, findEtcd } from "./server.js";
 
 export default {
   programs: async () => [await findEtcd()],
-  portsPerMember: 2,
-  launcher: ([file = "etcd"]) => etcdLauncher(file),
+  dockerfile: "docker/etcd.Dockerfile",
+  launcher: ({ path }) => etcdLauncher(path),
   dialect: etcdDialect,
-  observe: observeEtcd,
-} satisfies ServiceModule;
+  nodes: () => ensembles(2, observeEtcd),
+} satisfies ServiceModule<MemberConfig>;

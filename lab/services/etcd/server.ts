@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { findExecutable, isAtLeast, type Prerequisite } from "../../system/programs.js";
 import { LOOPBACK } from "../../system/sockets.js";
 import type { Launcher } from "../contract/launcher.js";
-import type { MemberConfig } from "../contract/server.js";
+import type { MemberConfig } from "../sessions/ensemble.js";
 
 /** The oldest that is known to keep its data through a kill when it does not sync. */
 const OLDEST = "3.4.16";

@@ -1,6 +1,14 @@
-import type { ServiceModule } from "../sessions/observer.js";
+import type { ServiceModule } from "../contract/service.js";
+import { loadClient } from "../libraries.js";
+import { ensembles, type MemberConfig } from "../sessions/ensemble.js";
 import { dialect } from "./dialect.js";
-import { observe } from "./observer.js";
+import { observeWith } from "./observer.js";
 import { launcher, programs } from "./server.js";
 
-export default { programs, portsPerMember: 1, launcher, dialect, observesWith: "pg", observe } satisfies ServiceModule;
+export default {
+  programs,
+  dockerfile: "docker/postgres.Dockerfile",
+  launcher: ({ path }, _, processes) => launcher(path, processes),
+  dialect,
+  nodes: () => ensembles(1, observeWith(loadClient("postgres"))),
+} satisfies ServiceModule<MemberConfig>;

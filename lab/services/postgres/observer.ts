@@ -2,18 +2,19 @@ import type { Pool, QueryResultRow } from "pg";
 import { toBytes } from "../../model/words.js";
 import { LOOPBACK } from "../../system/sockets.js";
 import { until } from "../../system/waiting.js";
-import type { Observer, ServiceSnapshot, StoredEntry } from "../sessions/observer.js";
+import type { Observe, Observer, ServiceSnapshot, StoredEntry } from "../sessions/observer.js";
 import { BACKENDS, type BackendRow, deleteRow, type PostgresState, rowsOf, STATE } from "./queries.js";
 import { RowReader, type TableRow } from "./rows.js";
 import { LOGIN } from "./server.js";
 
-export function observe([port]: number[], library: unknown): Observer {
-  const { Pool } = library as typeof import("pg");
-  // All that the user's environment could set otherwise is given, and so is what a client could set for the role.
-  const options = "-c lock_timeout=200 -c statement_timeout=0 -c timezone=UTC -c search_path=public";
-  const pool = new Pool({ host: LOOPBACK, port, ...LOGIN, ssl: false, options, max: 1, idleTimeoutMillis: 0 });
-  return new PostgresObserver(pool.on("error", () => {}));
-}
+/** All that the user's environment could set otherwise is given, and so is what a client could set for the role. */
+const OPTIONS = "-c lock_timeout=200 -c statement_timeout=0 -c timezone=UTC -c search_path=public";
+const SETTINGS = { host: LOOPBACK, ...LOGIN, ssl: false, options: OPTIONS, max: 1, idleTimeoutMillis: 0 };
+
+export const observeWith =
+  (pg: typeof import("pg")): Observe =>
+  ([port]) =>
+    new PostgresObserver(new pg.Pool({ ...SETTINGS, port }).on("error", () => {}));
 
 class PostgresObserver implements Observer {
   private readonly reader = new RowReader();

@@ -3,10 +3,11 @@ import { chmod, chown, readdir, rename, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { messageOf, UsageError } from "../../model/errors.js";
+import type { Processes } from "../../system/processes.js";
 import { findExecutable, type Prerequisite } from "../../system/programs.js";
 import { LOOPBACK } from "../../system/sockets.js";
-import type { Groundwork, Launcher } from "../contract/launcher.js";
-import type { MemberConfig } from "../contract/server.js";
+import type { Launcher } from "../contract/launcher.js";
+import type { MemberConfig } from "../sessions/ensemble.js";
 
 /** The one role and the one database. */
 export const LOGIN = { user: "postgres", database: "postgres" };
@@ -55,7 +56,7 @@ async function moveTemplates(databases: string, shared: string): Promise<void> {
 }
 
 /** initdb takes a second or more, so it runs once, and each server starts from a copy. */
-export async function launcher([file = ""]: string[], processes: Groundwork): Promise<Launcher<MemberConfig>> {
+export async function launcher(file: string, processes: Processes): Promise<Launcher<MemberConfig>> {
   const user = process.getuid?.() === 0 ? NOBODY : undefined;
 
   async function fill(folder: string, program: string, args: string[], stopSignal?: NodeJS.Signals): Promise<void> {

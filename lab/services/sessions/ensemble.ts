@@ -1,12 +1,14 @@
 import pLimit from "p-limit";
-import { ownServer, type TrialContext } from "../../engines/real/trial-context.js";
 import { messageOf } from "../../model/errors.js";
+import { range } from "../../model/numbers.js";
 import { hasFault, SERVICES } from "../../model/service.js";
 import { inTime, startLimiter, until } from "../../system/waiting.js";
 import { ServerEndpoint } from "../contract/endpoint.js";
+import type { ServiceHost } from "../contract/host.js";
 import type { EffectResult, NodeOptions, ServerEffect, ServiceNode } from "../contract/node.js";
 import type { RealServer } from "../contract/server.js";
-import type { Driver, Observer } from "./observer.js";
+import type { StartNodes } from "../contract/service.js";
+import type { Observe, Observer } from "./observer.js";
 import { PeerNetwork } from "./peer-network.js";
 import { Pinning } from "./pinning.js";
 import { reservePorts } from "./ports.js";
@@ -19,8 +21,25 @@ const RETRY_MS = 20;
 
 const starting = startLimiter();
 
-/** One server of a service other than Redis, or three that agree by consensus. A plan sees them as one node. */
-export class Ensemble implements ServiceNode {
+/** Which member of an ensemble a server is, and the ports of each. */
+export interface MemberConfig {
+  index: number;
+  /** The first of each member's is for clients. */
+  ports: number[][];
+  /** Whether the plan may restart it with its data. If not, it may keep them in memory. */
+  durable: boolean;
+  /** The port of a SOCKS proxy through which it must dial the other members, if the plan may cut it off from them. */
+  proxyPort?: number | undefined;
+}
+
+/** The nodes of a service that has sessions. */
+export const ensembles =
+  (portsPerMember: number, observe: Observe): StartNodes<MemberConfig> =>
+  (trial, options) =>
+    Promise.all(range(options.count).map((node) => Ensemble.start(trial, portsPerMember, observe, node, options)));
+
+/** One server, or three that agree by consensus. A plan sees them as one node. */
+class Ensemble implements ServiceNode {
   private readonly members: ServerEndpoint[];
   private living: ServerEndpoint[];
   private pinning: Pinning | undefined;
@@ -33,18 +52,17 @@ export class Ensemble implements ServiceNode {
   private isOver = false;
 
   private constructor(
-    private readonly trial: TrialContext,
-    private readonly driver: Driver,
+    private readonly trial: ServiceHost<MemberConfig>,
+    private readonly observerOf: Observe,
     node: number,
     servers: RealServer[],
     private readonly network: PeerNetwork | undefined,
   ) {
-    const { clock, director } = trial;
     this.tracker = new SessionTracker({
       look: () => this.ask((observer) => observer.look()),
       isWaiting: (session) => this.ask(async (observer) => observer.isWaiting?.(session) ?? true),
-      now: () => clock.now(),
-      lapsed: (time, keys) => director.note({ type: "lapse", time, node, keys }),
+      now: () => trial.clock.now(),
+      lapsed: (time, keys) => trial.noteLapse(time, node, keys),
     });
     this.members = servers.map((server) => new ServerEndpoint(server, this.tracker, undefined, this.turn));
     this.living = this.members;
@@ -63,10 +81,16 @@ export class Ensemble implements ServiceNode {
     return this.living.filter(({ state }) => state !== "isolated");
   }
 
-  static start(trial: TrialContext, driver: Driver, node: number, options: NodeOptions): Promise<Ensemble> {
+  static start(
+    trial: ServiceHost<MemberConfig>,
+    portsPerMember: number,
+    observe: Observe,
+    node: number,
+    options: NodeOptions,
+  ): Promise<Ensemble> {
     return starting(async () => {
       const size = options.replicated && hasFault(trial.service, "leader-loss") ? CLUSTER_SIZE : 1;
-      const reserving = Array.from({ length: size }, () => trial.scope.own(() => reservePorts(driver.portsPerMember)));
+      const reserving = Array.from({ length: size }, () => trial.scope.own(() => reservePorts(portsPerMember)));
       const ports = (await Promise.all(reserving)).map((reservation) => reservation.ports);
       const network = options.isolates && size > 1 ? await PeerNetwork.open(trial, ports) : undefined;
       const members = ports.map((_, index) => ({
@@ -75,8 +99,8 @@ export class Ensemble implements ServiceNode {
         durable: options.durable,
         proxyPort: network?.proxyPorts[index],
       }));
-      const servers = await Promise.all(members.map((member) => ownServer(trial, member, options.jumpsClock)));
-      const ensemble = await trial.scope.own(async () => new Ensemble(trial, driver, node, servers, network));
+      const servers = await Promise.all(members.map((member) => trial.startServer(member, options.jumpsClock)));
+      const ensemble = await trial.scope.own(async () => new Ensemble(trial, observe, node, servers, network));
       await ensemble.awaitService();
       if (network) await ensemble.pinClients(network);
       ensemble.keepLooking();
@@ -226,7 +250,7 @@ export class Ensemble implements ServiceNode {
   }
 
   private observe(members: ServerEndpoint[]): Observer {
-    return this.driver.observe(members.map(({ server }) => server.port));
+    return this.observerOf(members.map(({ server }) => server.port));
   }
 
   private ask<Answer>(question: (observer: Observer) => Promise<Answer>): Promise<Answer> {

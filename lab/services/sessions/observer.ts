@@ -1,8 +1,3 @@
-import type { Prerequisite } from "../../system/programs.js";
-import type { Dialect } from "../contract/dialect.js";
-import type { Groundwork, Launcher } from "../contract/launcher.js";
-import type { MemberConfig } from "../contract/server.js";
-
 /** Something that a lock may consist of: a key, a node, a row, or a lock that is held. */
 export interface StoredEntry {
   /** Byte strings. The value tells one holder from the next. */
@@ -39,22 +34,8 @@ export interface Observer {
   close(): Promise<void>;
 }
 
-/** A lock service other than Redis: the default export of the folder that has its name. */
-export interface ServiceModule {
-  programs(): Promise<Prerequisite[]>;
-  /** How many ports one member listens on. The first is for clients. */
-  portsPerMember: number;
-  /** Called once, where the servers run. `paths` are those of `programs`, in order. */
-  launcher(paths: string[], processes: Groundwork): Launcher<MemberConfig> | Promise<Launcher<MemberConfig>>;
-  dialect: Dialect;
-  /** The package that `observe` needs, which is then loaded for it. */
-  observesWith?: string;
-  /**
-   * `ports` are those of the members that reach a majority, on loopback, and a look waits for the first to catch up.
-   * A new observer is made whenever they change or restart.
-   */
-  observe(ports: number[], library: unknown): Observer;
-}
-
-/** The lab's side of a service, with its library loaded. */
-export type Driver = Pick<ServiceModule, "portsPerMember" | "dialect"> & { observe(ports: number[]): Observer };
+/**
+ * `ports` are those of the members that reach a majority, on loopback, and a look waits for the first to catch up.
+ * A new observer is made whenever they change or restart.
+ */
+export type Observe = (ports: number[]) => Observer;

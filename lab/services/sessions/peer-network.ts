@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Server, type Socket } from "node:net";
 import { pipeline } from "node:stream/promises";
-import type { TrialContext } from "../../engines/real/trial-context.js";
 import type { Resource } from "../../system/scope.js";
 import { LOOPBACK, SOCKET_OPTIONS } from "../../system/sockets.js";
+import type { ServiceHost } from "../contract/host.js";
 import { acceptSocks, SOCKS_CONNECTED } from "./socks.js";
 
 /**
@@ -20,7 +20,7 @@ export class PeerNetwork implements Resource {
   private readonly sockets = new Map<Socket, number[]>();
   private cut: { member: number; healed: Promise<void>; heal(): void } | undefined;
 
-  static async open({ scope, forwarding }: Pick<TrialContext, "scope" | "forwarding">, ports: number[][]) {
+  static async open({ scope, forwarding }: Pick<ServiceHost, "scope" | "forwarding">, ports: number[][]) {
     const network = await scope.own(async () => new PeerNetwork());
     for (const [member, [, ...peerPorts]] of ports.entries()) {
       for (const port of peerPorts)

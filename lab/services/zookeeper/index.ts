@@ -1,4 +1,5 @@
-import type { ServiceModule } from "../sessions/observer.js";
+import type { ServiceModule } from "../contract/service.js";
+import { ensembles, type MemberConfig } from "../sessions/ensemble.js";
 import { dialect } from "./dialect.js";
 import { ZooKeeperObserver } from "./observer.js";
 import { findJava, findZooKeeper } from "./programs.js";
@@ -6,9 +7,9 @@ import { launcher } from "./server.js";
 
 export default {
   programs: async () => [await findJava(), findZooKeeper()],
-  // For clients, for followers, and for elections.
-  portsPerMember: 3,
-  launcher,
+  dockerfile: "docker/zookeeper.Dockerfile",
+  launcher: ({ path }, [java]) => launcher(java?.path ?? "", path),
   dialect,
-  observe: (ports) => new ZooKeeperObserver(ports),
-} satisfies ServiceModule;
+  // A port for clients, one for followers, and one for elections.
+  nodes: () => ensembles(3, (ports) => new ZooKeeperObserver(ports)),
+} satisfies ServiceModule<MemberConfig>;

@@ -3,7 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LOOPBACK } from "../../system/sockets.js";
 import type { Launcher } from "../contract/launcher.js";
-import type { MemberConfig } from "../contract/server.js";
+import type { MemberConfig } from "../sessions/ensemble.js";
 import { classPathOf } from "./programs.js";
 
 export const LONGEST_SESSION_MS = 24 * 3_600_000;
@@ -84,7 +84,7 @@ function filesOf({ index, ports, proxyPort }: MemberConfig): Record<string, stri
   };
 }
 
-export const launcher = ([java = "", serverJar = ""]: string[]): Launcher<MemberConfig> => ({
+export const launcher = (java: string, serverJar: string): Launcher<MemberConfig> => ({
   name: "zookeeper",
   ready: /Using checkIntervalMs|New election/,
   async prepare(folder, member) {

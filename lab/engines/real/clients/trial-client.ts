@@ -1,15 +1,29 @@
 import type { Effect } from "../../../model/effects.js";
 import type { LockContext } from "../../../model/lock.js";
-import type { FakeClock } from "../../../system/fake-clock.js";
 import { LATE_MS } from "../../../system/lab-clock.js";
-import type { Child } from "../../../system/processes.js";
 import type { Resource } from "../../../system/scope.js";
+import type { SilenceLimits } from "../../../system/silence.js";
 import type { CallOrder } from "../../../workload/steps.js";
 import type { ProxiedLink } from "../links/link.js";
-import type { TrialContext } from "../trial-context.js";
+import type { LinkContext } from "../links/link-context.js";
+import type { ClientProcess } from "./client-process.js";
 import type { Pauses, TimeRange } from "./pauses.js";
 
 export type ClientEffect = Exclude<Effect, { node: number }>;
+
+/** What the clients of one trial need of it. */
+export interface ClientContext extends Pick<LinkContext, "clock" | "director" | "gate" | "fail"> {
+  silenceLimits: SilenceLimits;
+}
+
+/** One client's part in a trial. */
+export interface ClientRole {
+  name: string;
+  jumpsClock: boolean;
+  /** When it connects: before the first call, in mid-trial, or when all else is over. */
+  joins: "early" | "late" | "last";
+  hasFaultFired(): boolean;
+}
 
 /** One client of one trial, whatever its language. */
 export interface TrialClient extends Resource {
@@ -19,14 +33,7 @@ export interface TrialClient extends Resource {
   apply(effect: ClientEffect): void;
 }
 
-interface ClientProcess {
-  readonly child: Child;
-  readonly alive: boolean;
-  readonly clock?: FakeClock | undefined;
-  kill(): Promise<void>;
-}
-
-export function applyTo(process: ClientProcess, effect: ClientEffect, pauses: Pauses, { clock }: TrialContext): void {
+export function applyTo(process: ClientProcess, effect: ClientEffect, pauses: Pauses, { clock }: ClientContext): void {
   if (!process.alive) return;
   switch (effect.type) {
     case "pause":
@@ -45,6 +52,6 @@ export function applyTo(process: ClientProcess, effect: ClientEffect, pauses: Pa
   }
 }
 
-export function noteStall({ director }: TrialContext, client: string, spans: readonly TimeRange[]): void {
+export function noteStall({ director }: ClientContext, client: string, spans: readonly TimeRange[]): void {
   for (const span of spans) if (span.ms > LATE_MS) director.note({ type: "stall", client, ...span });
 }

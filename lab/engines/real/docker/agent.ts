@@ -1,7 +1,6 @@
 import type { Socket } from "node:net";
 import type { RealServer } from "../../../services/contract/server.js";
 import { Processes } from "../../../system/processes.js";
-import { findRedis } from "../../../system/programs.js";
 import { openLocalSite } from "../site/local-site.js";
 import type { Site } from "../site/site.js";
 import { type AgentCalls, converse, type LabCalls, type ServerPorts } from "./protocol.js";
@@ -23,9 +22,8 @@ export function serveLab(socket: Socket): void {
 
   const lab: LabCalls = converse<LabCalls, AgentCalls>(socket, {
     ...tunnel.calls,
-    redisVersion: async () => (await findRedis()).version,
     async open(service) {
-      site = await openLocalSite(new Processes(), service);
+      site = await openLocalSite(new Processes(), service, "docker");
       void site.toxiproxy.death.then(({ message }) => lab.toxiproxyDied(message));
       return { port: site.toxiproxy.port, server: site.server };
     },

@@ -1,11 +1,11 @@
 import type { BirpcReturn } from "birpc";
+import type { ForwardedPort, PortForwarding } from "../../../services/contract/host.js";
 import type { RealServer } from "../../../services/contract/server.js";
-import type { ForwardedPort, PortForwarding } from "../site/site.js";
 import type { AgentCalls, LabCalls, ServerPorts } from "./protocol.js";
 
 export type Agent = BirpcReturn<AgentCalls, LabCalls>;
 
-/** A redis-server process in the container, which the agent signals for the lab. */
+/** A server's process in the container, which the agent signals for the lab. */
 export class ContainedServer implements RealServer {
   port = 0;
   peerPort = 0;

@@ -1,8 +1,8 @@
 import { messageOf, UsageError } from "../../../model/errors.js";
 import { hasFault, type ServiceName } from "../../../model/service.js";
+import type { ForwardedPort, PortForwarding } from "../../../services/contract/host.js";
 import type { ServerOptions, StartServer } from "../../../services/contract/server.js";
-import { isTooOld, OLDEST_REDIS } from "../../../system/programs.js";
-import type { ForwardedPort, PortForwarding, Site } from "../site/site.js";
+import type { Site } from "../site/site.js";
 import { Toxiproxy } from "../site/toxiproxy.js";
 import { clockOffsetMs } from "./clock-offset.js";
 import { type Agent, ContainedServer } from "./contained-server.js";
@@ -16,9 +16,9 @@ import { Tunnel, type TunnelCalls } from "./tunnel.js";
 type DeathListeners = Map<number, ServerOptions["onDeath"]>;
 
 /** One container, in which an agent starts Toxiproxy and each trial's servers just as the lab would on this machine. */
-export async function openDockerSite(service: ServiceName): Promise<Site> {
+export async function openDockerSite(service: ServiceName, dockerfile: string): Promise<Site> {
   const docker = await findDocker();
-  const { socket, remove } = await startContainer(docker, await serversImage(docker, service));
+  const { socket, remove } = await startContainer(docker, await serversImage(docker, dockerfile));
   const tunnel = new Tunnel("lab", () => agent);
   const deathListeners: DeathListeners = new Map();
   let die: (error: Error) => void = () => {};
@@ -43,7 +43,6 @@ export async function openDockerSite(service: ServiceName): Promise<Site> {
     fromSite: (port) => forwardPort(agent, port),
   };
   try {
-    if (service === "redis") refuseUnfitRedis(await agent.redisVersion());
     const { port, server } = await agent.open(service);
     const toxiproxy = new Toxiproxy((await forwarding.fromLab(port)).port, death);
     const startServer = containedServers(agent, forwarding, deathListeners, service);
@@ -53,14 +52,6 @@ export async function openDockerSite(service: ServiceName): Promise<Site> {
     await close();
     throw new UsageError(`The lab's container cannot be used. ${messageOf(error)}`);
   }
-}
-
-function refuseUnfitRedis(version: string | undefined): void {
-  if (version !== undefined && !isTooOld(version)) return;
-  throw new Error(
-    `It has ${version ? `Redis ${version}` : "no redis-server that runs"}. ` +
-      `Set LOCKLAB_REDIS_IMAGE to an image with version ${OLDEST_REDIS} or later.`,
-  );
 }
 
 async function forwardPort(

@@ -3,7 +3,6 @@ import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf, UsageError } from "../../../model/errors.js";
-import type { ServiceName } from "../../../model/service.js";
 import { packagePath } from "../../../system/paths.js";
 import type { Docker } from "./daemon.js";
 
@@ -16,15 +15,15 @@ export interface BaseImage {
 /** With a registry in its name, Testcontainers puts no mirror's prefix before it. */
 const OWN_IMAGE = "localhost/locklab-servers";
 
-const dockerfileOf = (service: ServiceName): string =>
-  service === "redis" ? "Dockerfile" : `docker/${service}.Dockerfile`;
+/** It pins the images that every service needs. */
+const MAIN_DOCKERFILE = "Dockerfile";
 
-const recipeOf = (service: ServiceName): string => readFileSync(packagePath(dockerfileOf(service)), "utf8");
+const recipeOf = (dockerfile: string): string => readFileSync(packagePath(dockerfile), "utf8");
 
-/** The makers' images that the lab's is made of. Those that every service needs are pinned once, for Redis. */
-export function baseImages(service: ServiceName = "redis"): BaseImage[] {
-  const pins = recipeOf(service) + recipeOf("redis");
-  return [...recipeOf(service).matchAll(/^ARG (\w+)/gm)].map(([, variable = ""]) => ({
+/** The makers' images that the lab's is made of. */
+export function baseImages(dockerfile = MAIN_DOCKERFILE): BaseImage[] {
+  const pins = recipeOf(dockerfile) + recipeOf(MAIN_DOCKERFILE);
+  return [...recipeOf(dockerfile).matchAll(/^ARG (\w+)/gm)].map(([, variable = ""]) => ({
     variable,
     name: process.env[variable] || (new RegExp(`^ARG ${variable}=(\\S+)`, "m").exec(pins)?.[1] ?? ""),
   }));
@@ -37,14 +36,14 @@ export const pulledName = ({ testcontainers }: Docker, name: string): string =>
 export const hasImage = async ({ client, testcontainers }: Docker, name: string): Promise<boolean> =>
   client.image.exists(testcontainers.ImageName.fromString(name));
 
-/** Gives the name of a service's `servers` image, which is built once for each set of base images. */
-export async function serversImage(docker: Docker, service: ServiceName): Promise<string> {
-  const bases = baseImages(service);
-  const recipe = createHash("sha256").update(recipeOf(service));
+/** Gives the name of a Dockerfile's `servers` image, which is built once for each set of base images. */
+export async function serversImage(docker: Docker, dockerfile: string): Promise<string> {
+  const bases = baseImages(dockerfile);
+  const recipe = createHash("sha256").update(recipeOf(dockerfile));
   for (const base of bases) recipe.update(await pull(docker, base));
   const name = `${OWN_IMAGE}:${recipe.digest("hex").slice(0, 12)}`;
   const pulled = bases.map((base) => ({ ...base, name: pulledName(docker, base.name) }));
-  if (!(await hasImage(docker, name))) await build(docker, dockerfileOf(service), name, pulled);
+  if (!(await hasImage(docker, name))) await build(docker, dockerfile, name, pulled);
   return name;
 }
 

@@ -15,7 +15,6 @@ export const SECRET_VARIABLE = "LOCKLAB_AGENT_SECRET";
 export type ServerPorts = Pick<RealServer, "peerPort" | "busPort">;
 
 export interface AgentCalls extends TunnelCalls {
-  redisVersion(): Promise<string | undefined>;
   /** Starts Toxiproxy, and gives the port of its API, and the servers' name and version. */
   open(service: ServiceName): Promise<{ port: number; server: string }>;
   wallClock(): number;

@@ -3,10 +3,10 @@ import { type AddressInfo, createServer, type Socket } from "node:net";
 import type { Direction, Effect } from "../../../model/effects.js";
 import type { Server } from "../../../model/lock.js";
 import type { ServerEndpoint } from "../../../services/contract/endpoint.js";
+import type { FaultProxy } from "../../../services/contract/host.js";
 import type { Resource } from "../../../system/scope.js";
 import { LOOPBACK, SOCKET_OPTIONS } from "../../../system/sockets.js";
-import type { LinkProxy } from "../site/toxiproxy.js";
-import { ownProxy, type TrialContext } from "../trial-context.js";
+import type { LinkContext } from "./link-context.js";
 import { TapConnection } from "./tap-connection.js";
 import type { TapLink, TapRoute } from "./tap-queue.js";
 import { TcpRelay } from "./tcp-relay.js";
@@ -21,21 +21,21 @@ export class ProxiedLink implements TapLink, Resource {
   private readonly latencyMs: Record<Direction, number> = { requests: 0, replies: 0 };
   private requestsSlowSince = 0;
   private refusing = false;
-  private proxy: LinkProxy | undefined;
+  private proxy: FaultProxy | undefined;
   /** Where the client reaches the proxy. */
   private port = 0;
 
   private constructor(
-    private readonly trial: TrialContext,
+    private readonly trial: LinkContext,
     readonly route: TapRoute,
     readonly endpoint: ServerEndpoint,
   ) {}
 
-  static async open(trial: TrialContext, route: TapRoute, endpoint: ServerEndpoint): Promise<ProxiedLink> {
+  static async open(trial: LinkContext, route: TapRoute, endpoint: ServerEndpoint): Promise<ProxiedLink> {
     const link = await trial.scope.own(() => new ProxiedLink(trial, route, endpoint).listen());
     const { port } = link.tap.address() as AddressInfo;
     const tap = await trial.scope.own(() => trial.forwarding.fromSite(port));
-    const proxy = await ownProxy(trial, tap.port);
+    const proxy = await trial.startProxy(tap.port);
     link.proxy = proxy;
     link.port = (await trial.scope.own(() => trial.forwarding.fromLab(proxy.address.port))).port;
     if (trial.hasRelays) link.relay = await trial.scope.own(() => new TcpRelay(trial, link.port).open());

@@ -1,8 +1,8 @@
 import type { Effect } from "../../../model/effects.js";
 import type { Server } from "../../../model/lock.js";
 import type { ServiceNode } from "../../../services/contract/node.js";
-import type { TrialContext } from "../trial-context.js";
 import { ProxiedLink } from "./link.js";
+import type { LinkContext } from "./link-context.js";
 import type { TapRoute } from "./tap-queue.js";
 
 export type RouteEffect = Extract<Effect, { client: string; node: number }>;
@@ -18,7 +18,7 @@ export class ClientRoute implements TapRoute {
     private readonly node: ServiceNode,
   ) {}
 
-  static async open(trial: TrialContext, client: string, index: number, node: ServiceNode): Promise<ClientRoute> {
+  static async open(trial: LinkContext, client: string, index: number, node: ServiceNode): Promise<ClientRoute> {
     const route = new ClientRoute(client, index, node);
     route.links = await Promise.all(
       node.endpointsForClient().map((endpoint) => ProxiedLink.open(trial, route, endpoint)),

@@ -2,8 +2,7 @@ import type { Socket } from "node:net";
 import { messageOf } from "../../../model/errors.js";
 import { SERVICES } from "../../../model/service.js";
 import type { RequestQueue, TappedConnection } from "../../../services/contract/dialect.js";
-import { respDialect } from "../../../services/redis/real/dialect.js";
-import type { TrialContext } from "../trial-context.js";
+import type { LinkContext } from "./link-context.js";
 import { type TapLink, TapQueue } from "./tap-queue.js";
 
 /** One client connection through the tap. Its service's dialect reads it, and its queues run what it asks. */
@@ -15,13 +14,13 @@ export class TapConnection implements TappedConnection {
   private readonly leaveServer: () => void;
 
   constructor(
-    private readonly trial: TrialContext,
+    private readonly trial: LinkContext,
     private readonly link: TapLink,
     readonly socket: Socket,
   ) {
     link.endpoint.connections.add(this);
     socket.on("end", () => this.serverLeft()).on("error", () => this.serverLeft());
-    this.leaveServer = (trial.driver?.dialect ?? respDialect)(this);
+    this.leaveServer = trial.dialect(this);
   }
 
   get client(): string {

@@ -4,7 +4,7 @@ import { SERVICES } from "../../../model/service.js";
 import type { RequestQueue, TappedRequest } from "../../../services/contract/dialect.js";
 import type { ServerEndpoint } from "../../../services/contract/endpoint.js";
 import { inTime } from "../../../system/waiting.js";
-import type { TrialContext } from "../trial-context.js";
+import type { LinkContext } from "./link-context.js";
 
 /** What the links from one client to one node share. */
 export interface TapRoute {
@@ -48,7 +48,7 @@ export class TapQueue implements RequestQueue {
   private unseenPushes = 0;
 
   constructor(
-    private readonly trial: TrialContext,
+    private readonly trial: LinkContext,
     private readonly link: TapLink,
     private readonly connection: Connection,
   ) {

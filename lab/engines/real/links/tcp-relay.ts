@@ -5,7 +5,7 @@ import type { Plan } from "../../../model/plan.js";
 import type { Resource } from "../../../system/scope.js";
 import { LOOPBACK, reset, SOCKET_OPTIONS } from "../../../system/sockets.js";
 import { Orphan } from "../../orphan.js";
-import type { TrialContext } from "../trial-context.js";
+import type { LinkContext } from "./link-context.js";
 
 /** A relay is one more hop, so only a plan that uses it has one. */
 export const needsRelays = (plan: Plan): boolean =>
@@ -29,7 +29,7 @@ export class TcpRelay implements Resource {
   private isDisposed = false;
 
   constructor(
-    private readonly trial: TrialContext,
+    private readonly trial: LinkContext,
     private readonly proxyPort: number,
   ) {}
 

@@ -1,17 +1,6 @@
+import type { PortForwarding } from "../../../services/contract/host.js";
 import type { StartServer } from "../../../services/contract/server.js";
-import type { Resource } from "../../../system/scope.js";
 import type { Toxiproxy } from "./toxiproxy.js";
-
-/** A loopback port that leads to a port on the other side of a passage. */
-export interface ForwardedPort extends Resource {
-  readonly port: number;
-}
-
-/** Joins the lab's loopback, which has the clients and taps, to the one that has Toxiproxy and the servers. */
-export interface PortForwarding {
-  fromLab(sitePort: number): Promise<ForwardedPort>;
-  fromSite(labPort: number): Promise<ForwardedPort>;
-}
 
 /** Where the servers and Toxiproxy run. It is all that `real` and `docker` differ in. */
 export interface Site {

@@ -4,8 +4,8 @@ import getPort from "get-port";
 import { Toxiproxy as Api, type Latency, type Toxic, type Proxy as ToxicProxy } from "toxiproxy-node-client";
 import type { Direction } from "../../../model/effects.js";
 import type { Server } from "../../../model/lock.js";
+import type { FaultProxy } from "../../../services/contract/host.js";
 import type { Child, Processes } from "../../../system/processes.js";
-import type { Resource } from "../../../system/scope.js";
 import { LOOPBACK } from "../../../system/sockets.js";
 import { inTime, until } from "../../../system/waiting.js";
 
@@ -49,7 +49,7 @@ export class Toxiproxy {
     }
   }
 
-  async proxyTo(port: number): Promise<LinkProxy> {
+  async proxyTo(port: number): Promise<FaultProxy> {
     const name = `link-${++this.proxies}`;
     return new LinkProxy(
       await this.api.createProxy({ name, listen: `${LOOPBACK}:0`, upstream: `${LOOPBACK}:${port}` }),
@@ -94,7 +94,7 @@ function deathOf(child: Child): Promise<Error> {
 }
 
 /** The proxy on one link, and its toxics. */
-export class LinkProxy implements Resource {
+class LinkProxy implements FaultProxy {
   readonly address: Server;
   private readonly latencies: Partial<Record<Direction, Toxic<Latency>>> = {};
   private refusal: Toxic<unknown> | undefined;
@@ -120,10 +120,7 @@ export class LinkProxy implements Resource {
     this.refusal = on ? await this.proxy.addToxic({ ...toxic, attributes: { timeout: 0 } }) : undefined;
   }
 
-  /**
-   * Closes its connections, drops what they held, and hangs up on new ones for good. It keeps its own port and forgets
-   * the server's, so that whoever goes on dialling cannot reach another trial's server on either.
-   */
+  /** It keeps its own port and forgets the server's, so whoever goes on dialling reaches no other trial's on either. */
   async sever(): Promise<void> {
     await this.proxy.update({ enabled: true, listen: this.proxy.listen, upstream: NOWHERE });
   }

@@ -1,11 +1,11 @@
-import type { LinkProxy } from "../../../engines/real/site/toxiproxy.js";
-import { ownProxy, type TrialContext } from "../../../engines/real/trial-context.js";
 import { SLOT_RANGES } from "../../../model/deployment.js";
+import type { FaultProxy, ServiceHost } from "../../contract/host.js";
 import type { NodeOptions } from "../../contract/node.js";
 import { shardOfKey } from "../shards.js";
 import type { Admin } from "./admin.js";
 import type { FailoverDeployment } from "./elected.js";
 import { isClusterUp } from "./lasting-errors.js";
+import type { RedisMode } from "./launcher.js";
 import { type Member, NEVER_MS, startMember, tellAll, untilAll } from "./member.js";
 import { Replica } from "./replica.js";
 
@@ -18,11 +18,14 @@ const VOTING_MS = 1000;
 
 interface ClusterMember extends Member {
   id: string;
-  bus: LinkProxy;
+  bus: FaultProxy;
 }
 
 /** Three masters with a third of the slots and a replica each. */
-export async function startCluster(trial: TrialContext, { jumpsClock }: NodeOptions): Promise<FailoverDeployment> {
+export async function startCluster(
+  trial: ServiceHost<RedisMode>,
+  { jumpsClock }: NodeOptions,
+): Promise<FailoverDeployment> {
   const pairs = await Promise.all(
     SLOT_RANGES.map(async (slots) => {
       const [first, successor] = await Promise.all([
@@ -67,9 +70,9 @@ export async function startCluster(trial: TrialContext, { jumpsClock }: NodeOpti
   return { shards, shardOf: shardOfKey, entry: masters };
 }
 
-async function startClusterMember(trial: TrialContext, jumpsClock: boolean): Promise<ClusterMember> {
+async function startClusterMember(trial: ServiceHost<RedisMode>, jumpsClock: boolean): Promise<ClusterMember> {
   const member = await startMember(trial, "cluster", jumpsClock);
-  const bus = await ownProxy(trial, member.server.busPort);
+  const bus = await trial.startProxy(member.server.busPort);
   const settings = {
     "cluster-announce-ip": member.front.address.host,
     "cluster-announce-port": member.front.address.port,

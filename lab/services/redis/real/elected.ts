@@ -1,7 +1,7 @@
-import type { LinkProxy } from "../../../engines/real/site/toxiproxy.js";
-import type { TrialContext } from "../../../engines/real/trial-context.js";
 import type { KeyState } from "../../../model/keys.js";
+import type { LabClock } from "../../../system/lab-clock.js";
 import type { KeyTracker, ServerEndpoint } from "../../contract/endpoint.js";
+import type { FaultProxy } from "../../contract/host.js";
 import type { EffectResult, ServerEffect, ServiceNode } from "../../contract/node.js";
 import { Master } from "./master.js";
 import type { Member } from "./member.js";
@@ -14,7 +14,7 @@ export interface ReplicatedShard {
   /** The successor, while it follows. */
   replica: Replica;
   /** Every proxy by which another member reaches the first master. */
-  waysToFirst: LinkProxy[];
+  waysToFirst: FaultProxy[];
   /** Makes the voters quick to miss the master, and resolves when they all name the successor. */
   elect(): Promise<void>;
 }
@@ -44,7 +44,7 @@ export class ElectedNode implements ServiceNode {
   private readonly masters: CurrentMaster[];
 
   constructor(
-    private readonly trial: TrialContext,
+    private readonly clock: LabClock,
     private readonly deployment: FailoverDeployment,
   ) {
     const { shards, entry } = deployment;
@@ -53,7 +53,7 @@ export class ElectedNode implements ServiceNode {
     this.entry = entry.map(({ endpoint }) => endpoint);
     this.masters = shards.map((shard) => {
       const { server, endpoint } = shard.first;
-      const master = new Master(trial.clock, server);
+      const master = new Master(clock, server);
       endpoint.tracker = master;
       return { shard, endpoint, master };
     });
@@ -102,7 +102,7 @@ export class ElectedNode implements ServiceNode {
 
   private async installSuccessor(current: CurrentMaster): Promise<KeyState[]> {
     const { server, endpoint } = current.shard.successor;
-    const master = new Master(this.trial.clock, server);
+    const master = new Master(this.clock, server);
     const keys = await master.keys();
     Object.assign(current, { endpoint, master });
     endpoint.tracker = master;

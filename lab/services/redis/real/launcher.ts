@@ -15,7 +15,10 @@ const REDIS_SETTINGS = {
   "enable-debug-command": "local",
 };
 
-export const redisLauncher = (file: string): Launcher => ({
+/** A Sentinel starts with nothing to watch, and a Cluster's node alone: the rest is set by commands. */
+export type RedisMode = "plain" | "sentinel" | "cluster";
+
+export const redisLauncher = (file: string): Launcher<RedisMode> => ({
   name: "redis-server",
   ready: /Ready to accept connections|Sentinel ID is/,
   async prepare(folder, mode): Promise<Launch> {

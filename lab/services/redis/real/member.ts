@@ -1,9 +1,9 @@
-import type { LinkProxy } from "../../../engines/real/site/toxiproxy.js";
-import { ownProxy, ownServer, type TrialContext } from "../../../engines/real/trial-context.js";
 import { until } from "../../../system/waiting.js";
 import { ServerEndpoint, UNREPORTED } from "../../contract/endpoint.js";
-import type { RealServer, ServerMode } from "../../contract/server.js";
+import type { FaultProxy, ServiceHost } from "../../contract/host.js";
+import type { RealServer } from "../../contract/server.js";
 import { Admin } from "./admin.js";
+import type { RedisMode } from "./launcher.js";
 
 /** As a timeout, longer than any trial or clock jump. */
 export const NEVER_MS = 10_000_000_000;
@@ -15,13 +15,13 @@ const POLL_MS = 20;
 export interface Member {
   server: RealServer;
   admin: Admin;
-  front: LinkProxy;
+  front: FaultProxy;
   endpoint: ServerEndpoint;
 }
 
-export async function startMember(trial: TrialContext, mode: ServerMode, jumpsClock = false): Promise<Member> {
-  const server = await ownServer(trial, mode, jumpsClock);
-  const front = await ownProxy(trial, server.peerPort);
+export async function startMember(trial: ServiceHost<RedisMode>, mode: RedisMode, jumpsClock = false): Promise<Member> {
+  const server = await trial.startServer(mode, jumpsClock);
+  const front = await trial.startProxy(server.peerPort);
   return {
     server,
     admin: new Admin(server.port),

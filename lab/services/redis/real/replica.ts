@@ -1,27 +1,26 @@
-import type { LinkProxy } from "../../../engines/real/site/toxiproxy.js";
-import { ownProxy, type TrialContext } from "../../../engines/real/trial-context.js";
 import { until } from "../../../system/waiting.js";
+import type { FaultProxy, ServiceHost } from "../../contract/host.js";
 import type { RealServer } from "../../contract/server.js";
 import { Admin } from "./admin.js";
 
 /** A server that follows a master through Toxiproxy. */
 export class Replica {
   private readonly admin: Admin;
-  private proxy: LinkProxy | undefined;
+  private proxy: FaultProxy | undefined;
   private synced = false;
   private lagMs = 0;
 
   constructor(
-    private readonly trial: TrialContext,
+    private readonly trial: Pick<ServiceHost, "startProxy">,
     readonly server: RealServer,
   ) {
     this.admin = new Admin(server.port);
   }
 
   /** Only begins the sync, which a lag holds up like any other traffic. */
-  async follow(masterPort: number, lagMs: number): Promise<LinkProxy> {
+  async follow(masterPort: number, lagMs: number): Promise<FaultProxy> {
     this.synced = false;
-    const proxy = await ownProxy(this.trial, masterPort);
+    const proxy = await this.trial.startProxy(masterPort);
     this.proxy = proxy;
     if (lagMs > 0) await this.setLag(lagMs);
     await this.admin.call("REPLICAOF", proxy.address.host, String(proxy.address.port));
@@ -29,7 +28,7 @@ export class Replica {
   }
 
   /** In a Cluster it dials the address that its master announces, which is that of `proxy`. */
-  async followInCluster(masterId: string, proxy: LinkProxy): Promise<void> {
+  async followInCluster(masterId: string, proxy: FaultProxy): Promise<void> {
     this.proxy = proxy;
     await this.admin.call("CLUSTER", "REPLICATE", masterId);
   }

@@ -1,8 +1,9 @@
-import type { TrialContext } from "../../../engines/real/trial-context.js";
 import { MASTER_NAME } from "../../../model/deployment.js";
+import type { ServiceHost } from "../../contract/host.js";
 import type { NodeOptions } from "../../contract/node.js";
 import type { Admin } from "./admin.js";
 import type { FailoverDeployment } from "./elected.js";
+import type { RedisMode } from "./launcher.js";
 import { type Member, NEVER_MS, startMember, tellAll, untilAll } from "./member.js";
 import { Replica } from "./replica.js";
 
@@ -30,7 +31,10 @@ const makePatient = (sentinels: Member[]): Promise<void> =>
   setTimeouts(sentinels, { "down-after-milliseconds": NEVER_MS, "failover-timeout": NEVER_MS });
 
 /** A master, its replica and three Sentinels. */
-export async function startSentinel(trial: TrialContext, { jumpsClock }: NodeOptions): Promise<FailoverDeployment> {
+export async function startSentinel(
+  trial: ServiceHost<RedisMode>,
+  { jumpsClock }: NodeOptions,
+): Promise<FailoverDeployment> {
   const server = (): Promise<Member> => startMember(trial, "plain", jumpsClock);
   const sentinel = (): Promise<Member> => startMember(trial, "sentinel");
   const [first, successor, ...voters] = await Promise.all([server(), server(), sentinel(), sentinel(), sentinel()]);

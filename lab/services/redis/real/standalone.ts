@@ -1,8 +1,9 @@
-import { ownServer, type TrialContext } from "../../../engines/real/trial-context.js";
 import type { KeyState } from "../../../model/keys.js";
 import { ServerEndpoint } from "../../contract/endpoint.js";
+import type { ServiceHost } from "../../contract/host.js";
 import type { EffectResult, NodeOptions, ServerEffect, ServiceNode } from "../../contract/node.js";
 import type { RealServer } from "../../contract/server.js";
+import type { RedisMode } from "./launcher.js";
 import { Master } from "./master.js";
 import { Replica } from "./replica.js";
 
@@ -17,7 +18,7 @@ export class StandaloneNode implements ServiceNode {
   private keepsData = false;
 
   private constructor(
-    private readonly trial: TrialContext,
+    private readonly trial: ServiceHost<RedisMode>,
     private readonly options: NodeOptions,
     server: RealServer,
   ) {
@@ -26,8 +27,8 @@ export class StandaloneNode implements ServiceNode {
     this.entry = [this.endpoint];
   }
 
-  static async start(trial: TrialContext, options: NodeOptions): Promise<StandaloneNode> {
-    const node = new StandaloneNode(trial, options, await ownServer(trial, "plain", options.jumpsClock));
+  static async start(trial: ServiceHost<RedisMode>, options: NodeOptions): Promise<StandaloneNode> {
+    const node = new StandaloneNode(trial, options, await trial.startServer("plain", options.jumpsClock));
     if (options.replicated) node.replica = node.newReplica();
     await node.syncReplica();
     return node;
@@ -115,7 +116,7 @@ export class StandaloneNode implements ServiceNode {
 
   private async newReplica(): Promise<Replica> {
     const { lagMs } = this;
-    const replica = new Replica(this.trial, await ownServer(this.trial, "plain", this.options.jumpsClock));
+    const replica = new Replica(this.trial, await this.trial.startServer("plain", this.options.jumpsClock));
     await replica.follow(this.endpoint.server.peerPort, lagMs);
     return replica;
   }

@@ -7,9 +7,9 @@ import { startRealEngine } from "../../../../lab/engines/real/real-engine.js";
 import { localServers } from "../../../../lab/engines/real/site/local-server.js";
 import { DEPLOYMENTS, type Deployment } from "../../../../lab/model/deployment.js";
 import { redisLauncher } from "../../../../lab/services/redis/real/launcher.js";
+import { findRedis } from "../../../../lab/services/redis/real/program.js";
 import { packagePath } from "../../../../lab/system/paths.js";
 import { Processes } from "../../../../lab/system/processes.js";
-import { findRedis } from "../../../../lab/system/programs.js";
 import { locklab, scratchFolder } from "../../../support/cli.js";
 import { describeReal } from "./harness.js";
 

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect } from "vitest";
 import type { Engine } from "../../../../lab/engines/engine.js";
+import { realReadiness } from "../../../../lab/engines/real/readiness.js";
 import { startRealEngine } from "../../../../lab/engines/real/real-engine.js";
 import { buildBundle } from "../../../../lab/loading/build-bundle.js";
 import type { Fault } from "../../../../lab/model/faults.js";
@@ -8,13 +9,12 @@ import type { ClientPlan, Plan } from "../../../../lab/model/plan.js";
 import type { Phase, Step, Trigger } from "../../../../lab/model/trigger.js";
 import type { LockProgram } from "../../../../lab/sandbox/connect-lock.js";
 import { packagePath } from "../../../../lab/system/paths.js";
-import { canJumpClocks, findPrograms } from "../../../../lab/system/programs.js";
 import type { SilenceLimits } from "../../../../lab/system/silence.js";
 import { describeWithDocker } from "../../../support/docker.js";
 import { keepHistory } from "../../../support/evidence.js";
 import { describeWithPrograms } from "../../../support/real-servers.js";
 
-const programs = (await findPrograms()).filter(({ name }) => name !== "libfaketime" || canJumpClocks());
+const { needed: programs } = await realReadiness("redis");
 
 const ENGINE = process.env.TESTED_ENGINE === "docker" ? "docker" : "real";
 

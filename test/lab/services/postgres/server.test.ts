@@ -6,6 +6,7 @@ import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { localServers } from "../../../../lab/engines/real/site/local-server.js";
 import postgres from "../../../../lab/services/postgres/index.js";
 import { MessageReader } from "../../../../lab/services/postgres/messages.js";
+import { observeWith } from "../../../../lab/services/postgres/observer.js";
 import { reservePorts } from "../../../../lab/services/sessions/ports.js";
 import { Processes } from "../../../../lab/system/processes.js";
 import { LOOPBACK } from "../../../../lab/system/sockets.js";
@@ -51,10 +52,10 @@ describeWithPrograms(programs, "PostgreSQL behind its dialect", () => {
 
   beforeAll(async () => {
     processes = new Processes();
-    const launcher = await postgres.launcher(programs, processes);
+    const launcher = await postgres.launcher({ path: programs[0] }, [], processes);
     const mode = { index: 0, ports: [(await reservePorts(1)).ports] };
     server = await localServers({ processes, launcher })({ mode, jumpsClock: false, onDeath: () => {} });
-    observer = postgres.observe([server.port], pg);
+    observer = observeWith(pg)([server.port]);
     await once(tap.listen(0, LOOPBACK), "listening");
   });
 

@@ -5,9 +5,8 @@ import type { ExecProgram } from "../../../../sandbox/connect-lock.js";
 import { nameMaskOf } from "../../../../system/mask.js";
 import { Processes } from "../../../../system/processes.js";
 import { canJumpClocks, findLibfaketime } from "../../../../system/programs.js";
-import { startProgram } from "./program-pool.js";
 import { BadLine, type LineOf, ProgramError, readLine } from "./protocol.js";
-import { ProgramSilent, type RunningProgram, type ShellCommand } from "./running-program.js";
+import { ProgramSilent, type RunningProgram, type ShellCommand, startProgram } from "./running-program.js";
 
 const STOPPING_MS = 20;
 const PAUSE_MS = 200;

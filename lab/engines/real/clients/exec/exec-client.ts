@@ -4,26 +4,19 @@ import { duration } from "../../../../model/words.js";
 import { STALL_MS } from "../../../../system/lab-clock.js";
 import { watchSilence } from "../../../../system/silence.js";
 import type { CallOrder } from "../../../../workload/steps.js";
-import type { TrialContext } from "../../trial-context.js";
+import type { ProcessPool } from "../client-process.js";
 import { Pauses, type TimeRange } from "../pauses.js";
+import type { ClientContext, ClientRole } from "../trial-client.js";
 import { applyTo, type ClientEffect, noteStall, type TrialClient } from "../trial-client.js";
 import { Pings } from "./pings.js";
 import { BadLine, type Line, quoted, readLine } from "./protocol.js";
 import { RemoteCalls } from "./remote-calls.js";
-import { complaint, ProgramEnded, type RunningProgram } from "./running-program.js";
+import { complaint, ProgramEnded, type RunningProgram, type ShellCommand } from "./running-program.js";
 
 const CLOSE_LIMIT_MS = 5000;
 const PING_ADVICE = "answer each ping at once, and wait for locks on other threads";
 /** How a process ends that somebody else ends, such as a kernel short of memory. A shell adds 128 to the signal. */
 const ENDED_FROM_OUTSIDE = ["SIGKILL", "SIGTERM", "exit code 137", "exit code 143"];
-
-/** One client's part in a trial. */
-export interface ClientRole {
-  name: string;
-  /** When it connects: before the first call, in mid-trial, or when all else is over. */
-  joins: "early" | "late" | "last";
-  hasFaultFired(): boolean;
-}
 
 /** One client of one trial, in a program that speaks the protocol of docs/exec.md. */
 export class ExecClient implements TrialClient {
@@ -36,9 +29,10 @@ export class ExecClient implements TrialClient {
   private onConnected: (error: string | undefined) => void = () => {};
 
   constructor(
-    private readonly trial: TrialContext,
+    private readonly trial: ClientContext,
     private readonly role: ClientRole,
     private readonly program: RunningProgram,
+    private readonly pool: ProcessPool<ShellCommand, RunningProgram>,
   ) {
     this.pings = new Pings(program, trial.clock, this.pauses, this.stalled);
     this.calls = new RemoteCalls(trial, program, this.pings);
@@ -82,7 +76,7 @@ export class ExecClient implements TrialClient {
       await pTimeout(this.listening, { milliseconds: CLOSE_LIMIT_MS, message: false });
     }
     const holdsNothing = this.stage === "unused" || this.stage === "closed";
-    await (program.alive && holdsNothing ? this.trial.workers.programs.giveBack(program) : program.kill());
+    await (program.alive && holdsNothing ? this.pool.giveBack(program) : program.kill());
   }
 
   private readonly stalled = (span: TimeRange): void =>

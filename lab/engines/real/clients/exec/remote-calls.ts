@@ -1,7 +1,7 @@
 import type { Lease, LockClient, Work } from "../../../../model/lock.js";
 import { runCall } from "../../../../workload/calls.js";
 import type { CallOrder, ClientHost } from "../../../../workload/steps.js";
-import type { TrialContext } from "../../trial-context.js";
+import type { ClientContext } from "../trial-client.js";
 import type { Pings, Pong } from "./pings.js";
 import { BadLine, type LineOf } from "./protocol.js";
 import type { RunningProgram } from "./running-program.js";
@@ -29,7 +29,7 @@ export class RemoteCalls {
   private readonly busyThreads = new Set<number>();
 
   constructor(
-    private readonly trial: TrialContext,
+    private readonly trial: ClientContext,
     private readonly program: RunningProgram,
     private readonly pings: Pings,
   ) {}

@@ -6,10 +6,12 @@ import { withoutPasswords } from "../../../../model/secrets.js";
 import { namesServer, SERVICES } from "../../../../model/service.js";
 import { duration } from "../../../../model/words.js";
 import type { ExecProgram } from "../../../../sandbox/connect-lock.js";
-import type { FakeClock } from "../../../../system/fake-clock.js";
+import { type FakeClock, withFakeClock } from "../../../../system/fake-clock.js";
 import { HIDDEN, type Mask, maskOf } from "../../../../system/mask.js";
-import type { Child, Processes } from "../../../../system/processes.js";
+import type { Processes } from "../../../../system/processes.js";
+import { findLibfaketime } from "../../../../system/programs.js";
 import { LOOPBACK } from "../../../../system/sockets.js";
+import { ClientProcess, type ProcessKind } from "../client-process.js";
 import { BadLine, type Order, ProgramError, quoted, readDeclaration } from "./protocol.js";
 
 /** Enough for a JVM to start, or to connect, on a busy machine. */
@@ -45,22 +47,33 @@ function startingEnvironment({ env }: ShellCommand): Record<string, string | und
 export const complaint = (what: string, lastWords = ""): string =>
   `The program ${what}.${lastWords} docs/exec.md has the protocol.`;
 
-/** The lab's end of one process that a user's shell command started. */
-export class RunningProgram {
-  readonly child: Child;
+/** Programs run on this machine wherever the servers do, and so need its libfaketime. */
+export function startProgram(processes: Processes, command: ShellCommand, jumpsClock: boolean): RunningProgram {
+  if (!jumpsClock) return new RunningProgram(processes, command);
+  return withFakeClock(processes, findLibfaketime().path, (clock) => new RunningProgram(processes, command, clock));
+}
+
+export const runningPrograms = (processes: Processes): ProcessKind<ShellCommand, RunningProgram> => ({
+  start: (command, jumpsClock) => startProgram(processes, command, jumpsClock),
+  choose: (idle, command) => idle.find((program) => program.command === command),
+  prepare: (program) => program.declaration(),
+});
+
+/** A process that a user's shell command started. */
+export class RunningProgram extends ClientProcess {
   /** What it prints may repeat its command, as a usage message or a traceback does. */
   readonly mask: Mask;
-  alive = true;
+  private declared: Promise<Declaration> | undefined;
   private readonly lines: AsyncGenerator<string, void>;
   private unfinished = "";
 
   constructor(
     processes: Processes,
     readonly command: ShellCommand,
-    readonly clock?: FakeClock,
+    clock?: FakeClock,
   ) {
     const env = { ...startingEnvironment(command), ...(clock && { ...clock.env, ...JVM_UNDER_LIBFAKETIME }) };
-    this.child = processes.start("/bin/sh", ["-c", command.command], { env, stdin: "pipe", stderr: "pipe" });
+    super(processes.start("/bin/sh", ["-c", command.command], { env, stdin: "pipe", stderr: "pipe" }), clock);
     this.mask = maskOf(command.command, command.env);
     const { subprocess } = this.child;
     this.lines = this.linesOf(subprocess.stdout as Readable);
@@ -71,10 +84,9 @@ export class RunningProgram {
 
   /** Its first line. */
   declaration(): Promise<Declaration> {
-    return this.inTime(
-      "its declaration",
-      this.next((text) => readDeclaration(text, this.mask)),
-    );
+    const read = (text: string): Declaration => readDeclaration(text, this.mask);
+    this.declared ??= this.inTime("its declaration", this.next(read));
+    return this.declared;
   }
 
   send(order: Order): void {
@@ -112,11 +124,6 @@ export class RunningProgram {
 
   fault(what: string): ProgramError {
     return new ProgramError(complaint(what, this.lastWords));
-  }
-
-  kill(): Promise<void> {
-    this.alive = false;
-    return this.child.kill();
   }
 
   /** Only for an error that ends the command. It may hold what no mask knows of, so no history or report has it. */

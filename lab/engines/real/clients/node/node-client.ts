@@ -1,11 +1,13 @@
 import pTimeout from "p-timeout";
 import type { CrashKind, Problem } from "../../../../model/history.js";
 import type { LockContext } from "../../../../model/lock.js";
+import type { Bundle } from "../../../../sandbox/bundle.js";
 import { giveUpWords, spinWords, watchSilence } from "../../../../system/silence.js";
 import type { CallOrder } from "../../../../workload/steps.js";
 import type { ProxiedLink } from "../../links/link.js";
-import type { TrialContext } from "../../trial-context.js";
+import type { ProcessPool } from "../client-process.js";
 import { Pauses } from "../pauses.js";
+import type { ClientContext } from "../trial-client.js";
 import { applyTo, type ClientEffect, noteStall, type TrialClient } from "../trial-client.js";
 import type { WorkerReport } from "./messages.js";
 import type { Worker } from "./worker.js";
@@ -21,9 +23,10 @@ export class NodeClient implements TrialClient {
   private readonly stopWatching: () => void;
 
   constructor(
-    private readonly trial: TrialContext,
+    private readonly trial: ClientContext,
     private readonly name: string,
     private readonly worker: Worker,
+    private readonly pool: ProcessPool<Bundle, Worker>,
   ) {
     worker.onReport = (report) => this.guarded(() => this.relay(report));
     worker.onEnd = (how) => this.guarded(() => this.ended(how));
@@ -56,7 +59,7 @@ export class NodeClient implements TrialClient {
     this.stopWatching();
     worker.onReport = () => {};
     worker.onEnd = () => {};
-    if (worker.alive && (!this.used || (await this.retire()))) await this.trial.workers.giveBack(worker);
+    if (worker.alive && (!this.used || (await this.retire()))) await this.pool.giveBack(worker);
     else await worker.kill();
   }
 

@@ -1,8 +1,9 @@
 import type { Bundle } from "../../../../sandbox/bundle.js";
-import type { FakeClock } from "../../../../system/fake-clock.js";
+import { type FakeClock, withFakeClock } from "../../../../system/fake-clock.js";
 import { packagePath } from "../../../../system/paths.js";
-import type { Child, Processes } from "../../../../system/processes.js";
+import type { Processes } from "../../../../system/processes.js";
 import { inTime } from "../../../../system/waiting.js";
+import { ClientProcess, type ProcessKind } from "../client-process.js";
 import type { FromWorker, ToWorker, WorkerQuestion, WorkerQuestions, WorkerReport } from "./messages.js";
 
 const MAIN = packagePath("dist/lab/engines/real/clients/node/worker-main.js");
@@ -10,11 +11,17 @@ const MAIN = packagePath("dist/lab/engines/real/clients/node/worker-main.js");
 /** Dozens of these share the cores and mostly wait, so optimising their code or shrinking their heaps never pays. */
 const MOSTLY_IDLE = ["--no-opt", "--single-threaded", "--no-memory-reducer", "--initial-old-space-size=32"];
 
-/** The lab's end of one client process. */
-export class Worker {
-  readonly child: Child;
+/** An idle worker can load any bundle, and is quickest with the one that it has. */
+export const nodeWorkers = (processes: Processes, libfaketime: string | undefined): ProcessKind<Bundle, Worker> => ({
+  start: (_, jumpsClock) =>
+    jumpsClock ? withFakeClock(processes, libfaketime, (clock) => new Worker(processes, clock)) : new Worker(processes),
+  choose: (idle, bundle) => idle.find((worker) => worker.bundle === bundle) ?? idle[0],
+  prepare: (worker, bundle) => worker.load(bundle),
+});
+
+/** A Node process that runs lock files. */
+export class Worker extends ClientProcess {
   bundle: Bundle | undefined;
-  alive = true;
   /** Grows for as long as its event loop turns. */
   heartbeats = 0;
   onReport: (report: WorkerReport) => void = () => {};
@@ -24,12 +31,9 @@ export class Worker {
     { resolve(value: unknown): void; reject(error: Error): void }
   >();
 
-  constructor(
-    processes: Processes,
-    readonly clock?: FakeClock,
-  ) {
+  constructor(processes: Processes, clock?: FakeClock) {
     const args = ["--unhandled-rejections=throw", ...MOSTLY_IDLE, MAIN];
-    this.child = processes.start(process.execPath, args, { ipc: true, stdout: "ignore", env: { ...clock?.env } });
+    super(processes.start(process.execPath, args, { ipc: true, stdout: "ignore", env: { ...clock?.env } }), clock);
     this.child.subprocess.on("message", (message: FromWorker) => this.receive(message));
     void this.child.ended.then((how) => {
       this.alive = false;
@@ -55,11 +59,6 @@ export class Worker {
   send(message: ToWorker): void {
     // A failure here means that the process has ended, which `onEnd` tells.
     if (this.child.subprocess.connected) this.child.subprocess.send(message, () => {});
-  }
-
-  kill(): Promise<void> {
-    this.alive = false;
-    return this.child.kill();
   }
 
   private receive(message: FromWorker): void {

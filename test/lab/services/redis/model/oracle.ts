@@ -7,8 +7,9 @@ import { join } from "node:path";
 import getPort from "get-port";
 import type { LastingError } from "../../../../../lab/model/fault-kinds.js";
 import { REDIS_VERSION } from "../../../../../lab/services/redis/model/commands/server.js";
+import { findRedis } from "../../../../../lab/services/redis/real/program.js";
 import { encodeCommand, type Reply, ReplyReader } from "../../../../../lab/services/redis/resp.js";
-import { findLibfaketime, findRedis } from "../../../../../lab/system/programs.js";
+import { findLibfaketime } from "../../../../../lab/system/programs.js";
 
 const REDIS = (await findRedis()).path ?? "redis-server";
 const LIBFAKETIME = findLibfaketime().path ?? "libfaketime";

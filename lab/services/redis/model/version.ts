@@ -1,0 +1,2 @@
+/** The Redis that the model is held against. */
+export const REDIS_VERSION = "8.8.0";
