@@ -11,16 +11,22 @@ import { excuseAt } from "./blame.js";
 import { type Check, type Detection, groupedByKey } from "./detection.js";
 import { causeOfOverlap, releasedWhileInside } from "./overlap-cause.js";
 
-/** More than `permits` calls were inside `work` at once. */
-export const overlap: Check = (trial, holds) =>
-  groupedByKey(holds, true).flatMap((group) => {
+/** For each key, every entry that was one too many, with those that were inside then. */
+export const entriesOverPermits = (holds: readonly Hold[], permits: number): { others: Hold[]; entrant: Hold }[][] =>
+  groupedByKey(holds, true).map((group) => {
     let inside: Hold[] = [];
     return group.flatMap((entrant) => {
       const others = inside.filter(({ end }) => end > entrant.start);
       inside = [...others, entrant];
-      return others.length >= trial.lock.permits ? [judgeOverlap(others, entrant, trial)] : [];
+      return others.length >= permits ? [{ others, entrant }] : [];
     });
   });
+
+/** More than `permits` calls were inside `work` at once. */
+export const overlap: Check = (trial, holds) =>
+  entriesOverPermits(holds, trial.lock.permits).flatMap((entries) =>
+    entries.map(({ others, entrant }) => judgeOverlap(others, entrant, trial)),
+  );
 
 /** Whether the lock is to blame that `earlier` was still inside when `entrant` came in. */
 function isMisled(earlier: Hold, entrant: Hold, trial: Trial): boolean {

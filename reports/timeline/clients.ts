@@ -1,4 +1,4 @@
-import { groupedByKey } from "../../lab/checks/detection.js";
+import { entriesOverPermits } from "../../lab/checks/overlap.js";
 import { nameOf } from "../../lab/explain/holder-names.js";
 import { count, duration, shortened } from "../../lab/model/words.js";
 import type { Hold } from "../../lab/trial/claims.js";
@@ -77,13 +77,11 @@ export const stallBars = ({ stalls }: Trial): Placed<Bar>[] =>
 
 /** From each entry that was one too many, until enough of those inside have left. */
 export function overlapsOf({ lock }: Trial, holds: readonly Hold[]): Overlap[] {
-  return groupedByKey(holds, true).flatMap((group) => {
+  return entriesOverPermits(holds, lock.permits).flatMap((entries) => {
     const overlaps: Overlap[] = [];
-    let inside: Hold[] = [];
-    for (const entrant of group) {
-      inside = [...inside.filter(({ end }) => end > entrant.start), entrant];
-      const end = inside.map((hold) => hold.end).sort((first, second) => second - first)[lock.permits];
-      if (end === undefined) continue;
+    for (const { others, entrant } of entries) {
+      const inside = [...others, entrant];
+      const end = inside.map((hold) => hold.end).sort((first, second) => second - first)[lock.permits] as number;
       const clients = inside.map(({ client }) => client);
       const last = overlaps.at(-1);
       if (last && last.end > entrant.start)
