@@ -4,7 +4,7 @@ import type { History, Problem } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
 import { SERVICES } from "../model/service.js";
 import type { LockProgram } from "../sandbox/connect-lock.js";
-import { REDIS_VERSION } from "../services/redis/model/commands/server.js";
+import { REDIS_VERSION } from "../services/redis/model/version.js";
 import { isSimulable, type LoadedLock, refuseBrokenLock } from "./loaded-lock.js";
 import type { Runner } from "./runner.js";
 import { type SimPool, WorkerLost } from "./sim-pool.js";

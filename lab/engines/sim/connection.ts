@@ -1,7 +1,8 @@
 import { messageOf } from "../../model/errors.js";
 import { INJECTED_ERROR, isAllowedWhileBusy } from "../../services/redis/busy.js";
 import { isHandshake } from "../../services/redis/handshake.js";
-import { BLOCKED, NO_REPLY, type Session } from "../../services/redis/model/server.js";
+import { BLOCKED, NO_REPLY } from "../../services/redis/model/contract.js";
+import type { ClientSession } from "../../services/redis/model/session.js";
 import { CommandReader, describeReply, encodeReply, errorReply, OK, type Reply } from "../../services/redis/resp.js";
 import { Orphan } from "../orphan.js";
 import type { Actor } from "./actor.js";
@@ -28,7 +29,7 @@ export class Connection implements Wire {
   readonly replies: DelayLine<string | typeof END>;
   private readonly scheduler: Scheduler;
   private readonly reader = new CommandReader();
-  private session: Session | undefined;
+  private session: ClientSession | undefined;
   private open = false;
   private orphan: Orphan | undefined;
   /** What was written while the server's host was away, and the dial had yet to go through. */

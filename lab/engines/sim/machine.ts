@@ -1,9 +1,9 @@
 import type { Effect } from "../../model/effects.js";
 import type { LastingError } from "../../model/fault-kinds.js";
 import { countedFrom, type KeyState } from "../../model/keys.js";
-import type { ClusterView } from "../../services/redis/model/contract.js";
-import type { Lua } from "../../services/redis/model/lua.js";
-import { type ReplicationBatch, type ServerHost, ServerProcess } from "../../services/redis/model/server.js";
+import type { ClusterView, ReplicationBatch, ServerHost } from "../../services/redis/model/contract.js";
+import type { Lua } from "../../services/redis/model/lua/lua.js";
+import { RedisModel } from "../../services/redis/model/server.js";
 import type { Orphan } from "../orphan.js";
 import { EPOCH_MS } from "./actor.js";
 import { DelayLine } from "./delay-line.js";
@@ -29,7 +29,7 @@ const sinceStart = (state: KeyState): KeyState => countedFrom(EPOCH_MS, state);
 /** One node: a master at a fixed address, and perhaps its replica. Pausing it stalls the master. */
 export class Machine extends Process {
   readonly connections = new Set<Served>();
-  redis: ServerProcess;
+  redis: RedisModel;
   stopped = false;
   lastingError: LastingError | undefined;
   /** Set while its host has vanished: what is waiting for it to return. */
@@ -38,7 +38,7 @@ export class Machine extends Process {
   private deposed = false;
   private hasReplica: boolean;
   private clockOffset = 0;
-  private replica: ServerProcess | undefined;
+  private replica: RedisModel | undefined;
   private readonly replication: DelayLine<() => void>;
 
   constructor(
@@ -184,16 +184,16 @@ export class Machine extends Process {
     for (let apply = this.replication.take(); apply; apply = this.replication.take()) apply();
   }
 
-  private newMaster(): ServerProcess {
+  private newMaster(): RedisModel {
     const replicate = this.hasReplica ? (batch: ReplicationBatch) => this.replicate(batch, false) : undefined;
-    return new ServerProcess(
+    return new RedisModel(
       this.host(() => this.clockOffset, replicate),
       this.lua,
     );
   }
 
-  private newReplica(): ServerProcess {
-    return new ServerProcess(
+  private newReplica(): RedisModel {
+    return new RedisModel(
       this.host(() => 0),
       this.lua,
     );

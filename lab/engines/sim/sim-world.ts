@@ -6,7 +6,7 @@ import type { Learned } from "../../model/learned.js";
 import type { LockClient, Server } from "../../model/lock.js";
 import type { Plan } from "../../model/plan.js";
 import { connectLock } from "../../sandbox/connect-lock.js";
-import type { Lua } from "../../services/redis/model/lua.js";
+import type { Lua } from "../../services/redis/model/lua/lua.js";
 import { errorReply, type Reply } from "../../services/redis/resp.js";
 import { runCall } from "../../workload/calls.js";
 import type { CallOrder, ClientHost } from "../../workload/steps.js";

@@ -5,7 +5,7 @@ import type { Plan } from "../../model/plan.js";
 import { ADDON_WAY_OUT, addonHint, noteAddons } from "../../sandbox/addons.js";
 import { environmentFor, importLock, type LockProgram } from "../../sandbox/connect-lock.js";
 import { compileBundle } from "../../sandbox/instantiate.js";
-import { type Lua, loadLua } from "../../services/redis/model/lua.js";
+import { type Lua, loadLua } from "../../services/redis/model/lua/lua.js";
 import type { Engine } from "../engine.js";
 import { Actor } from "./actor.js";
 import { emptyClientsOf } from "./ambient/emitters.js";

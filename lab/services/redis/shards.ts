@@ -1,5 +1,8 @@
 import slotOf from "cluster-key-slot";
 import { shardOfSlot } from "../../model/deployment.js";
 
-/** Which of a Cluster's masters has a key, given as a byte string. */
-export const shardOfKey = (key: string): number => shardOfSlot(slotOf(Buffer.from(key, "latin1")));
+/** The key is a byte string. */
+export const slotOfKey = (key: string): number => slotOf(Buffer.from(key, "latin1"));
+
+/** Which of a Cluster's masters has a key. */
+export const shardOfKey = (key: string): number => shardOfSlot(slotOfKey(key));

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it } from "vitest";
-import { REDIS_VERSION } from "../../../lab/services/redis/model/commands/server.js";
+import { REDIS_VERSION } from "../../../lab/services/redis/model/version.js";
 import { findRedis } from "../../../lab/services/redis/real/program.js";
 import { folderWithEditedLock, locklab } from "../../support/cli.js";
 import { describeWithPrograms, REAL_ENGINE } from "../../support/real-servers.js";

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { REDIS_VERSION } from "../../../lab/services/redis/model/commands/server.js";
+import { REDIS_VERSION } from "../../../lab/services/redis/model/version.js";
 import { mockMachine, redisOf, writing } from "./mock-machine.js";
 
 const SET_UP = "install-real-engine.sh";

@@ -1,9 +1,8 @@
-import slotOf from "cluster-key-slot";
 import { SLOT_RANGES, shardOfSlot } from "../../../model/deployment.js";
 import type { Server } from "../../../model/lock.js";
 import type { ClusterView } from "../../../services/redis/model/contract.js";
 import type { Reply } from "../../../services/redis/resp.js";
-import { shardOfKey } from "../../../services/redis/shards.js";
+import { shardOfKey, slotOfKey } from "../../../services/redis/shards.js";
 import { Elected, type Shard } from "./elected.js";
 import type { Endpoint } from "./topology.js";
 
@@ -45,7 +44,7 @@ export class Cluster extends Elected {
           text: `cluster_state:${at.machine.lastingError === "CLUSTERDOWN" ? "fail" : "ok"}\r\n`,
         };
       case "KEYSLOT":
-        return slotOf(Buffer.from(key, "latin1"));
+        return slotOfKey(key);
       case "SLOTS":
         return this.shards.map(
           ({ current, successor }, index): Reply => [

@@ -1,5 +1,5 @@
 import type { Reply } from "../resp.js";
-import type { Client } from "./client.js";
+import type { RedisClient } from "./client.js";
 import { BLOCKED, type ServerHost } from "./contract.js";
 import { replyToRefusal } from "./refusal.js";
 
@@ -15,7 +15,7 @@ export interface Wait {
 
 /** The clients whose command has blocked, longest waiting first. */
 export class BlockedClients {
-  private readonly waits = new Map<Client, { wait: Wait; cancelTimer: (() => void) | undefined }>();
+  private readonly waits = new Map<RedisClient, { wait: Wait; cancelTimer: (() => void) | undefined }>();
 
   constructor(private readonly host: ServerHost) {}
 
@@ -23,7 +23,7 @@ export class BlockedClients {
     return this.waits.size > 0;
   }
 
-  block(client: Client, wait: Wait): typeof BLOCKED {
+  block(client: RedisClient, wait: Wait): typeof BLOCKED {
     const timeOut = () => {
       if (this.waits.get(client)?.wait !== wait) return;
       this.waits.delete(client);
@@ -34,20 +34,20 @@ export class BlockedClients {
     return BLOCKED;
   }
 
-  forget(client: Client): void {
+  forget(client: RedisClient): void {
     this.waits.get(client)?.cancelTimer?.();
     this.waits.delete(client);
   }
 
   /** Gives up the chosen waits. The caller tells their clients. */
-  takeWhere(chosen: (wait: Wait) => boolean): Client[] {
+  takeWhere(chosen: (wait: Wait) => boolean): RedisClient[] {
     const clients = [...this.waits].filter(([, { wait }]) => chosen(wait)).map(([client]) => client);
     for (const client of clients) this.forget(client);
     return clients;
   }
 
   /** Finishes the first command that can be finished. The caller delivers its reply. */
-  serveNext(): { client: Client; reply: Reply } | undefined {
+  serveNext(): { client: RedisClient; reply: Reply } | undefined {
     for (const [client, { wait }] of this.waits) {
       let reply: Reply | undefined;
       try {

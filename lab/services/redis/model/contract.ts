@@ -1,5 +1,5 @@
 import type { Reply } from "../resp.js";
-import type { Entry } from "./entry.js";
+import type { RedisEntry } from "./entry.js";
 import type { FunctionLibrary } from "./lua/function-library.js";
 
 /** Everything that the model knows of the world outside it. */
@@ -37,23 +37,14 @@ export const BLOCKED: unique symbol = Symbol("blocked");
 /** The command answered through `Peer.push`. */
 export const NO_REPLY: unique symbol = Symbol("no reply");
 
-export type Outcome = Reply | typeof BLOCKED | typeof NO_REPLY;
-
-export interface Session {
-  execute(args: string[]): Outcome;
-  readonly protocol: 2 | 3;
-  readonly inTransaction: boolean;
-  /** True after QUIT, and after `Peer.unblocked` where the server also hangs up. */
-  readonly quitting: boolean;
-  close(): void;
-}
+export type CommandResult = Reply | typeof BLOCKED | typeof NO_REPLY;
 
 /** Copies of the keys that one atomic step wrote. Expiry times are absolute, as Redis replicates them. */
 export interface ReplicationBatch {
   readonly offset: number;
   /** A full batch replaces everything that the receiver holds. */
   readonly full: boolean;
-  readonly keys: readonly { readonly database: number; readonly key: string; readonly entry: Entry | null }[];
+  readonly keys: readonly { readonly database: number; readonly key: string; readonly entry: RedisEntry | null }[];
   /** All of the sender's, changed or not. */
   readonly libraries: readonly FunctionLibrary[];
 }

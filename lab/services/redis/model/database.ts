@@ -1,4 +1,4 @@
-import { type Entry, firstExpiry, Hash, isExpired, liveAt, type Values, type ValueType } from "./entry.js";
+import { firstExpiry, Hash, isExpired, liveAt, type RedisEntry, type Values, type ValueType } from "./entry.js";
 import type { KeyEvent } from "./notifications.js";
 import { WRONG_TYPE } from "./refusal.js";
 import { Stream } from "./stream.js";
@@ -27,14 +27,14 @@ const EMPTY: { [T in CollectionType]: () => Values[T] } = {
 
 /** One numbered keyspace. Keys and fields expire lazily, when something looks at them. */
 export class Database {
-  readonly entries = new Map<string, Entry>();
+  readonly entries = new Map<string, RedisEntry>();
 
   constructor(
     readonly index: number,
     private readonly owner: DatabaseOwner,
   ) {}
 
-  find(key: string): Entry | undefined {
+  find(key: string): RedisEntry | undefined {
     const { owner } = this;
     const entry = this.entries.get(key);
     if (entry === undefined) return undefined;
@@ -51,7 +51,7 @@ export class Database {
   }
 
   /** Looks without reaping, so that an observer cannot alter what a later clock jump brings back. */
-  peek(key: string, now: number): Entry | undefined {
+  peek(key: string, now: number): RedisEntry | undefined {
     const entry = this.entries.get(key);
     return entry && liveAt(entry, now);
   }
@@ -68,12 +68,12 @@ export class Database {
     const existing = this.read(key, type);
     if (existing !== undefined) return existing;
     const value = EMPTY[type]();
-    this.entries.set(key, { type, value, expiresAt: null } as Entry);
+    this.entries.set(key, { type, value, expiresAt: null } as RedisEntry);
     this.notify(key, "new");
     return value;
   }
 
-  put(key: string, entry: Entry, ...events: KeyEvent[]): void {
+  put(key: string, entry: RedisEntry, ...events: KeyEvent[]): void {
     const isNew = this.find(key) === undefined;
     this.entries.set(key, entry);
     this.owner.written(this, key);

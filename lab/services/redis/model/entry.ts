@@ -30,15 +30,15 @@ export interface Values {
 export type ValueType = keyof Values;
 
 /** What one key holds. */
-export type Entry = { [T in ValueType]: { type: T; value: Values[T]; expiresAt: number | null } }[ValueType];
+export type RedisEntry = { [T in ValueType]: { type: T; value: Values[T]; expiresAt: number | null } }[ValueType];
 
 /** Redis still serves a key in the very millisecond of its expiry. */
-export function isExpired(entry: Entry, now: number): boolean {
+export function isExpired(entry: RedisEntry, now: number): boolean {
   return entry.expiresAt !== null && now > entry.expiresAt;
 }
 
 /** The entry itself while none of it is due. Otherwise what is left of it. */
-export function liveAt(entry: Entry, now: number): Entry | undefined {
+export function liveAt(entry: RedisEntry, now: number): RedisEntry | undefined {
   if (isExpired(entry, now)) return undefined;
   if (entry.type !== "hash" || entry.value.expiries === undefined || now <= firstExpiry(entry)) return entry;
   const value = entry.value.copy();
@@ -47,13 +47,13 @@ export function liveAt(entry: Entry, now: number): Entry | undefined {
 }
 
 /** When the key or any field of it runs out. */
-export function firstExpiry(entry: Entry): number {
+export function firstExpiry(entry: RedisEntry): number {
   let first = entry.expiresAt ?? Infinity;
   if (entry.type === "hash") for (const at of entry.value.expiries?.values() ?? []) first = Math.min(first, at);
   return first;
 }
 
-export function copyEntry(entry: Entry): Entry {
+export function copyEntry(entry: RedisEntry): RedisEntry {
   const { expiresAt } = entry;
   switch (entry.type) {
     case "string":
@@ -78,7 +78,7 @@ export function inScoreOrder(zset: Values["zset"] | undefined): Scored[] {
   return [...(zset ?? [])].sort(([a, scoreA], [b, scoreB]) => ((scoreA === scoreB ? a < b : scoreA < scoreB) ? -1 : 1));
 }
 
-export function toKeyState(key: string, entry: Entry | undefined): KeyState {
+export function toKeyState(key: string, entry: RedisEntry | undefined): KeyState {
   if (entry === undefined) return { key, type: "none", items: [], expiresAt: null };
   const type = entry.type === "stream" ? "list" : entry.type;
   const state: KeyState = { key, type, items: itemsOf(entry), expiresAt: entry.expiresAt };
@@ -86,7 +86,7 @@ export function toKeyState(key: string, entry: Entry | undefined): KeyState {
   return state;
 }
 
-function itemsOf(entry: Entry): KeyState["items"] {
+function itemsOf(entry: RedisEntry): KeyState["items"] {
   switch (entry.type) {
     case "string":
       return [["", entry.value]];

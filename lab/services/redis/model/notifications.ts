@@ -1,4 +1,4 @@
-import { Lack, Refusal } from "./refusal.js";
+import { Refusal, Unsupported } from "./refusal.js";
 
 /** Keyspace events, by the letter that turns them on in `notify-keyspace-events`. */
 const EVENTS = {
@@ -49,7 +49,7 @@ export class Notifications {
       throw new Refusal(`ERR CONFIG SET failed ${cause} - Invalid event class character. Use '${KNOWN}'.`);
     }
     const [lacking] = /[mocSTIV]/.exec(setting) ?? [];
-    if (lacking !== undefined) throw new Lack(`keyspace notifications of class ${lacking}`);
+    if (lacking !== undefined) throw new Unsupported(`keyspace notifications of class ${lacking}`);
     const wanted = setting.replace("A", ALL);
     this.letters = [...`${ALL}nKE`].filter((letter) => wanted.includes(letter)).join("");
   }

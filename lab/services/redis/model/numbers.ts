@@ -1,4 +1,4 @@
-import { Lack, Refusal } from "./refusal.js";
+import { Refusal, Unsupported } from "./refusal.js";
 
 export const LONG_MAX = 2n ** 63n - 1n;
 export const LONG_MIN = -(2n ** 63n);
@@ -55,7 +55,7 @@ export function addLongs(a: bigint, b: bigint): bigint {
 export function parseDouble(text: string, complaint = NOT_A_FLOAT): number {
   if (DECIMAL.test(text) && Number.isFinite(Number(text))) return Number(text);
   if (/^[+-]?inf(?:inity)?$/i.test(text)) return text.startsWith("-") ? -Infinity : Infinity;
-  if (/^[+-]?0x[\da-f.]/i.test(text)) throw new Lack("hexadecimal floats");
+  if (/^[+-]?0x[\da-f.]/i.test(text)) throw new Unsupported("hexadecimal floats");
   throw new Refusal(complaint);
 }
 
@@ -64,7 +64,7 @@ const FRACTION_DIGITS = 17;
 function parseFixedPoint(text: string, complaint: string): bigint {
   parseDouble(text, complaint);
   const [, sign, whole, fraction = ""] = /^([+-]?)(\d{0,15})(?:\.(\d{0,17}))?$/.exec(text) ?? [];
-  if (whole === undefined) throw new Lack(`float increments with ${text}`);
+  if (whole === undefined) throw new Unsupported(`float increments with ${text}`);
   return BigInt(sign + whole + fraction.padEnd(FRACTION_DIGITS, "0"));
 }
 

@@ -10,7 +10,7 @@ export class Refusal {
 }
 
 /** Thrown where real Redis would go on, but the model cannot. */
-export class Lack extends Refusal {
+export class Unsupported extends Refusal {
   constructor(
     readonly what: string,
     text = `ERR the simulated Redis lacks ${what}`,
@@ -35,6 +35,6 @@ export function badSubcommand([name = "", subcommand]: readonly string[]): Refus
 /** Turns what a command threw into its reply. */
 export function replyToRefusal(thrown: unknown, host: { lacks(what: string): void }): Reply {
   if (!(thrown instanceof Refusal)) throw thrown;
-  if (thrown instanceof Lack) host.lacks(thrown.what);
+  if (thrown instanceof Unsupported) host.lacks(thrown.what);
   return thrown.reply;
 }

@@ -1,17 +1,14 @@
 import type { LastingError } from "../../../model/fault-kinds.js";
 import { type KeyState, keyName } from "../../../model/keys.js";
 import { errorReply } from "../resp.js";
-import { Client } from "./client.js";
 import { deleteFields } from "./commands/hashes.js";
-import type { Peer, ReplicationBatch, ServerHost, Session } from "./contract.js";
+import { CLUSTER_DOWN } from "./commands/slots.js";
+import type { Peer, ReplicationBatch, ServerHost } from "./contract.js";
 import type { KeyRef } from "./database.js";
 import { copyEntry, toKeyState } from "./entry.js";
-import type { Lua } from "./lua.js";
-import { CLUSTER_DOWN } from "./slots.js";
+import type { Lua } from "./lua/lua.js";
+import { ClientSession } from "./session.js";
 import { ServerState } from "./state.js";
-
-export type { Peer, ReplicationBatch, ServerHost, Session } from "./contract.js";
-export { BLOCKED, NO_REPLY } from "./contract.js";
 
 const NO_CHANGES: KeyState[] = [];
 Object.freeze(NO_CHANGES);
@@ -22,15 +19,19 @@ const nameOf = ({ database, key }: KeyRef) => keyName(database.index, key);
 const stateOf = (ref: KeyRef, now: number) => toKeyState(nameOf(ref), ref.database.peek(ref.key, now));
 
 /** An in-memory model of Redis 8.8, with no clock, randomness or I/O but what its host gives it. */
-export class ServerProcess {
+export class RedisModel {
   private readonly state: ServerState;
 
   constructor(host: ServerHost, lua: Lua) {
     this.state = new ServerState(host, lua);
   }
 
-  connect(peer: Peer): Session {
-    return new Client(this.state, peer);
+  get lastingError(): LastingError | undefined {
+    return this.state.lastingError;
+  }
+
+  connect(peer: Peer): ClientSession {
+    return new ClientSession(this.state, peer);
   }
 
   /**

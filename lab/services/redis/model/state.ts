@@ -1,13 +1,13 @@
 import type { LastingError } from "../../../model/fault-kinds.js";
 import type { Reply } from "../resp.js";
 import { BlockedClients } from "./blocking.js";
-import type { Client } from "./client.js";
+import type { RedisClient } from "./client.js";
 import type { ServerHost } from "./contract.js";
 import { Database, type DatabaseOwner, type KeyRef, KeyRefs } from "./database.js";
 import { firstExpiry } from "./entry.js";
+import type { Lua } from "./lua/lua.js";
 import { Rand48 } from "./lua/random.js";
 import type { Script } from "./lua/script.js";
-import type { Lua } from "./lua.js";
 import { type KeyEvent, Notifications } from "./notifications.js";
 import { Replication } from "./replication.js";
 import { Subscribers } from "./subscribers.js";
@@ -23,7 +23,7 @@ export class ServerState implements DatabaseOwner {
   readonly databases = new Map<number, Database>();
   readonly scripts = new Map<string, Script>();
   readonly random = new Rand48();
-  readonly watchers = new Set<Client>();
+  readonly watchers = new Set<RedisClient>();
   readonly subscribers = new Subscribers();
   readonly notifications = new Notifications();
   readonly changes = new KeyRefs();
@@ -93,6 +93,26 @@ export class ServerState implements DatabaseOwner {
     return this.replication.commit();
   }
 
+  /** Gives the keys that it watched. */
+  unwatch(client: RedisClient): KeyRef[] {
+    client.watchBroken = false;
+    this.watchers.delete(client);
+    return client.watched.take();
+  }
+
+  discardTransaction(client: RedisClient): void {
+    client.transaction = undefined;
+    this.unwatch(client);
+  }
+
+  /** Ends a client's transaction, subscriptions and wait. */
+  forget(client: RedisClient): void {
+    this.discardTransaction(client);
+    for (const topics of [client.channels, client.patterns, client.shardChannels]) topics.clear();
+    this.subscribers.delete(client);
+    this.blocked.forget(client);
+  }
+
   breakWatches(database: Database, key: string): void {
     if (this.watchers.size === 0) return;
     for (const client of this.watchers) client.watchBroken ||= client.watched.has(database, key);
@@ -121,7 +141,7 @@ export class ServerState implements DatabaseOwner {
   /** Replies only once everything is served, since a peer may run its next command at once. */
   serveBlocked(): void {
     if (!this.blocked.any) return;
-    const served: { client: Client; reply: Reply }[] = [];
+    const served: { client: RedisClient; reply: Reply }[] = [];
     for (let next = this.blocked.serveNext(); next !== undefined; next = this.blocked.serveNext()) {
       // Redis does not count this write for the WAIT of the client that it unblocks.
       this.commit();

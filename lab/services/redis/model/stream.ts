@@ -3,9 +3,9 @@ import { Refusal } from "./refusal.js";
 /** The milliseconds in its upper 64 bits, and the sequence number in the lower. */
 export type StreamId = bigint;
 
-export const MAX_SEQUENCE = 2n ** 64n - 1n;
+const MAX_SEQUENCE = 2n ** 64n - 1n;
 export const MAX_ID = 2n ** 128n - 1n;
-export const INVALID_ID = new Refusal("ERR Invalid stream ID specified as stream command argument");
+const INVALID_ID = new Refusal("ERR Invalid stream ID specified as stream command argument");
 
 /** Redis trims with `~` a whole node at a time. A real node also ends at 4 kB, which is left out here. */
 export const ENTRIES_PER_NODE = 100;
@@ -42,26 +42,26 @@ export interface StreamEntry {
 }
 
 /** An entry that a consumer has read and not acknowledged. */
-export interface Delivery {
+interface Delivery {
   readonly consumer: string;
   readonly at: number;
   readonly count: number;
 }
 
-export interface Group {
+export interface ConsumerGroup {
   lastId: StreamId;
   readonly consumers: Set<string>;
   readonly pending: Map<StreamId, Delivery>;
 }
 
-export function pendingInOrder({ pending }: Group): [StreamId, Delivery][] {
+export function pendingInOrder({ pending }: ConsumerGroup): [StreamId, Delivery][] {
   return [...pending].sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
 export class Stream {
   entries: StreamEntry[] = [];
   lastId: StreamId = 0n;
-  readonly groups = new Map<string, Group>();
+  readonly groups = new Map<string, ConsumerGroup>();
   /** How many entries the node that was begun last has been given. */
   private tail = { node: 0, filled: 0 };
 

@@ -1,8 +1,8 @@
-import type { Client } from "./client.js";
+import type { RedisClient } from "./client.js";
 import { matchesGlob } from "./glob.js";
 
 /** The clients that listen to any channel or pattern. Both kinds of publishing answer how many messages went out. */
-export class Subscribers extends Set<Client> {
+export class Subscribers extends Set<RedisClient> {
   publish(channel: string, message: string): number {
     let deliveries = 0;
     for (const client of this) {

@@ -1,7 +1,8 @@
-import type { Client } from "../client.js";
-import type { Outcome } from "../contract.js";
+import type { RedisClient } from "../client.js";
+import type { CommandResult } from "../contract.js";
 import type { Database } from "../database.js";
 import type { KeyEvent } from "../notifications.js";
+import { replyToRefusal } from "../refusal.js";
 import type { ServerState } from "../state.js";
 
 /** A command's words, its name first. The arity check vouches for the positions that a command requires. */
@@ -10,16 +11,16 @@ export type Args = [string, string, string, string, string, ...string[]];
 /** Where a command runs. A script has its own, so that its SELECT and `setresp` don't reach the connection. */
 export interface Context {
   readonly server: ServerState;
-  readonly client: Client;
+  readonly client: RedisClient;
   db: Database;
   protocol: 2 | 3;
   /** False in a script or a transaction. */
-  readonly mayBlock: boolean;
+  mayBlock: boolean;
   /** What WAIT waits for: the replication offset after this connection's own last write. */
   readonly offsetWritten: number;
 }
 
-export type Handler = (context: Context, args: Args) => Outcome;
+export type Handler = (context: Context, args: Args) => CommandResult;
 
 export interface Definition {
   /** As in Redis: the number of words with the name, or its negative for "at least". */
@@ -37,14 +38,16 @@ export interface Definition {
   readonly scriptFlags?: ((server: ServerState, args: Args) => readonly string[] | undefined) | undefined;
 }
 
-export interface Command extends Definition {
+export interface RedisCommand extends Definition {
   /** In lower case. A subcommand is named like `client|id`. */
   readonly name: string;
   readonly denyOom: boolean;
   readonly whileLoading: boolean;
 }
 
-export type Family = Record<string, Definition>;
+export type FindCommand = (args: Args) => RedisCommand;
+
+export type CommandGroup = Record<string, Definition>;
 
 type Traits = Partial<Omit<Definition, "arity" | "run">>;
 
@@ -54,6 +57,14 @@ export function command(arity: number, run: Handler, traits: Traits = {}): Defin
 
 export function writeCommand(arity: number, run: Handler, traits: Traits = {}): Definition {
   return command(arity, run, { writes: true, ...traits });
+}
+
+export function runCommand(context: Context, command: RedisCommand, args: Args): CommandResult {
+  try {
+    return command.run(context, args);
+  } catch (thrown) {
+    return replyToRefusal(thrown, context.server.host);
+  }
 }
 
 /** The words from `start` on, two at a time. */
@@ -86,4 +97,9 @@ export function removeMembers(type: "set" | "zset", event: KeyEvent): Definition
     if (removed > 0) db.modified(args[1], event);
     return removed;
   });
+}
+
+export interface Invocation {
+  readonly command: RedisCommand;
+  readonly args: Args;
 }

@@ -1,12 +1,12 @@
 import { OK, type Reply } from "../../resp.js";
-import { Lack, SYNTAX_ERROR } from "../refusal.js";
-import { type Args, type Context, command, type Family } from "./command.js";
+import { SYNTAX_ERROR, Unsupported } from "../refusal.js";
+import { type Args, type CommandGroup, type Context, command } from "./command.js";
 
 const NOTIFY = "notify-keyspace-events";
 
 function expectOnlyNotify(verb: string, names: readonly string[]): void {
   const other = names.find((name, index) => index > 0 || name.toLowerCase() !== NOTIFY);
-  if (other !== undefined) throw new Lack(`CONFIG ${verb} ${other}`);
+  if (other !== undefined) throw new Unsupported(`CONFIG ${verb} ${other}`);
 }
 
 function get({ server }: Context, args: Args): Reply {
@@ -26,7 +26,7 @@ function set({ server }: Context, args: Args): Reply {
 
 const traits = { noScript: true, whileLoading: true };
 
-export const configCommands: Family = {
+export const configCommands: CommandGroup = {
   "config|get": command(-3, get, traits),
   "config|set": command(-4, set, traits),
 };

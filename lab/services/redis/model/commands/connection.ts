@@ -1,14 +1,14 @@
 import { OK, type Reply } from "../../resp.js";
-import type { Client } from "../client.js";
+import type { RedisClient } from "../client.js";
 import { parseInteger } from "../numbers.js";
 import { Refusal, SYNTAX_ERROR, wrongArity } from "../refusal.js";
-import { type Args, type Context, command, type Family } from "./command.js";
-import { REDIS_VERSION } from "./server.js";
+import { REDIS_VERSION } from "../version.js";
+import { type Args, type CommandGroup, type Context, command } from "./command.js";
 
 const DATABASE_COUNT = 16;
 const PONG: Reply = { kind: "status", text: "PONG" };
 
-function setName(client: Client, name: string): Reply {
+function setName(client: RedisClient, name: string): Reply {
   if (/[^!-~]/.test(name)) throw new Refusal("ERR Client names cannot contain spaces, newlines or special characters.");
   client.name = name === "" ? null : name;
   return OK;
@@ -58,7 +58,7 @@ function quit({ client }: Context): Reply {
 }
 
 function reset({ client, server }: Context): Reply {
-  client.close();
+  server.forget(client);
   client.db = server.database(0);
   client.protocol = 2;
   client.name = null;
@@ -80,7 +80,7 @@ const clusterHint = command(1, ({ server }) => {
 const noScript = true;
 const ofClient = { noScript, whileLoading: true };
 
-export const connectionCommands: Family = {
+export const connectionCommands: CommandGroup = {
   hello: command(-1, hello, { noScript, inMulti: "lacking" }),
   auth: command(-2, auth, { noScript }),
   select: command(2, select),

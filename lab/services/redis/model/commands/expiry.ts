@@ -1,7 +1,7 @@
 import { integerReply, type Reply } from "../../resp.js";
 import { LONG_MAX, LONG_MIN, parseInteger } from "../numbers.js";
 import { Refusal } from "../refusal.js";
-import { type Args, type Context, command, type Definition, type Family, writeCommand } from "./command.js";
+import { type Args, type CommandGroup, type Context, command, type Definition, writeCommand } from "./command.js";
 
 /** How a command counts time, named after SET's options. */
 export type ExpiryUnit = "EX" | "PX" | "EXAT" | "PXAT";
@@ -81,7 +81,7 @@ export function persist({ db }: Context, args: Args): Reply {
   return 1;
 }
 
-export const expiryCommands: Family = {
+export const expiryCommands: CommandGroup = {
   expire: expire("EX"),
   pexpire: expire("PX"),
   expireat: expire("EXAT"),

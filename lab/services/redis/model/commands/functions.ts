@@ -7,14 +7,15 @@ import { badSubcommand, Refusal } from "../refusal.js";
 import type { ServerState } from "../state.js";
 import {
   type Args,
+  type CommandGroup,
   type Context,
   command,
   countedKeys,
   type Definition,
-  type Family,
+  type FindCommand,
   writeCommand,
 } from "./command.js";
-import { type FindCommand, keysAndArguments, ScriptContext } from "./script-context.js";
+import { keysAndArguments, ScriptContext } from "./script-context.js";
 
 function findFunction(libraries: readonly FunctionLibrary[], name: string) {
   for (const library of libraries) {
@@ -105,7 +106,7 @@ function call(readOnly: boolean, findCommand: FindCommand): Definition {
 
 const noScript = true;
 
-export function functionCommands(findCommand: FindCommand): Family {
+export function functionCommands(findCommand: FindCommand): CommandGroup {
   return {
     fcall: call(false, findCommand),
     fcall_ro: call(true, findCommand),

@@ -3,7 +3,15 @@ import type { Hash } from "../entry.js";
 import type { KeyEvent } from "../notifications.js";
 import { isLong, parseInteger } from "../numbers.js";
 import { Refusal } from "../refusal.js";
-import { type Args, type Context, command, type Definition, type Family, pairsFrom, writeCommand } from "./command.js";
+import {
+  type Args,
+  type CommandGroup,
+  type Context,
+  command,
+  type Definition,
+  pairsFrom,
+  writeCommand,
+} from "./command.js";
 import { type ExpiryUnit, holds, invalidExpiry, isUnit, millisecondsPer, originOf } from "./expiry.js";
 import { deleteFields } from "./hashes.js";
 
@@ -183,7 +191,7 @@ function setEx({ db, server: { now } }: Context, args: Args): Reply {
   return 1;
 }
 
-export const hashExpiryCommands: Family = {
+export const hashExpiryCommands: CommandGroup = {
   hexpire: expire("EX"),
   hpexpire: expire("PX"),
   hexpireat: expire("EXAT"),

@@ -3,7 +3,7 @@ import type { Database } from "../database.js";
 import type { KeyEvent } from "../notifications.js";
 import { addDecimals, addLongs, parseDouble, parseLong } from "../numbers.js";
 import { wrongArity } from "../refusal.js";
-import { type Args, command, countWhere, type Family, pairsFrom, writeCommand } from "./command.js";
+import { type Args, type CommandGroup, command, countWhere, pairsFrom, writeCommand } from "./command.js";
 
 const NO_FIELDS: ReadonlyMap<string, string> = new Map();
 
@@ -34,7 +34,7 @@ export function deleteFields(db: Database, key: string, fields: readonly string[
   return removed;
 }
 
-export const hashCommands: Family = {
+export const hashCommands: CommandGroup = {
   hset: writeCommand(-4, ({ db }, args) => setFields(db, args)),
   hmset: writeCommand(-4, ({ db }, args) => {
     setFields(db, args);

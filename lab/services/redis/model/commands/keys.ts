@@ -4,7 +4,7 @@ import { matchesGlob } from "../glob.js";
 import { parseInteger } from "../numbers.js";
 import { NO_SUCH_KEY, Refusal, SYNTAX_ERROR } from "../refusal.js";
 import type { ServerState } from "../state.js";
-import { type Args, type Context, command, countWhere, type Family, writeCommand } from "./command.js";
+import { type Args, type CommandGroup, type Context, command, countWhere, writeCommand } from "./command.js";
 
 function keysMatching(db: Database, pattern: string): string[] {
   return db.liveKeys().filter((key) => pattern === "*" || matchesGlob(pattern, key));
@@ -49,7 +49,7 @@ function flush({ replication }: ServerState, databases: Iterable<Database>, args
 const deleteKeys = writeCommand(-2, ({ db }, args) => countWhere(args.slice(1), (key) => db.delete(key)));
 const countKeys = command(-2, ({ db }, args) => countWhere(args.slice(1), (key) => db.find(key) !== undefined));
 
-export const keyCommands: Family = {
+export const keyCommands: CommandGroup = {
   del: deleteKeys,
   unlink: deleteKeys,
   exists: countKeys,

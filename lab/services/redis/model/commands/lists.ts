@@ -1,10 +1,10 @@
 import { NULL_ARRAY, OK, type Reply } from "../../resp.js";
-import type { Outcome } from "../contract.js";
+import type { CommandResult } from "../contract.js";
 import type { Database } from "../database.js";
-import { OUT_OF_MEMORY } from "../lasting-errors.js";
 import { parseCount, parseInteger, sliceByRank } from "../numbers.js";
 import { NO_SUCH_KEY, Refusal, SYNTAX_ERROR, wrongArity } from "../refusal.js";
-import { type Args, type Context, command, type Definition, type Family, writeCommand } from "./command.js";
+import { type Args, type CommandGroup, type Context, command, type Definition, writeCommand } from "./command.js";
+import { OUT_OF_MEMORY } from "./lasting-errors.js";
 import { whenFilled } from "./when-filled.js";
 
 type End = "LEFT" | "RIGHT";
@@ -59,7 +59,7 @@ function pop(end: End): Definition {
 }
 
 function blockingPop(end: End): Definition {
-  const run = (context: Context, args: Args): Outcome => {
+  const run = (context: Context, args: Args): CommandResult => {
     const take = (key: string) => [key, ...(popFrom(context.db, key, end, 1) ?? [])];
     return whenFilled(context, "list", args.slice(1, -1), args.at(-1) ?? "", take);
   };
@@ -67,7 +67,7 @@ function blockingPop(end: End): Definition {
 }
 
 function blockingMove(arity: number, endsOf: (args: Args) => [End, End]): Definition {
-  const run = (context: Context, args: Args): Outcome => {
+  const run = (context: Context, args: Args): CommandResult => {
     const ends = endsOf(args);
     const take = (key: string): string | null => {
       // One that had blocked is judged again as it wakes.
@@ -109,7 +109,7 @@ function position({ db }: Context, args: Args): Reply {
   return count === undefined ? (matches[0] ?? null) : matches.slice(0, count || undefined);
 }
 
-export const listCommands: Family = {
+export const listCommands: CommandGroup = {
   lpush: push("LEFT", false),
   rpush: push("RIGHT", false),
   lpushx: push("LEFT", true),

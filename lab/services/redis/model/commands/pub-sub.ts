@@ -1,10 +1,18 @@
 import type { Reply } from "../../resp.js";
-import type { Client } from "../client.js";
+import type { RedisClient } from "../client.js";
 import { NO_REPLY } from "../contract.js";
 import { matchesGlob } from "../glob.js";
 import { badSubcommand } from "../refusal.js";
 import type { ServerState } from "../state.js";
-import { type Args, type Context, command, countWhere, type Definition, type Family, type Handler } from "./command.js";
+import {
+  type Args,
+  type CommandGroup,
+  type Context,
+  command,
+  countWhere,
+  type Definition,
+  type Handler,
+} from "./command.js";
 
 type Topics = "channels" | "patterns" | "shardChannels";
 
@@ -12,7 +20,7 @@ const TRAITS = { noScript: true, whileSubscribed: true, inMulti: "lacking" } as 
 const whileLoading = true;
 
 /** Shard channels are counted apart from the rest. */
-const countOf = (client: Client, topics: Topics) =>
+const countOf = (client: RedisClient, topics: Topics) =>
   topics === "shardChannels" ? client.shardChannels.size : client.channels.size + client.patterns.size;
 
 function subscribe(topics: Topics, confirmation: string): Definition {
@@ -77,7 +85,7 @@ function list(topics: Topics): Definition {
   return command(-2, run, { whileLoading });
 }
 
-export const pubSubCommands: Family = {
+export const pubSubCommands: CommandGroup = {
   subscribe: subscribe("channels", "subscribe"),
   psubscribe: subscribe("patterns", "psubscribe"),
   ssubscribe: subscribe("shardChannels", "ssubscribe"),

@@ -1,13 +1,11 @@
 import type { Reply } from "../../resp.js";
-import { OUT_OF_MEMORY, READ_ONLY } from "../lasting-errors.js";
 import type { ScriptHost } from "../lua/script.js";
-import { Lack, Refusal, replyToRefusal } from "../refusal.js";
-import { route } from "../slots.js";
+import { Refusal, replyToRefusal, Unsupported } from "../refusal.js";
 import type { ServerState } from "../state.js";
-import type { Args, Command, Context } from "./command.js";
+import type { Args, Context, FindCommand, RedisCommand } from "./command.js";
+import { OUT_OF_MEMORY, READ_ONLY } from "./lasting-errors.js";
+import { route } from "./slots.js";
 import { immediate } from "./transactions.js";
-
-export type FindCommand = (args: Args) => Command;
 
 /** The server as one run of a script or a function sees it. */
 export class ScriptContext implements Context, ScriptHost {
@@ -52,7 +50,7 @@ export class ScriptContext implements Context, ScriptHost {
     this.server.host.lacks(what);
   }
 
-  private admit(args: Args): Command {
+  private admit(args: Args): RedisCommand {
     const command = this.find(args);
     const { server } = this;
     if (command.noScript) throw new Refusal("ERR This Redis command is not allowed from script");
@@ -70,11 +68,11 @@ export class ScriptContext implements Context, ScriptHost {
     return command;
   }
 
-  private find(args: Args): Command {
+  private find(args: Args): RedisCommand {
     try {
       return this.findCommand(args);
     } catch (thrown) {
-      if (thrown instanceof Lack || !(thrown instanceof Refusal)) throw thrown;
+      if (thrown instanceof Unsupported || !(thrown instanceof Refusal)) throw thrown;
       throw new Refusal(
         thrown.text.startsWith("ERR wrong number")
           ? "ERR Wrong number of args calling Redis command from script"
@@ -83,14 +81,14 @@ export class ScriptContext implements Context, ScriptHost {
     }
   }
 
-  private checkSlot(command: Command, args: Args): void {
+  private checkSlot(command: RedisCommand, args: Args): void {
     const { host, lastingError } = this.server;
     if (host.cluster === undefined) return;
     const found = route([{ command, args }], host.cluster, lastingError === "CLUSTERDOWN");
     // Redis 8.8 overlooks its keys here, and would write them where no client can read them.
     if (command.name === "msetex") {
       if (found.kind === "here") return;
-      throw new Lack("MSETEX from a script, on keys that a client could not send it for");
+      throw new Unsupported("MSETEX from a script, on keys that a client could not send it for");
     }
     switch (found.kind) {
       case "cross-slot":

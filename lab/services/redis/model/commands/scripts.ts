@@ -3,8 +3,16 @@ import { declaredFlags, type Script } from "../lua/script.js";
 import { parseInteger } from "../numbers.js";
 import { Refusal } from "../refusal.js";
 import type { ServerState } from "../state.js";
-import { type Args, type Context, command, countedKeys, type Definition, type Family } from "./command.js";
-import { type FindCommand, keysAndArguments, ScriptContext } from "./script-context.js";
+import {
+  type Args,
+  type CommandGroup,
+  type Context,
+  command,
+  countedKeys,
+  type Definition,
+  type FindCommand,
+} from "./command.js";
+import { keysAndArguments, ScriptContext } from "./script-context.js";
 
 const NO_SCRIPT = errorReply("NOSCRIPT No matching script. Please use EVAL.");
 
@@ -45,7 +53,7 @@ function exists({ server }: Context, args: Args): Reply {
 }
 
 /** Takes the lookup as an argument, since the table that it searches includes these commands. */
-export function scriptCommands(findCommand: FindCommand): Family {
+export function scriptCommands(findCommand: FindCommand): CommandGroup {
   return {
     eval: evaluate("source", false, findCommand),
     evalsha: evaluate("sha", false, findCommand),

@@ -1,10 +1,8 @@
 import type { Reply } from "../../resp.js";
-import { Lack } from "../refusal.js";
+import { Unsupported } from "../refusal.js";
 import type { ServerState } from "../state.js";
-import { type Args, type Context, command, type Family } from "./command.js";
-
-/** The Redis that the model is held against. */
-export const REDIS_VERSION = "8.8.0";
+import { REDIS_VERSION } from "../version.js";
+import { type Args, type CommandGroup, type Context, command } from "./command.js";
 
 /** The other end of replication, which no client can reach. */
 const [PEER_HOST, PEER_PORT] = ["127.0.0.1", 6380];
@@ -37,7 +35,7 @@ function info({ server }: Context, args: Args): Reply {
   const wanted = args.slice(1).map((name) => name.toLowerCase());
   const isAll = (name: string) => name === "all" || name === "default" || name === "everything";
   const lacking = wanted.find((name) => !isAll(name) && !Object.hasOwn(SECTIONS, name));
-  if (lacking !== undefined) throw new Lack(`INFO ${lacking}`);
+  if (lacking !== undefined) throw new Unsupported(`INFO ${lacking}`);
   const text = Object.entries(SECTIONS)
     .filter(([name]) => wanted.length === 0 || wanted.includes(name) || wanted.some(isAll))
     .map(([, write]) => write(server))
@@ -51,7 +49,7 @@ function role({ server: { host, replication, isReplica } }: Context): Reply {
   return ["master", replication.offset, host.replicate === undefined ? [] : [replica]];
 }
 
-export const serverCommands: Family = {
+export const serverCommands: CommandGroup = {
   info: command(-1, info),
   role: command(1, role, { noScript: true }),
   time: command(1, ({ server: { now } }) => [String(Math.floor(now / 1000)), String((now % 1000) * 1000)]),

@@ -1,7 +1,7 @@
 import type { Reply } from "../../resp.js";
 import type { Database } from "../database.js";
 import { isLong } from "../numbers.js";
-import { command, type Definition, type Family, removeMembers, writeCommand } from "./command.js";
+import { type CommandGroup, command, type Definition, removeMembers, writeCommand } from "./command.js";
 
 type Members = ReadonlySet<string>;
 
@@ -35,7 +35,7 @@ function combination(combine: (first: string[], others: Members[]) => Iterable<s
   );
 }
 
-export const setCommands: Family = {
+export const setCommands: CommandGroup = {
   sadd: writeCommand(-3, ({ db }, args) => addMembers(db, args[1], args.slice(2))),
   srem: removeMembers("set", "srem"),
   smove: writeCommand(4, ({ db }, [, from, to, member]) => {

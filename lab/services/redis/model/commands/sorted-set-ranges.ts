@@ -3,8 +3,8 @@ import type { Database } from "../database.js";
 import { inScoreOrder, type Scored } from "../entry.js";
 import type { KeyEvent } from "../notifications.js";
 import { parseCount, parseDouble, parseInteger, sliceByRank } from "../numbers.js";
-import { Lack, Refusal, SYNTAX_ERROR } from "../refusal.js";
-import { type Args, command, type Definition, type Family, writeCommand } from "./command.js";
+import { Refusal, SYNTAX_ERROR, Unsupported } from "../refusal.js";
+import { type Args, type CommandGroup, command, type Definition, writeCommand } from "./command.js";
 import { scoreReply } from "./sorted-sets.js";
 import { whenFilled } from "./when-filled.js";
 
@@ -45,7 +45,8 @@ function byLex(minText: string, maxText: string): Selector {
   const [least, most] = [minText.startsWith("(") ? 1 : 0, maxText.startsWith("(") ? -1 : 0];
   return (members) => {
     // Redis leaves the answer unspecified.
-    if (members[0]?.[1] !== members.at(-1)?.[1]) throw new Lack("a range by name over members whose scores differ");
+    if (members[0]?.[1] !== members.at(-1)?.[1])
+      throw new Unsupported("a range by name over members whose scores differ");
     return members.filter(([member]) => toMin(member) >= least && toMax(member) <= most);
   };
 }
@@ -136,7 +137,7 @@ function blockingPop(highest: boolean): Definition {
   });
 }
 
-export const sortedSetRangeCommands: Family = {
+export const sortedSetRangeCommands: CommandGroup = {
   zrange: range({}),
   zrevrange: range({ by: "rank", reversed: true }),
   zrangebyscore: range({ by: "score", reversed: false }),

@@ -4,10 +4,10 @@ import { formatDouble, parseDouble } from "../numbers.js";
 import { Refusal, SYNTAX_ERROR, wrongArity } from "../refusal.js";
 import {
   type Args,
+  type CommandGroup,
   type Context,
   command,
   type Definition,
-  type Family,
   pairsFrom,
   removeMembers,
   writeCommand,
@@ -71,7 +71,7 @@ function rank(reversed: boolean): Definition {
   });
 }
 
-export const sortedSetCommands: Family = {
+export const sortedSetCommands: CommandGroup = {
   zadd: writeCommand(-4, (context, args) => add(context, args, [])),
   zincrby: writeCommand(4, (context, args) => add(context, args, ["INCR"])),
   zrem: removeMembers("zset", "zrem"),

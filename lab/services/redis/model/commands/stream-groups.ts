@@ -1,10 +1,10 @@
 import { NULL_ARRAY, OK, type Reply } from "../../resp.js";
 import type { KeyEvent } from "../notifications.js";
 import { parseInteger } from "../numbers.js";
-import { badSubcommand, Lack, Refusal, SYNTAX_ERROR } from "../refusal.js";
+import { badSubcommand, Refusal, SYNTAX_ERROR, Unsupported } from "../refusal.js";
 import {
+  type ConsumerGroup,
   formatId,
-  type Group,
   parseBound,
   parseId,
   pendingInOrder,
@@ -12,10 +12,15 @@ import {
   type StreamId,
   toId,
 } from "../stream.js";
-import { type Args, type Context, command, countWhere, type Family, writeCommand } from "./command.js";
+import { type Args, type CommandGroup, type Context, command, countWhere, writeCommand } from "./command.js";
 import { entryReply } from "./streams.js";
 
-export function findGroup({ db }: Context, key: string, name: string, where = ""): { stream: Stream; group: Group } {
+export function findGroup(
+  { db }: Context,
+  key: string,
+  name: string,
+  where = "",
+): { stream: Stream; group: ConsumerGroup } {
   const stream = db.read(key, "stream");
   const group = stream?.groups.get(name);
   if (!stream || !group) throw new Refusal(`NOGROUP No such key '${key}' or consumer group '${name}'${where}`);
@@ -29,7 +34,7 @@ export function groupChanged({ server, db }: Context, key: string, event?: KeyEv
 }
 
 /** Says whether the consumer is new. */
-function addConsumer({ db }: Context, key: string, { consumers }: Group, consumer: string): boolean {
+function addConsumer({ db }: Context, key: string, { consumers }: ConsumerGroup, consumer: string): boolean {
   if (consumers.has(consumer)) return false;
   consumers.add(consumer);
   db.notify(key, "xgroup-createconsumer");
@@ -37,7 +42,7 @@ function addConsumer({ db }: Context, key: string, { consumers }: Group, consume
 }
 
 /** The same, and the replica is told. A claim tells it only of what was claimed. */
-export function enrol(context: Context, key: string, group: Group, consumer: string): boolean {
+export function enrol(context: Context, key: string, group: ConsumerGroup, consumer: string): boolean {
   const isNew = addConsumer(context, key, group, consumer);
   if (isNew) groupChanged(context, key);
   return isNew;
@@ -52,7 +57,7 @@ function streamOf({ db }: Context, args: Args): Stream {
   throw new Refusal(`ERR The XGROUP subcommand requires the key to exist. ${advice}`);
 }
 
-function groupOf(context: Context, args: Args): Group {
+function groupOf(context: Context, args: Args): ConsumerGroup {
   const group = streamOf(context, args).groups.get(args[3]);
   if (group === undefined) throw new Refusal(`NOGROUP No such consumer group '${args[3]}' for key name '${args[2]}'`);
   return group;
@@ -60,7 +65,7 @@ function groupOf(context: Context, args: Args): Group {
 
 function checkGroupOptions(args: Args, allowed?: string): void {
   const other = args.slice(5).find((word) => word.toUpperCase() !== allowed);
-  if (other?.toUpperCase() === "ENTRIESREAD") throw new Lack("XGROUP with ENTRIESREAD");
+  if (other?.toUpperCase() === "ENTRIESREAD") throw new Unsupported("XGROUP with ENTRIESREAD");
   if (other !== undefined) throw badSubcommand(args);
 }
 
@@ -109,7 +114,7 @@ function acknowledge(context: Context, [, key, name, ...texts]: Args): Reply {
   return acknowledged;
 }
 
-function summarize(group: Group): Reply {
+function summarize(group: ConsumerGroup): Reply {
   const all = pendingInOrder(group);
   const ids = all.map(([id]) => formatId(id));
   if (ids.length === 0) return [0, null, null, NULL_ARRAY];
@@ -235,7 +240,7 @@ function createConsumer(context: Context, args: Args): Reply {
   return Number(enrol(context, args[2], groupOf(context, args), args[4]));
 }
 
-export const streamGroupCommands: Family = {
+export const streamGroupCommands: CommandGroup = {
   "xgroup|create": writeCommand(-5, create, { denyOom: true }),
   "xgroup|setid": writeCommand(-5, setId),
   "xgroup|destroy": writeCommand(4, destroy),

@@ -1,9 +1,9 @@
 import { NULL_ARRAY, type Reply } from "../../resp.js";
-import type { Outcome } from "../contract.js";
+import type { CommandResult } from "../contract.js";
 import { parseInteger, parseTimeoutMs } from "../numbers.js";
-import { Lack, Refusal, SYNTAX_ERROR } from "../refusal.js";
+import { Refusal, SYNTAX_ERROR, Unsupported } from "../refusal.js";
 import { formatId, parseId, pendingInOrder, type StreamId } from "../stream.js";
-import { type Args, type Context, command, type Family, writeCommand } from "./command.js";
+import { type Args, type CommandGroup, type Context, command, writeCommand } from "./command.js";
 import { enrol, findGroup, groupChanged } from "./stream-groups.js";
 import { entryReply } from "./streams.js";
 
@@ -40,7 +40,7 @@ function parseRequest(args: Args, now: number, inGroup: boolean): Request {
     } else if (word === "NOACK") {
       expectGroup(word);
       request.noAck = true;
-    } else throw word === "CLAIM" ? new Lack("XREADGROUP CLAIM") : SYNTAX_ERROR;
+    } else throw word === "CLAIM" ? new Unsupported("XREADGROUP CLAIM") : SYNTAX_ERROR;
   }
   if (inGroup && request.reader === undefined) throw new Refusal("ERR Missing GROUP option for XREADGROUP");
   return request;
@@ -107,7 +107,7 @@ function groupSource(context: Context, key: string, idText: string, request: Req
   };
 }
 
-function read(context: Context, args: Args, inGroup: boolean): Outcome {
+function read(context: Context, args: Args, inGroup: boolean): CommandResult {
   const { server, client } = context;
   const request = parseRequest(args, server.now, inGroup);
   const { keys, ids, timeoutMs } = request;
@@ -129,7 +129,7 @@ function read(context: Context, args: Args, inGroup: boolean): Outcome {
   return server.blocked.block(client, { timeoutMs, onKeys: true, attempt, onTimeout: () => NULL_ARRAY });
 }
 
-export const streamReadCommands: Family = {
+export const streamReadCommands: CommandGroup = {
   xread: command(-4, (context, args) => read(context, args, false)),
   xreadgroup: writeCommand(-7, (context, args) => read(context, args, true)),
 };

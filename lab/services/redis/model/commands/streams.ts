@@ -1,7 +1,7 @@
 import { NULL_ARRAY, type Reply } from "../../resp.js";
 import type { Database } from "../database.js";
 import { parseInteger } from "../numbers.js";
-import { Lack, Refusal, SYNTAX_ERROR, wrongArity } from "../refusal.js";
+import { Refusal, SYNTAX_ERROR, Unsupported, wrongArity } from "../refusal.js";
 import {
   ENTRIES_PER_NODE,
   formatId,
@@ -12,7 +12,7 @@ import {
   type StreamEntry,
   type StreamId,
 } from "../stream.js";
-import { type Args, type Context, command, type Definition, type Family, writeCommand } from "./command.js";
+import { type Args, type CommandGroup, type Context, command, type Definition, writeCommand } from "./command.js";
 
 export const entryReply = ({ id, fields }: StreamEntry): Reply => [formatId(id), fields];
 
@@ -51,7 +51,8 @@ function parseOptions(args: Args, adds: boolean): [Options, end: number] {
       options.limit = parseInteger(args[++at] ?? "");
       if (options.limit < 0) throw new Refusal("ERR The LIMIT argument must be >= 0.");
     } else if (adds && word === "NOMKSTREAM") options.mustExist = true;
-    else if (/^(?:KEEPREF|DELREF|ACKED|IDMP|IDMPAUTO)$/.test(word)) throw new Lack(`${args[0].toUpperCase()} ${word}`);
+    else if (/^(?:KEEPREF|DELREF|ACKED|IDMP|IDMPAUTO)$/.test(word))
+      throw new Unsupported(`${args[0].toUpperCase()} ${word}`);
     else if (adds) break;
     else throw SYNTAX_ERROR;
   }
@@ -127,7 +128,7 @@ function range(reversed: boolean): Definition {
   });
 }
 
-export const streamCommands: Family = {
+export const streamCommands: CommandGroup = {
   xadd: writeCommand(-5, add),
   xtrim: writeCommand(-4, ({ db }, args) => {
     const [options] = parseOptions(args, false);

@@ -3,14 +3,14 @@ import type { Database } from "../database.js";
 import { DIGEST_LENGTH, digestOf } from "../digest.js";
 import type { KeyEvent } from "../notifications.js";
 import { addDecimals, addLongs, LONG_MIN, parseInteger, parseLong } from "../numbers.js";
-import { Lack, Refusal, SYNTAX_ERROR, wrongArity } from "../refusal.js";
+import { Refusal, SYNTAX_ERROR, Unsupported, wrongArity } from "../refusal.js";
 import {
   type Args,
+  type CommandGroup,
   type Context,
   command,
   countedKeys,
   type Definition,
-  type Family,
   pairsFrom,
   writeCommand,
 } from "./command.js";
@@ -50,7 +50,7 @@ function parseOptions(args: Args, start: number, name: "SET" | "MSETEX" | "GETEX
       options.compared = args[++at] ?? "";
     } else if ((word === "NX" || word === "XX") && isComparison(options.condition)) {
       // Redis takes them in this order only, and has not said what they mean together.
-      throw new Lack(`SET with both ${options.condition} and ${word}`);
+      throw new Unsupported(`SET with both ${options.condition} and ${word}`);
     } else throw SYNTAX_ERROR;
   }
   return options;
@@ -90,7 +90,7 @@ function set({ db, server }: Context, args: Args): Reply {
   const previous = options.get ? (db.read(key, "string") ?? null) : null;
   // Redis has replied by the time that it finds the error, and then replies again.
   if (previous !== null && options.condition?.startsWith("IFD") && options.compared.length !== DIGEST_LENGTH)
-    throw new Lack("SET with GET and a digest of the wrong length");
+    throw new Unsupported("SET with GET and a digest of the wrong length");
   if (!maySet(db, key, options)) return previous;
   if (options.expiry === "KEEPTTL") storeKeepingExpiry(db, key, value, "set");
   else if (deadline !== null && deadline <= server.now) db.delete(key);
@@ -165,7 +165,7 @@ function incrementBy(db: Database, key: string, amount: bigint): Reply {
   return integerReply(sum);
 }
 
-export const stringCommands: Family = {
+export const stringCommands: CommandGroup = {
   set: writeCommand(-3, set),
   setnx: writeCommand(3, ({ db }, args) => setMany(db, args, true)),
   setex: setExpiring("EX"),

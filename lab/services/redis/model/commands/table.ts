@@ -1,6 +1,6 @@
 import { exists, hasFlag } from "@ioredis/commands";
-import { Lack, Refusal, wrongArity } from "../refusal.js";
-import type { Args, Command } from "./command.js";
+import { Refusal, Unsupported, wrongArity } from "../refusal.js";
+import type { Args, RedisCommand } from "./command.js";
 import { configCommands } from "./config.js";
 import { connectionCommands } from "./connection.js";
 import { expiryCommands } from "./expiry.js";
@@ -24,7 +24,7 @@ import { waitCommands } from "./wait.js";
 
 const isFlagged = (name: string, flag: string) => exists(name) && hasFlag(name, flag);
 
-export const COMMANDS: readonly Command[] = Object.entries({
+export const COMMANDS: readonly RedisCommand[] = Object.entries({
   ...configCommands,
   ...connectionCommands,
   ...expiryCommands,
@@ -43,7 +43,7 @@ export const COMMANDS: readonly Command[] = Object.entries({
   ...streamGroupCommands,
   ...streamReadCommands,
   ...stringCommands,
-  ...transactionCommands,
+  ...transactionCommands(findCommand),
   ...waitCommands,
 }).map(([name, definition]) => ({
   name,
@@ -55,7 +55,7 @@ export const COMMANDS: readonly Command[] = Object.entries({
 }));
 
 // Both usual spellings are listed, to spare the hot path a change of case.
-const BY_NAME = new Map<string, Command>();
+const BY_NAME = new Map<string, RedisCommand>();
 for (const command of COMMANDS) {
   if (!command.name.includes("|")) BY_NAME.set(command.name, command).set(command.name.toUpperCase(), command);
 }
@@ -78,22 +78,22 @@ const LACKING_SUBCOMMANDS = new Map([
 ]);
 
 /** Throws the refusal for a command that is unknown, or has the wrong number of arguments. */
-export function findCommand(args: Args): Command {
+export function findCommand(args: Args): RedisCommand {
   const [name = ""] = args;
   const command = BY_NAME.get(name) ?? BY_NAME.get(name.toLowerCase()) ?? findSubcommand(name.toLowerCase(), args);
   if (command.arity > 0 ? args.length !== command.arity : args.length < -command.arity) throw wrongArity(command.name);
   return command;
 }
 
-function findSubcommand(name: string, args: Args): Command {
+function findSubcommand(name: string, args: Args): RedisCommand {
   const lacking = LACKING_SUBCOMMANDS.get(name);
   // Even a name that Redis doesn't know is a lack: a later version or a module may know it.
-  if (lacking === undefined) throw new Lack(name.toUpperCase());
+  if (lacking === undefined) throw new Unsupported(name.toUpperCase());
   if (args.length < 2) throw wrongArity(name);
   const subcommand = args[1].toLowerCase();
   const fullName = `${name}|${subcommand}`;
   const command = SUBCOMMANDS.get(fullName);
   if (command !== undefined) return command;
-  if (lacking.split(" ").includes(subcommand)) throw new Lack(`${name} ${subcommand}`.toUpperCase());
+  if (lacking.split(" ").includes(subcommand)) throw new Unsupported(`${name} ${subcommand}`.toUpperCase());
   throw new Refusal(`ERR unknown subcommand '${args[1].slice(0, 128)}'. Try ${name.toUpperCase()} HELP.`);
 }

@@ -1,10 +1,10 @@
 import { NULL_ARRAY, OK, type Reply } from "../../resp.js";
-import type { Outcome } from "../contract.js";
+import type { CommandResult } from "../contract.js";
 import { Refusal } from "../refusal.js";
-import { type Args, type Context, command, type Family } from "./command.js";
+import { type Args, type CommandGroup, type Context, command, type FindCommand, runCommand } from "./command.js";
 
 /** For commands that run where they can neither block nor subscribe. */
-export function immediate(outcome: Outcome): Reply {
+export function immediate(outcome: CommandResult): Reply {
   if (typeof outcome === "symbol") throw new Error(`A command in a script or a transaction was ${outcome.description}`);
   return outcome;
 }
@@ -15,24 +15,25 @@ function multi({ client }: Context): Reply {
   return OK;
 }
 
-function exec({ client, server }: Context): Reply {
+function exec(context: Context, findCommand: FindCommand): Reply {
+  const { client, server } = context;
   const { transaction, watchBroken } = client;
   if (transaction === undefined) throw new Refusal("ERR EXEC without MULTI");
   client.transaction = undefined;
-  const watched = client.unwatch();
+  const watched = server.unwatch(client);
   if (transaction.doomed) throw new Refusal("EXECABORT Transaction discarded because of previous errors.");
   // WATCH reaps what is already due, so a key that is stored but due has expired since.
   const expired = watched.some(({ database, key }) => database.entries.get(key) !== database.peek(key, server.now));
   if (watchBroken || expired) return NULL_ARRAY;
-  client.mayBlock = false;
-  const replies = transaction.queue.map((queued) => immediate(client.run(queued.command, queued.args)));
-  client.mayBlock = true;
+  context.mayBlock = false;
+  const replies = (transaction.queue as Args[]).map((args) => immediate(runCommand(context, findCommand(args), args)));
+  context.mayBlock = true;
   return replies;
 }
 
-function discard({ client }: Context): Reply {
+function discard({ client, server }: Context): Reply {
   if (!client.inTransaction) throw new Refusal("ERR DISCARD without MULTI");
-  client.discardTransaction();
+  server.discardTransaction(client);
   return OK;
 }
 
@@ -46,17 +47,17 @@ function watch({ client, server, db }: Context, args: Args): Reply {
   return OK;
 }
 
-function unwatch({ client }: Context): Reply {
-  client.unwatch();
+function unwatch({ client, server }: Context): Reply {
+  server.unwatch(client);
   return OK;
 }
 
 const control = { noScript: true, inMulti: "runs" } as const;
 
-export const transactionCommands: Family = {
+export const transactionCommands = (findCommand: FindCommand): CommandGroup => ({
   multi: command(1, multi, control),
-  exec: command(1, exec, control),
+  exec: command(1, (context) => exec(context, findCommand), control),
   discard: command(1, discard, control),
   watch: command(-2, watch, control),
   unwatch: command(1, unwatch, { noScript: true }),
-};
+});

@@ -1,8 +1,8 @@
 import type { Reply } from "../../resp.js";
-import type { Outcome } from "../contract.js";
+import type { CommandResult } from "../contract.js";
 import { parseCount, parseInteger, parseTimeoutMs } from "../numbers.js";
 import { Refusal } from "../refusal.js";
-import { type Args, type Context, command, type Family } from "./command.js";
+import { type Args, type CommandGroup, type Context, command } from "./command.js";
 
 function onReplica(name: string, note: string): Refusal {
   const local = "writes to replicas are just local and are not propagated.";
@@ -15,7 +15,7 @@ function untilCounted(context: Context, wanted: number, timeoutMs: number, count
   return context.server.blocked.block(context.client, { timeoutMs, onKeys: false, attempt, onTimeout: reply });
 }
 
-function wait(context: Context, args: Args): Outcome {
+function wait(context: Context, args: Args): CommandResult {
   const { server, offsetWritten } = context;
   if (server.isReplica) {
     throw onReplica("WAIT", "since Redis 4.0 if a replica is configured to be writable (which is not the default) ");
@@ -26,7 +26,7 @@ function wait(context: Context, args: Args): Outcome {
 }
 
 /** Neither the master nor its replica keeps an append-only file, so no write is ever counted. */
-function waitAof(context: Context, args: Args): Outcome {
+function waitAof(context: Context, args: Args): CommandResult {
   const { server, offsetWritten } = context;
   const local = parseInteger(args[1]);
   if (local !== 0 && local !== 1) throw new Refusal("ERR value is out of range, value must between 0 and 1");
@@ -38,4 +38,4 @@ function waitAof(context: Context, args: Args): Outcome {
   return untilCounted(context, wanted, timeoutMs, synced, () => [0, synced()]);
 }
 
-export const waitCommands: Family = { wait: command(3, wait), waitaof: command(4, waitAof) };
+export const waitCommands: CommandGroup = { wait: command(3, wait), waitaof: command(4, waitAof) };

@@ -1,5 +1,5 @@
 import { NULL_ARRAY, type Reply } from "../../resp.js";
-import type { Outcome } from "../contract.js";
+import type { CommandResult } from "../contract.js";
 import { parseTimeoutSeconds } from "../numbers.js";
 import type { Context } from "./command.js";
 
@@ -11,7 +11,7 @@ export function whenFilled(
   timeout: string,
   take: (key: string) => Reply,
   empty = NULL_ARRAY,
-): Outcome {
+): CommandResult {
   const { db, server, client } = context;
   const timeoutMs = parseTimeoutSeconds(timeout, server.now);
   const takeFirst = () => {

@@ -1,7 +1,7 @@
 // Redis's conversions between replies and Lua values.
 import { errorReply, integerReply, type Reply } from "../../resp.js";
 import { formatDouble, parseDouble } from "../numbers.js";
-import { Lack } from "../refusal.js";
+import { Unsupported } from "../refusal.js";
 import { type Stack, Type } from "./stack.js";
 
 export function pushErrorTable(stack: Stack, text: string): 1 {
@@ -52,7 +52,7 @@ function pushTagged(stack: Stack, reply: Extract<Reply, { kind: string }>, proto
 
 /** C's cast to a 64-bit integer. Out of range, x86 and ARM give different answers. */
 export function truncateToLong(value: number): bigint {
-  if (!(value >= -(2 ** 63) && value < 2 ** 63)) throw new Lack("Lua integers beyond 64 bits");
+  if (!(value >= -(2 ** 63) && value < 2 ** 63)) throw new Unsupported("Lua integers beyond 64 bits");
   return BigInt(Math.trunc(value));
 }
 

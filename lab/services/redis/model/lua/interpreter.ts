@@ -1,12 +1,12 @@
 import type { Reply } from "../../resp.js";
-import { Lack, Refusal } from "../refusal.js";
+import { Refusal, Unsupported } from "../refusal.js";
 import { bitLibrary } from "./bit-library.js";
 import { cjsonLibrary } from "./cjson-library.js";
 import { cmsgpackLibrary } from "./cmsgpack-library.js";
 import { readReply, scriptError } from "./conversions.js";
 import type { FunctionLibrary, LibrarySource, RegisteredFunction } from "./function-library.js";
 import { overrides } from "./overrides.js";
-import { type Run, randomLibrary, redisLibrary } from "./redis-library.js";
+import { randomLibrary, redisLibrary, type ScriptRun } from "./redis-library.js";
 import { SANDBOX } from "./sandbox.js";
 import type { Script, ScriptHost } from "./script.js";
 import { Stack, Type } from "./stack.js";
@@ -24,10 +24,10 @@ const MAX_COMMANDS = 200_000;
 /** Some libraries put values into a script's text, so there is no end to the scripts. */
 export const MAX_CACHED_SCRIPTS = 1000;
 
-const ENDLESS = new Lack("a script that never ends");
+const ENDLESS = new Unsupported("a script that never ends");
 
 /** One Lua state. An exception that comes out of `run` has unwound C code, and leaves the state unusable. */
-export class Interpreter implements Run {
+export class Interpreter implements ScriptRun {
   private readonly stack: Stack;
   private readonly hook: number;
   private readonly slots = new Map<string, number>();

@@ -5,13 +5,13 @@ import { type ScriptHost, sha1 } from "./script.js";
 import { type Library, type Stack, Type } from "./stack.js";
 
 /** The run in progress. */
-export interface Run {
+export interface ScriptRun {
   readonly host: ScriptHost;
   /** Ends a script that has called too many commands. */
   countCommand(): void;
 }
 
-export function redisLibrary(stack: Stack, run: Run): Library {
+export function redisLibrary(stack: Stack, run: ScriptRun): Library {
   const raise = (message: string): never => {
     pushErrorTable(stack, `ERR ${message}`);
     return stack.api.lua_error(stack.L);
@@ -71,7 +71,7 @@ export function redisLibrary(stack: Stack, run: Run): Library {
   };
 }
 
-export function randomLibrary(stack: Stack, run: Run): Library {
+export function randomLibrary(stack: Stack, run: ScriptRun): Library {
   const integer = (index: number) => stack.api.luaL_checknumber(stack.L, index) | 0;
   return {
     random: () => {

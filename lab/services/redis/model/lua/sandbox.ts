@@ -1,4 +1,4 @@
-import { REDIS_VERSION } from "../commands/server.js";
+import { REDIS_VERSION } from "../version.js";
 import { LIBRARY_LOADER } from "./function-library.js";
 
 /** The Valkey whose own names the model also answers to. */

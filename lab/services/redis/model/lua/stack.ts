@@ -1,5 +1,5 @@
-import { Lack } from "../refusal.js";
-import type { Exports, NativeFunction, State, Wasm } from "./wasm.js";
+import { Unsupported } from "../refusal.js";
+import type { Exports, LuaState, NativeFunction, Wasm } from "./wasm.js";
 
 export const Type = { nil: 0, boolean: 1, lightUserdata: 2, number: 3, string: 4, table: 5, function: 6 } as const;
 export const GLOBALS = -10_002;
@@ -13,7 +13,7 @@ const MAX_NESTING = 500;
 /** The stack of one Lua state, with byte strings passed in and out. Coroutines are left out, so there is no other. */
 export class Stack {
   readonly api: Exports;
-  readonly L: State;
+  readonly L: LuaState;
   private readonly lengthCell: number;
   private scratch = 0;
   private scratchSize = 0;
@@ -133,7 +133,7 @@ export class Stack {
   /** Makes room to convert one more level of a nested value. */
   descend(depth: number): void {
     if (depth > MAX_NESTING || this.api.lua_checkstack(this.L, 8) === 0) {
-      throw new Lack(`Lua values nested over ${MAX_NESTING} deep`);
+      throw new Unsupported(`Lua values nested over ${MAX_NESTING} deep`);
     }
   }
 

@@ -1,4 +1,4 @@
-import { Lack } from "../refusal.js";
+import { Unsupported } from "../refusal.js";
 import { truncateToLong } from "./conversions.js";
 import { type Library, type Stack, Type } from "./stack.js";
 
@@ -42,7 +42,7 @@ function* fieldsOf(stack: Stack): Generator<Field> {
       if (!Number.isInteger(Math.log2(maxAlignment))) stack.fail(`alignment ${maxAlignment} is not a power of 2`);
     } else if (size !== undefined) {
       const alignment = letter === "c" || size === 0 ? 1 : Math.min(size, maxAlignment);
-      if (/i/i.test(letter) && (size < 1 || size > 8)) throw new Lack(`struct's integers of ${size} bytes`);
+      if (/i/i.test(letter) && (size < 1 || size > 8)) throw new Unsupported(`struct's integers of ${size} bytes`);
       yield { letter, size, isBigEndian, alignment };
     } else if (letter !== " ") stack.failArgument(1, `invalid format option '${letter}'`);
   }

@@ -1,11 +1,11 @@
 // Instantiates wasmoon-lua5.1's binary without its JavaScript glue, which is slow and reaches for clocks and files.
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
-import { Lack } from "../refusal.js";
+import { Unsupported } from "../refusal.js";
 
 /** The address of a `lua_State`. */
-export type State = number;
-export type NativeFunction = (L: State) => number;
+export type LuaState = number;
+export type NativeFunction = (L: LuaState) => number;
 
 type Callable = (...args: number[]) => number;
 
@@ -18,42 +18,42 @@ export interface Exports {
   stackRestore(pointer: number): void;
   setThrew(threw: number, value: number): void;
   realloc(pointer: number, size: number): number;
-  luaL_newstate(): State;
-  luaL_openlibs(L: State): void;
-  luaL_loadbuffer(L: State, text: number, length: number, name: number): number;
-  luaL_argerror(L: State, index: number, message: number): never;
-  luaL_checklstring(L: State, index: number, length: number): number;
-  luaL_checknumber(L: State, index: number): number;
-  luaL_where(L: State, level: number): void;
-  lua_checkstack(L: State, extra: number): number;
-  lua_concat(L: State, count: number): void;
-  lua_createtable(L: State, items: number, fields: number): void;
-  lua_error(L: State): never;
-  lua_gettop(L: State): number;
-  lua_isnumber(L: State, index: number): number;
-  lua_next(L: State, index: number): number;
-  lua_pcall(L: State, args: number, results: number, handler: number): number;
-  lua_pushboolean(L: State, value: number): void;
-  lua_pushcclosure(L: State, slot: number, upvalues: number): void;
-  lua_pushlightuserdata(L: State, pointer: number): void;
-  lua_pushlstring(L: State, text: number, length: number): void;
-  lua_pushnil(L: State): void;
-  lua_pushnumber(L: State, value: number): void;
-  lua_pushvalue(L: State, index: number): void;
-  lua_rawget(L: State, index: number): void;
-  lua_rawgeti(L: State, index: number, key: number): void;
-  lua_rawset(L: State, index: number): void;
-  lua_rawseti(L: State, index: number, key: number): void;
-  lua_replace(L: State, index: number): void;
-  lua_setfenv(L: State, index: number): number;
-  lua_sethook(L: State, slot: number, mask: number, count: number): number;
-  lua_settop(L: State, index: number): void;
-  lua_toboolean(L: State, index: number): number;
-  lua_tocfunction(L: State, index: number): number;
-  lua_tolstring(L: State, index: number, length: number): number;
-  lua_tonumber(L: State, index: number): number;
-  lua_topointer(L: State, index: number): number;
-  lua_type(L: State, index: number): number;
+  luaL_newstate(): LuaState;
+  luaL_openlibs(L: LuaState): void;
+  luaL_loadbuffer(L: LuaState, text: number, length: number, name: number): number;
+  luaL_argerror(L: LuaState, index: number, message: number): never;
+  luaL_checklstring(L: LuaState, index: number, length: number): number;
+  luaL_checknumber(L: LuaState, index: number): number;
+  luaL_where(L: LuaState, level: number): void;
+  lua_checkstack(L: LuaState, extra: number): number;
+  lua_concat(L: LuaState, count: number): void;
+  lua_createtable(L: LuaState, items: number, fields: number): void;
+  lua_error(L: LuaState): never;
+  lua_gettop(L: LuaState): number;
+  lua_isnumber(L: LuaState, index: number): number;
+  lua_next(L: LuaState, index: number): number;
+  lua_pcall(L: LuaState, args: number, results: number, handler: number): number;
+  lua_pushboolean(L: LuaState, value: number): void;
+  lua_pushcclosure(L: LuaState, slot: number, upvalues: number): void;
+  lua_pushlightuserdata(L: LuaState, pointer: number): void;
+  lua_pushlstring(L: LuaState, text: number, length: number): void;
+  lua_pushnil(L: LuaState): void;
+  lua_pushnumber(L: LuaState, value: number): void;
+  lua_pushvalue(L: LuaState, index: number): void;
+  lua_rawget(L: LuaState, index: number): void;
+  lua_rawgeti(L: LuaState, index: number, key: number): void;
+  lua_rawset(L: LuaState, index: number): void;
+  lua_rawseti(L: LuaState, index: number, key: number): void;
+  lua_replace(L: LuaState, index: number): void;
+  lua_setfenv(L: LuaState, index: number): number;
+  lua_sethook(L: LuaState, slot: number, mask: number, count: number): number;
+  lua_settop(L: LuaState, index: number): void;
+  lua_toboolean(L: LuaState, index: number): number;
+  lua_tocfunction(L: LuaState, index: number): number;
+  lua_tolstring(L: LuaState, index: number, length: number): number;
+  lua_tonumber(L: LuaState, index: number): number;
+  lua_topointer(L: LuaState, index: number): number;
+  lua_type(L: LuaState, index: number): number;
 }
 
 export interface WasmModule {
@@ -142,7 +142,7 @@ export class Wasm {
   }
 
   private growTo(size: number): number {
-    if (size > MEMORY_LIMIT_MB * 2 ** 20) throw new Lack(`a script that needs over ${MEMORY_LIMIT_MB} MB`);
+    if (size > MEMORY_LIMIT_MB * 2 ** 20) throw new Unsupported(`a script that needs over ${MEMORY_LIMIT_MB} MB`);
     this.api.memory.grow(Math.ceil((size - this.heap.length) / PAGE) + 16);
     this.heap = Buffer.from(this.api.memory.buffer);
     return 1;

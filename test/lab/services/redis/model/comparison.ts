@@ -1,5 +1,6 @@
 import { expect } from "vitest";
-import { BLOCKED, NO_REPLY, type Session } from "../../../../../lab/services/redis/model/server.js";
+import { BLOCKED, NO_REPLY } from "../../../../../lab/services/redis/model/contract.js";
+import type { ClientSession } from "../../../../../lab/services/redis/model/session.js";
 import { describeReply, encodeReply, isPush, itemsOf, type Reply } from "../../../../../lab/services/redis/resp.js";
 import { Model, START } from "./model.js";
 import { type Connection, FIRST_FOREIGN_SLOT, type Oracle } from "./oracle.js";
@@ -60,7 +61,7 @@ function level(args: string[], model: Reply, real: Reply): boolean {
 
 /** One client, connected to both servers. */
 class Twin {
-  readonly session: Session;
+  readonly session: ClientSession;
   /** What the model has sent, and the real server should send too. */
   readonly due: Reply[] = [];
   blocked = false;

@@ -1,5 +1,6 @@
-import { loadLua } from "../../../../../lab/services/redis/model/lua.js";
-import { type ServerHost, ServerProcess } from "../../../../../lab/services/redis/model/server.js";
+import type { ServerHost } from "../../../../../lab/services/redis/model/contract.js";
+import { loadLua } from "../../../../../lab/services/redis/model/lua/lua.js";
+import { RedisModel } from "../../../../../lab/services/redis/model/server.js";
 import { describeReply, type Reply } from "../../../../../lab/services/redis/resp.js";
 
 const lua = await loadLua();
@@ -8,7 +9,7 @@ export const START = 1_900_000_000_000;
 
 /** A model server on a host that the test controls. */
 export class Model implements ServerHost {
-  readonly server = new ServerProcess(this, lua);
+  readonly server = new RedisModel(this, lua);
   readonly lacked: string[] = [];
   readonly timers = new Set<{ ms: number; run: () => void }>();
   clock = START;

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import getPort from "get-port";
 import type { LastingError } from "../../../../../lab/model/fault-kinds.js";
-import { REDIS_VERSION } from "../../../../../lab/services/redis/model/commands/server.js";
+import { REDIS_VERSION } from "../../../../../lab/services/redis/model/version.js";
 import { findRedis } from "../../../../../lab/services/redis/real/program.js";
 import { encodeCommand, type Reply, ReplyReader } from "../../../../../lab/services/redis/resp.js";
 import { findLibfaketime } from "../../../../../lab/system/programs.js";

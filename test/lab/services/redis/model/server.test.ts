@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { type KeyState, withoutDueFields } from "../../../../../lab/model/keys.js";
-import { BLOCKED, NO_REPLY, type ReplicationBatch } from "../../../../../lab/services/redis/model/server.js";
+import { BLOCKED, NO_REPLY, type ReplicationBatch } from "../../../../../lab/services/redis/model/contract.js";
 import { Model, START } from "./model.js";
 import { CLIENTS, sequences } from "./steps.js";
 

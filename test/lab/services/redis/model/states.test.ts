@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { isAllowedWhileBusy } from "../../../../../lab/services/redis/busy.js";
-import { BLOCKED } from "../../../../../lab/services/redis/model/server.js";
+import { BLOCKED } from "../../../../../lab/services/redis/model/contract.js";
 import { describeReply } from "../../../../../lab/services/redis/resp.js";
 import { describeWithPrograms } from "../../../../support/real-servers.js";
 import { Model, START } from "./model.js";

@@ -1,10 +1,10 @@
-import type { Reply } from "../resp.js";
-import { loadDigest } from "./digest.js";
-import type { FunctionLibrary, LibrarySource, RegisteredFunction } from "./lua/function-library.js";
-import { Interpreter, MAX_CACHED_SCRIPTS } from "./lua/interpreter.js";
-import { parseScript, type Script, type ScriptHost } from "./lua/script.js";
-import { compileLuaBinary, isTrap, type WasmModule } from "./lua/wasm.js";
-import { Lack, Refusal } from "./refusal.js";
+import type { Reply } from "../../resp.js";
+import { loadDigest } from "../digest.js";
+import { Refusal, Unsupported } from "../refusal.js";
+import type { FunctionLibrary, LibrarySource, RegisteredFunction } from "./function-library.js";
+import { Interpreter, MAX_CACHED_SCRIPTS } from "./interpreter.js";
+import { parseScript, type Script, type ScriptHost } from "./script.js";
+import { compileLuaBinary, isTrap, type WasmModule } from "./wasm.js";
 
 /** Lua 5.1 as Redis embeds it. Every server of a process shares one: what it keeps for one, no other can reach. */
 export class Lua {
@@ -53,7 +53,9 @@ export class Lua {
       return run();
     } catch (thrown) {
       this.interpreter = new Interpreter(this.module);
-      throw isTrap(thrown) || thrown instanceof RangeError ? new Lack("a script that recurses this deeply") : thrown;
+      throw isTrap(thrown) || thrown instanceof RangeError
+        ? new Unsupported("a script that recurses this deeply")
+        : thrown;
     }
   }
 }

@@ -1,13 +1,13 @@
-import { Refusal } from "./refusal.js";
-import type { Call } from "./slots.js";
-import type { ServerState } from "./state.js";
+import { Refusal } from "../refusal.js";
+import type { ServerState } from "../state.js";
+import type { Invocation } from "./command.js";
 
 export const READ_ONLY = new Refusal("READONLY You can't write against a read only replica.");
 export const OUT_OF_MEMORY = new Refusal("OOM command not allowed when used memory > 'maxmemory'.");
 const LOADING = new Refusal("LOADING Redis is loading the dataset in memory");
 
 /** A script that declares flags is judged by them before it starts. Any other is stopped at the command that offends. */
-function effectsOf({ command, args }: Call, server: ServerState): { writes: boolean; denyOom: boolean } {
+function effectsOf({ command, args }: Invocation, server: ServerState): { writes: boolean; denyOom: boolean } {
   const flags = command.scriptFlags?.(server, args);
   if (flags === undefined) return command;
   const writes = !flags.includes("no-writes");
@@ -15,7 +15,7 @@ function effectsOf({ command, args }: Call, server: ServerState): { writes: bool
 }
 
 /** Throws the error that the server's state gives these calls: one command, or EXEC with its queue. */
-export function checkState(server: ServerState, calls: readonly Call[]): void {
+export function checkState(server: ServerState, calls: readonly Invocation[]): void {
   switch (server.lastingError) {
     case "READONLY":
       if (calls.some((call) => effectsOf(call, server).writes)) throw READ_ONLY;
