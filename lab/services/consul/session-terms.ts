@@ -1,8 +1,9 @@
+import parseDuration from "parse-duration";
 import { z } from "zod";
-import { sum } from "../../model/numbers.js";
 import { parsed } from "./words.js";
 
-const UNIT_MS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, μs: 1e-3, ms: 1, s: 1e3, m: 6e4, h: 36e5 };
+/** parse-duration takes more than Consul does, such as days, or a number alone. */
+const GO_DURATION = /^\+?([\d.]{1,32}([nuµμm]?s|m|h)){1,32}$/;
 
 /** What Consul allows with its usual settings. */
 const SHORTEST_USUAL_TTL_MS = 10_000;
@@ -11,11 +12,9 @@ const LOCK_DELAY_SHARE = 0.25;
 
 const Terms = z.record(z.string(), z.unknown());
 
-/** A duration as Go writes it, such as "1m30s". */
+/** A duration as Go writes it, such as "1m30s". Anything else is 0. */
 export const durationMs = (text: string): number =>
-  sum(
-    [...text.matchAll(/([\d.]{1,32})([^\d.]+)/g)].map(([, amount, unit = ""]) => Number(amount) * (UNIT_MS[unit] ?? 0)),
-  );
+  (GO_DURATION.test(text) && parseDuration(text.replaceAll("μ", "u"))) || 0;
 
 /**
  * The body of a request for a session. Where the TTL is one that only the lab allows, the default lock-delay shrinks

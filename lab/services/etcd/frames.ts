@@ -1,10 +1,11 @@
-import { FrameReader } from "../wire/frame-reader.js";
+import { FrameReader, lengthPrefixed } from "../wire/frame-reader.js";
 import { decode, type EtcdMessage } from "./messages.js";
 
 /** A byte that says whether it is compressed, and four of length. */
 const PREFIX = 5;
 
-export const frameReader = (maxMiB = Infinity): FrameReader => new FrameReader(PREFIX, maxMiB * 2 ** 20);
+export const frameReader = (maxMiB = Infinity): FrameReader<Buffer> =>
+  new FrameReader(lengthPrefixed(PREFIX, maxMiB * 2 ** 20), (frame) => frame);
 
 export function framed(message: Uint8Array): Buffer {
   const prefix = Buffer.alloc(PREFIX);

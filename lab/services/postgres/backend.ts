@@ -1,8 +1,8 @@
-import { connect, type Socket } from "node:net";
-import { LOOPBACK } from "../../system/sockets.js";
-import { encode, errorWords, int32At, MessageReader, type PostgresMessage } from "./messages.js";
+import type { Socket } from "node:net";
+import { dial } from "../../system/sockets.js";
+import { encode, errorWords, int32At, messageReader, type PostgresMessage } from "./messages.js";
 
-export interface Listener {
+interface Listener {
   opened(session: string): void;
   received(bytes: string, answersRequest: boolean): void;
   closed(): void;
@@ -43,12 +43,12 @@ export class Backend {
     port: number,
     private readonly listener: Listener,
   ) {
-    const reader = new MessageReader();
-    this.socket = connect({ host: LOOPBACK, port, noDelay: true }).setEncoding("latin1");
-    this.socket.on("data", (bytes: string) => {
-      for (const message of reader.feed(bytes)) this.receive(message);
-    });
-    this.socket.on("error", () => {}).on("close", () => this.end());
+    const reader = messageReader();
+    this.socket = dial(port)
+      .on("data", (bytes) => {
+        for (const message of reader.feed(bytes)) this.receive(message);
+      })
+      .on("close", () => this.end());
   }
 
   /** Gives the reply in a few words, or nothing if the connection closes first. */

@@ -2,7 +2,7 @@ import { type Dialect, handshake, sending, type TappedRequest } from "../contrac
 import { tlsRefusal } from "../wire/tls.js";
 import { Backend } from "./backend.js";
 import { type Batch, Batches, LARGEST_BATCH } from "./batches.js";
-import { encode, errorMessage, errorWords, int32At, MessageReader, type PostgresMessage } from "./messages.js";
+import { encode, errorMessage, errorWords, int32At, messageReader, type PostgresMessage } from "./messages.js";
 import { LOGIN } from "./server.js";
 
 /** What stands in place of the protocol's version in an opening message. */
@@ -38,7 +38,7 @@ export const dialect: Dialect = (tap) => {
   const queue = tap.openQueue();
   const batches = new Batches();
   let hasStarted = false;
-  const reader = new MessageReader(() => hasStarted, checkHeader);
+  const reader = messageReader(() => hasStarted, checkHeader);
   let backend: Backend | undefined;
   let hasUnlocked = false;
 
@@ -100,7 +100,7 @@ export const dialect: Dialect = (tap) => {
     return COPY_TYPES.includes(message.type) ? [] : batches.add(message).map(requestOf);
   }
 
-  function read(bytes: string): void {
+  function read(bytes: Buffer): void {
     try {
       for (const message of reader.feed(bytes)) for (const request of requestsOf(message)) queue.request(request);
     } catch (error) {
@@ -109,6 +109,6 @@ export const dialect: Dialect = (tap) => {
     }
   }
 
-  socket.setEncoding("latin1").on("data", read);
+  socket.on("data", read);
   return () => backend?.close();
 };

@@ -1,3 +1,5 @@
+import { FrameReader } from "../wire/frame-reader.js";
+
 /** One message of PostgreSQL's protocol, as byte strings. Those that open a connection have no type. */
 export interface PostgresMessage {
   type: string;
@@ -30,34 +32,18 @@ export function errorWords({ body }: PostgresMessage): string {
   return `${field("S")} ${field("C")}: ${field("M")}`;
 }
 
-/** Cuts a stream into messages, however it was chunked. */
-export class MessageReader {
-  private chunks: string[] = [];
-  private size = 0;
-  private awaited = 0;
-
-  /** `check` is given each header before its body is waited for, and may throw. */
-  constructor(
-    private readonly isTyped: () => boolean = () => true,
-    private readonly check: (type: string, length: number) => void = () => {},
-  ) {}
-
-  *feed(chunk: string): Generator<PostgresMessage> {
-    this.chunks.push(chunk);
-    this.size += chunk.length;
-    if (this.size < this.awaited) return;
-    let rest = this.chunks.join("");
-    for (;;) {
-      const start = this.isTyped() ? 1 : 0;
-      this.awaited = start + 4;
-      if (rest.length < this.awaited) break;
-      const [type, length] = [rest.slice(0, start), int32At(rest, start)];
-      this.check(type, length);
-      this.awaited = start + length;
-      if (rest.length < this.awaited) break;
-      yield { type, body: rest.slice(start + 4, this.awaited) };
-      rest = rest.slice(this.awaited);
-    }
-    [this.chunks, this.size] = [[rest], rest.length];
-  }
+/** `check` is given each header before its body is waited for, and may throw. */
+export function messageReader(isTyped = () => true, check?: (type: string, length: number) => void) {
+  const typeIn = (bytes: Buffer): string => bytes.toString("latin1", 0, isTyped() ? 1 : 0);
+  const sizeOf = (unread: Buffer): number => {
+    const type = typeIn(unread);
+    if (unread.length < type.length + 4) return type.length + 4;
+    const length = unread.readInt32BE(type.length);
+    check?.(type, length);
+    return type.length + length;
+  };
+  return new FrameReader<PostgresMessage>(sizeOf, (frame) => {
+    const type = typeIn(frame);
+    return { type, body: frame.toString("latin1", type.length + 4) };
+  });
 }

@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { type AddressInfo, connect, createServer, type Server, type Socket } from "node:net";
+import { createServer, type Server, type Socket } from "node:net";
 import { pipeline } from "node:stream/promises";
 import type { Resource } from "../../system/scope.js";
-import { LOOPBACK, SOCKET_OPTIONS } from "../../system/sockets.js";
+import { dial, listen, SOCKET_OPTIONS } from "../../system/sockets.js";
 import type { ServiceHost } from "../contract/host.js";
 import { acceptSocks, SOCKS_CONNECTED } from "./socks.js";
 
@@ -65,8 +65,7 @@ export class PeerNetwork implements Resource {
   private async listenFor(member: number): Promise<number> {
     const proxy = createServer(SOCKET_OPTIONS, (socket) => this.carry(member, socket).catch(() => socket.destroy()));
     this.proxies.push(proxy);
-    await once(proxy.listen(0, LOOPBACK).unref(), "listening");
-    return (proxy.address() as AddressInfo).port;
+    return listen(proxy.unref());
   }
 
   private async carry(from: number, near: Socket): Promise<void> {
@@ -76,13 +75,13 @@ export class PeerNetwork implements Resource {
     if (!target) throw new Error("A member may dial only other members.");
     ends.push(target.member);
     await this.passable(ends);
-    const dial = (): Socket => this.track(connect({ host: LOOPBACK, port: target.port, ...SOCKET_OPTIONS }), ends);
+    const reach = (): Socket => this.track(dial(target.port, SOCKET_OPTIONS), ends);
     // The way into a container takes every dial, and resets it later. A follower that is early for its new leader
     // tries again only if it is refused, so an empty connection first shows whether anyone listens.
-    await once(dial().resume().end(), "end");
+    await once(reach().resume().end(), "end");
     await this.passable(ends);
     if (near.destroyed) return;
-    const far = dial();
+    const far = reach();
     await once(far, "connect");
     near.write(SOCKS_CONNECTED);
     await Promise.all([this.pass(near, far, ends), this.pass(far, near, ends)]);

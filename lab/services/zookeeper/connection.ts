@@ -1,10 +1,10 @@
-import { connect, type Socket } from "node:net";
+import type { Socket } from "node:net";
 import { text } from "node:stream/consumers";
-import { LOOPBACK } from "../../system/sockets.js";
-import { framed, MessageReader } from "./jute.js";
+import { dial } from "../../system/sockets.js";
+import { framed, messageReader } from "./jute.js";
 import { EVENT_XID } from "./protocol.js";
 
-export interface ConnectionListener {
+interface ConnectionListener {
   /** Every message, in the server's order. */
   received(message: Buffer, isEvent: boolean): void;
   closed(): void;
@@ -16,8 +16,8 @@ export class MemberConnection {
   private readonly waiting: ((answer?: Buffer) => void)[] = [];
 
   constructor(port: number, listener?: ConnectionListener) {
-    const reader = new MessageReader();
-    this.socket = connect({ host: LOOPBACK, port, noDelay: true })
+    const reader = messageReader();
+    this.socket = dial(port)
       .on("data", (chunk) => {
         for (const message of reader.feed(chunk)) {
           const isEvent = message.readInt32BE() === EVENT_XID;
@@ -25,7 +25,6 @@ export class MemberConnection {
           if (!isEvent) this.waiting.shift()?.(message);
         }
       })
-      .on("error", () => {})
       .on("close", () => {
         for (const answer of this.waiting.splice(0)) answer();
         listener?.closed();
@@ -46,7 +45,7 @@ export class MemberConnection {
 
 /** An operator's question, such as `srvr`. It takes a connection of its own, and is answered in text. */
 export function askFourLetters(port: number, word: string): Promise<string> {
-  const socket = connect({ host: LOOPBACK, port, noDelay: true });
+  const socket = dial(port);
   socket.write(word);
   return text(socket);
 }

@@ -1,7 +1,7 @@
 import { type Dialect, handshake, sending, type TappedRequest } from "../contract/dialect.js";
 import { tlsRefusal } from "../wire/tls.js";
 import { askFourLetters, MemberConnection } from "./connection.js";
-import { encode, Fields, framed, MessageReader } from "./jute.js";
+import { encode, Fields, framed, messageReader } from "./jute.js";
 import {
   describeReply,
   ERRORS,
@@ -24,7 +24,7 @@ const INJECTED_ERROR = ERRORS.OPERATIONTIMEOUT;
 export const dialect: Dialect = (tap) => {
   const { socket } = tap;
   const queue = tap.openQueue();
-  const reader = new MessageReader(MAX_REQUEST_BYTES);
+  const reader = messageReader(MAX_REQUEST_BYTES);
   let stage: "greeting" | "calling" | "over" = "greeting";
   let opening = "";
   let server: MemberConnection | undefined;

@@ -1,4 +1,4 @@
-import { FrameReader } from "../wire/frame-reader.js";
+import { FrameReader, lengthPrefixed } from "../wire/frame-reader.js";
 
 /** Reads the fields of one message in order. Jute is ZooKeeper's encoding: big-endian, with lengths before bytes. */
 export class Fields {
@@ -54,14 +54,5 @@ export const encode = (...fields: JuteField[]): Buffer => Buffer.concat(fields.m
 export const framed = (message: Buffer): Buffer => Buffer.concat([encodeField(message.length), message]);
 
 /** Cuts a stream into its messages, each of which follows its length. */
-export class MessageReader {
-  private readonly frames: FrameReader;
-
-  constructor(maxBytes = Infinity) {
-    this.frames = new FrameReader(4, maxBytes);
-  }
-
-  *feed(chunk: Buffer): Generator<Buffer> {
-    for (const frame of this.frames.feed(chunk)) yield frame.subarray(4);
-  }
-}
+export const messageReader = (maxBytes = Infinity): FrameReader<Buffer> =>
+  new FrameReader(lengthPrefixed(4, maxBytes), (frame) => frame.subarray(4));

@@ -1,6 +1,5 @@
-import { once } from "node:events";
-import { type AddressInfo, connect, createServer, type Server, type Socket } from "node:net";
-import { LOOPBACK, reset, SOCKET_OPTIONS } from "../../../system/sockets.js";
+import { createServer, type Server, type Socket } from "node:net";
+import { dial, listen, reset, SOCKET_OPTIONS } from "../../../system/sockets.js";
 
 /** What one end of a tunnel asks of the other. `id` names a connection. */
 export interface TunnelCalls {
@@ -33,7 +32,7 @@ export class Tunnel {
       this.listeners.get(port)?.close();
       this.listeners.delete(port);
     },
-    dial: (id, port) => this.carry(id, connect({ host: LOOPBACK, port, ...SOCKET_OPTIONS })),
+    dial: (id, port) => this.carry(id, dial(port, SOCKET_OPTIONS)),
     write: (id, bytes) => void this.sockets.get(id)?.write(bytes, "latin1"),
     end: (id) => void this.sockets.get(id)?.end(),
     reset: (id) => {
@@ -54,8 +53,7 @@ export class Tunnel {
       this.far().dial(id, farPort);
       this.carry(id, socket);
     });
-    await once(listener.listen(0, LOOPBACK), "listening");
-    const { port } = listener.address() as AddressInfo;
+    const port = await listen(listener);
     this.listeners.set(port, listener);
     if (this.closed) this.close();
     return port;

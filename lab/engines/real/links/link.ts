@@ -1,11 +1,10 @@
-import { once } from "node:events";
-import { type AddressInfo, createServer, type Socket } from "node:net";
+import { createServer, type Socket } from "node:net";
 import type { Direction, Effect } from "../../../model/effects.js";
 import type { Server } from "../../../model/lock.js";
 import type { ServerEndpoint } from "../../../services/contract/endpoint.js";
 import type { FaultProxy } from "../../../services/contract/host.js";
 import type { Resource } from "../../../system/scope.js";
-import { LOOPBACK, SOCKET_OPTIONS } from "../../../system/sockets.js";
+import { LOOPBACK, listen, SOCKET_OPTIONS } from "../../../system/sockets.js";
 import type { LinkContext } from "./link-context.js";
 import { TapConnection } from "./tap-connection.js";
 import type { TapLink, TapRoute } from "./tap-queue.js";
@@ -22,6 +21,7 @@ export class ProxiedLink implements TapLink, Resource {
   private requestsSlowSince = 0;
   private refusing = false;
   private proxy: FaultProxy | undefined;
+  private tapPort = 0;
   /** Where the client reaches the proxy. */
   private port = 0;
 
@@ -33,8 +33,7 @@ export class ProxiedLink implements TapLink, Resource {
 
   static async open(trial: LinkContext, route: TapRoute, endpoint: ServerEndpoint): Promise<ProxiedLink> {
     const link = await trial.scope.own(() => new ProxiedLink(trial, route, endpoint).listen());
-    const { port } = link.tap.address() as AddressInfo;
-    const tap = await trial.scope.own(() => trial.forwarding.fromSite(port));
+    const tap = await trial.scope.own(() => trial.forwarding.fromSite(link.tapPort));
     const proxy = await trial.startProxy(tap.port);
     link.proxy = proxy;
     link.port = (await trial.scope.own(() => trial.forwarding.fromLab(proxy.address.port))).port;
@@ -99,7 +98,7 @@ export class ProxiedLink implements TapLink, Resource {
   }
 
   private async listen(): Promise<this> {
-    await once(this.tap.listen(0, LOOPBACK), "listening");
+    this.tapPort = await listen(this.tap);
     this.tap.on("error", this.trial.fail);
     return this;
   }

@@ -1,9 +1,9 @@
 import { once } from "node:events";
-import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { createServer, type Socket } from "node:net";
 import { deploymentOf } from "../../../model/deployment.js";
 import type { Plan } from "../../../model/plan.js";
 import type { Resource } from "../../../system/scope.js";
-import { LOOPBACK, reset, SOCKET_OPTIONS } from "../../../system/sockets.js";
+import { dial, listen, reset, SOCKET_OPTIONS } from "../../../system/sockets.js";
 import { Orphan } from "../../orphan.js";
 import type { LinkContext } from "./link-context.js";
 
@@ -34,10 +34,9 @@ export class TcpRelay implements Resource {
   ) {}
 
   async open(): Promise<this> {
-    await once(this.listener.listen(0, LOOPBACK), "listening");
-    this.port = (this.listener.address() as AddressInfo).port;
+    this.port = await listen(this.listener);
     // While this connection lives the kernel gives the port to nobody else, so a refused client reaches no other server.
-    this.own(connect(this.port, LOOPBACK));
+    this.own(dial(this.port));
     this.own((await once(this.listener, "connection"))[0]);
     this.listener.on("error", this.trial.fail).on("connection", (socket) => this.admit(this.own(socket)));
     return this;
@@ -52,8 +51,7 @@ export class TcpRelay implements Resource {
     const waiting = this.onReturn ?? [];
     this.onReturn = undefined;
     for (const run of waiting) run();
-    if (!this.listener.listening && !this.isDisposed)
-      await once(this.listener.listen(this.port, LOOPBACK), "listening");
+    if (!this.listener.listening && !this.isDisposed) await listen(this.listener, this.port);
   }
 
   resetAll(): void {
@@ -85,7 +83,7 @@ export class TcpRelay implements Resource {
 
   private admit(client: Socket): void {
     if (this.onReturn) this.onReturn.push(() => client.destroyed || this.admit(client));
-    else this.carry(client, this.own(connect({ host: LOOPBACK, port: this.proxyPort, ...SOCKET_OPTIONS })));
+    else this.carry(client, this.own(dial(this.proxyPort, SOCKET_OPTIONS)));
   }
 
   private carry(client: Socket, proxy: Socket): void {

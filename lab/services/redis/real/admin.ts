@@ -1,42 +1,34 @@
-import { connect, type Socket } from "node:net";
+import { Command, Redis, ReplyError } from "ioredis";
 import { LOOPBACK } from "../../../system/sockets.js";
 import { inTime } from "../../../system/waiting.js";
-import { encodeCommand, isError, type Reply, ReplyReader } from "../resp.js";
 
-/** The lab's own connection to a server, past Toxiproxy and the tap. It speaks byte strings, and never reconnects. */
+/** No greeting, which a server that is loading would hold up, and no reconnection, which could reach another trial's. */
+const BARE = { protocol: 2, enableReadyCheck: false, disableClientInfo: true, retryStrategy: null } as const;
+
+/** The lab's own connection to a server, past Toxiproxy and the tap. It speaks byte strings. */
 export class Admin {
-  private readonly socket: Socket;
-  private readonly waiting: ((reply: Reply | undefined) => void)[] = [];
+  private readonly redis: Redis;
 
   constructor(port: number) {
-    const reader = new ReplyReader();
-    this.socket = connect({ host: LOOPBACK, port, noDelay: true })
-      .setEncoding("latin1")
-      .on("data", (bytes: string) => {
-        for (const { reply } of reader.feed(bytes)) this.waiting.shift()?.(reply);
-      })
-      .on("error", () => {})
-      .on("close", () => {
-        for (const answer of this.waiting.splice(0)) answer(undefined);
-      });
+    this.redis = new Redis(port, LOOPBACK, BARE).on("error", () => {});
   }
 
-  /** Rejects for an error reply. */
-  async call(...args: string[]): Promise<Reply> {
-    const reply = await inTime(`redis-server to answer ${args[0]}`, this.send(args));
-    if (reply === undefined) throw new Error("redis-server closed the lab's connection.");
-    if (isError(reply)) throw new Error(`redis-server refused the lab's ${args[0]}: ${reply.text}`);
-    return reply;
+  call(name: string, ...args: string[]): Promise<unknown> {
+    return inTime(`redis-server to answer ${name}`, this.send(name, ...args));
+  }
+
+  /** With no time limit. */
+  send(name: string, ...args: string[]): Promise<unknown> {
+    const bytes = args.map((arg) => Buffer.from(arg, "latin1"));
+    const command = new Command(name, bytes, { replyEncoding: "latin1" });
+    this.redis.sendCommand(command);
+    return command.promise.catch((error: Error) => {
+      const refusal = `refused the lab's ${name}: ${error.message}`;
+      throw new Error(`redis-server ${error instanceof ReplyError ? refusal : "closed the lab's connection."}`);
+    });
   }
 
   close(): void {
-    this.socket.destroy();
-  }
-
-  /** With no time limit. Gives nothing if the connection closes first. */
-  send(args: string[]): Promise<Reply | undefined> {
-    if (this.socket.destroyed) return Promise.resolve(undefined);
-    this.socket.write(encodeCommand(args), "latin1");
-    return new Promise((resolve) => this.waiting.push(resolve));
+    this.redis.disconnect();
   }
 }

@@ -5,10 +5,6 @@ import { CommandReader, describeReply, encodeReply, errorReply } from "../resp.j
 import { mayBlock, nameOf } from "./commands.js";
 import { Upstream } from "./upstream.js";
 
-/** The lab ends a slow load when the fault heals, and a client that believed the server's estimate would sleep through that. */
-const withShortEta = (bytes: string): string =>
-  bytes.replace(/(?<=\r\nloading_eta_seconds:)\d+/, (seconds) => "1".padStart(seconds.length, "0"));
-
 export const respDialect: Dialect = (tap) => {
   const { socket } = tap;
   const queue = tap.openQueue();
@@ -24,8 +20,7 @@ export const respDialect: Dialect = (tap) => {
       turnMs: () => (!isTransactional() && mayBlock(args) ? 0 : Infinity),
       async run() {
         upstream ??= new Upstream(tap.serverPort(), {
-          received: (bytes, answersCommand) =>
-            queue[answersCommand ? "reply" : "push"](sending(socket, withShortEta(bytes))),
+          received: (bytes, answersCommand) => queue[answersCommand ? "reply" : "push"](sending(socket, bytes)),
           closed: () => tap.serverLeft(),
         });
         const reply = await upstream.run(args);

@@ -52,7 +52,7 @@ export const ENTERING: Record<LastingError, Entering> = {
     const delayUs = Math.ceil((1000 * (2 * forMs + SPARE_MS)) / FILLER_KEYS);
     const events = ["loading-process-events-interval-bytes", String(FILLER_BYTES)];
     await setting(admin, "rdbcompression", "no", "key-load-delay", String(delayUs), ...events);
-    const loaded = loader.send(["DEBUG", "RELOAD"]);
+    const loaded = loader.send("DEBUG", "RELOAD").catch(() => {});
     await until("the server to load", async () => /^loading:1/m.test(String(await admin.call("INFO", "persistence"))));
     return async () => {
       await setting(admin, "key-load-delay", "0");

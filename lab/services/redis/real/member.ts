@@ -30,8 +30,8 @@ export async function startMember(trial: ServiceHost<RedisMode>, mode: RedisMode
   };
 }
 
-export async function tellAll(members: readonly Member[], ...command: string[]): Promise<void> {
-  await Promise.all(members.map(({ admin }) => admin.call(...command)));
+export async function tellAll(members: readonly Member[], name: string, ...args: string[]): Promise<void> {
+  await Promise.all(members.map(({ admin }) => admin.call(name, ...args)));
 }
 
 export function untilAll(what: string, members: readonly Member[], isSo: (admin: Admin) => Promise<boolean>) {

@@ -1,9 +1,9 @@
-import { connect, type Socket } from "node:net";
-import { LOOPBACK } from "../../../system/sockets.js";
+import type { Socket } from "node:net";
+import { dial } from "../../../system/sockets.js";
 import { encodeCommand, isError, isPush, itemsOf, OK, type Reply, ReplyReader } from "../resp.js";
 import { changesSubscriptions, nameOf, withAnyLogin } from "./commands.js";
 
-export interface UpstreamListener {
+interface UpstreamListener {
   /** Bytes for the client, in the server's order. Those that answer no command are pub/sub messages. */
   received(bytes: string, answersCommand: boolean): void;
   closed(): void;
@@ -14,6 +14,10 @@ export interface UpstreamListener {
  * A server that is loading takes that, and would refuse a PING.
  */
 const END_MARK = "locklab:subscribed";
+
+/** The lab ends a slow load when the fault heals, and a client that believed the server's estimate would sleep through that. */
+const withShortEta = (bytes: string): string =>
+  bytes.replace(/(?<=\r\nloading_eta_seconds:)\d+/, (seconds) => "1".padStart(seconds.length, "0"));
 
 interface Pending {
   name: string;
@@ -38,12 +42,11 @@ export class Upstream {
     private readonly listener: UpstreamListener,
   ) {
     const reader = new ReplyReader();
-    this.socket = connect({ host: LOOPBACK, port, noDelay: true })
+    this.socket = dial(port)
       .setEncoding("latin1")
       .on("data", (chunk: string) => {
         for (const { reply, bytes } of reader.feed(chunk)) this.route(reply, bytes);
       })
-      .on("error", () => {})
       .on("close", () => {
         this.answer(undefined);
         listener.closed();
@@ -83,7 +86,8 @@ export class Upstream {
       this.listener.received(bytes, false);
     } else {
       this.follow(pending.name, reply);
-      this.listener.received(bytes, true);
+      const mayHoldInfo = pending.name === "info" || pending.name === "exec";
+      this.listener.received(mayHoldInfo ? withShortEta(bytes) : bytes, true);
       this.answer(reply);
     }
   }

@@ -14,7 +14,7 @@ function read(...chunks) {
   const queue = { request: (request) => requests.push(request), reply: (deliver) => deliver() };
   socket.write = (bytes) => replies.push(bytes) > 0;
   dialect({ socket, openQueue: () => queue, garbled: (error) => errors.push(error.message) });
-  for (const chunk of chunks) socket.emit("data", Buffer.from(chunk).toString("latin1"));
+  for (const chunk of chunks) socket.emit("data", Buffer.from(chunk));
   return { requests, errors, replies, seen: requests.map(({ kind, args }) => `${kind} ${args.join(" ")}`) };
 }
 

@@ -5,7 +5,7 @@ import { serialize } from "pg-protocol";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { localServers } from "../../../../lab/engines/real/site/local-server.js";
 import postgres from "../../../../lab/services/postgres/index.js";
-import { MessageReader } from "../../../../lab/services/postgres/messages.js";
+import { messageReader } from "../../../../lab/services/postgres/messages.js";
 import { observeWith } from "../../../../lab/services/postgres/observer.js";
 import { reservePorts } from "../../../../lab/services/sessions/ports.js";
 import { Processes } from "../../../../lab/system/processes.js";
@@ -66,8 +66,8 @@ describeWithPrograms(programs, "PostgreSQL behind its dialect", () => {
   });
 
   it("carries Flush, a pipeline, an error that skips to Sync, and refuses COPY", async () => {
-    const socket = connect(tap.address().port, LOOPBACK).setEncoding("latin1");
-    const reader = new MessageReader();
+    const socket = connect(tap.address().port, LOOPBACK);
+    const reader = messageReader();
     let types = "";
     socket.on("data", (bytes) => {
       for (const { type } of reader.feed(bytes)) types += type;

@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import { createServer } from "node:net";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { dialect } from "../../../../lab/services/zookeeper/dialect.js";
-import { encode, framed, MessageReader } from "../../../../lab/services/zookeeper/jute.js";
+import { encode, framed, messageReader } from "../../../../lab/services/zookeeper/jute.js";
 import { sessionsInDump } from "../../../../lab/services/zookeeper/observer.js";
 import { termsOf } from "../../../../lab/services/zookeeper/seen-sessions.js";
 import { listening } from "../support.js";
@@ -41,7 +41,7 @@ function tap(port = 0) {
 async function scriptedServer(...answers) {
   const received = [];
   const server = createServer((socket) => {
-    const reader = new MessageReader();
+    const reader = messageReader();
     socket.on("error", () => {});
     socket.on("data", (chunk) => {
       for (const request of reader.feed(chunk)) {
