@@ -1,7 +1,13 @@
 import type { ServiceName } from "../model/service.js";
 import type { ServiceModule } from "./contract/service.js";
 
-/** For the Docker agent, esbuild reads this path as a pattern and bundles every service. */
-export async function loadService(name: ServiceName): Promise<ServiceModule> {
-  return (await import(`./${name}/index.js`)).default;
-}
+/** Each is loaded only when a run needs it. */
+const MODULES: Record<ServiceName, () => Promise<{ default: ServiceModule }>> = {
+  redis: () => import("./redis/index.js"),
+  etcd: () => import("./etcd/index.js"),
+  zookeeper: () => import("./zookeeper/index.js"),
+  consul: () => import("./consul/index.js"),
+  postgres: () => import("./postgres/index.js"),
+};
+
+export const loadService = async (name: ServiceName): Promise<ServiceModule> => (await MODULES[name]()).default;
