@@ -12,7 +12,7 @@ import type { Call, FaultSpan, Trial } from "../trial/trial.js";
 import { isStrayRenewal, isSweep } from "./foreign-release.js";
 
 /** Why there was room for one holder too many. */
-export interface Cause {
+export interface OverlapCause {
   name: string;
   /** The holder who was inside without the lock. */
   victim: Hold;
@@ -25,7 +25,7 @@ export interface Cause {
   fix?(): string | undefined;
 }
 
-export const amongCalls = (victim: Hold): Cause => ({
+export const amongCalls = (victim: Hold): OverlapCause => ({
   name: "unknown",
   victim,
   clauses: () => [],
@@ -33,13 +33,13 @@ export const amongCalls = (victim: Hold): Cause => ({
 });
 
 /** Why a holder had lost its lock by `time`, if it had. */
-export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): Cause | undefined {
+export function causeOfLoss(victim: Hold, time: number, isBug: boolean, trial: Trial): OverlapCause | undefined {
   const { client, grant } = victim;
   const name = (): string => nameOf(victim, trial);
   const its = (): string => (name() === client ? "its" : `${name()}'s`);
   const loss = lossOf(grant, trial, time);
   if (!loss) return undefined;
-  const cause = (kind: string, fault: FaultSpan | undefined, clause: () => string): Cause => ({
+  const cause = (kind: string, fault: FaultSpan | undefined, clause: () => string): OverlapCause => ({
     name: kind,
     victim,
     ...(loss.by === "command" && { remover: loss.command.client }),

@@ -7,7 +7,7 @@ import type { Hold } from "../trial/claims.js";
 import { isRefusal } from "../trial/commands.js";
 import { isRemovedBy, lossOf, nodesOf } from "../trial/grants.js";
 import type { Trial } from "../trial/trial.js";
-import { amongCalls, type Cause, causeOfLoss } from "./loss-cause.js";
+import { amongCalls, causeOfLoss, type OverlapCause } from "./loss-cause.js";
 
 /** Whether, on a single server, a holder gave up all that it had there while it was still inside. */
 export function releasedWhileInside(hold: Hold, trial: Trial, time: number): boolean {
@@ -32,7 +32,7 @@ function mayHaveEnteredOnError({ client, call, start, grant }: Hold, trial: Tria
 }
 
 /** Reads from the history why `entrant` could join those `inside`. */
-export function causeOfOverlap(inside: readonly Hold[], entrant: Hold, isBug: boolean, trial: Trial): Cause {
+export function causeOfOverlap(inside: readonly Hold[], entrant: Hold, isBug: boolean, trial: Trial): OverlapCause {
   const doubtful = isBug && [entrant, ...inside].find((hold) => mayHaveEnteredOnError(hold, trial));
   if (doubtful) return amongCalls(doubtful);
   // One that let go from inside is the cause, whatever else befell the entrant.
@@ -79,7 +79,7 @@ function isGrantedInOneStep({ client, call, grant }: Hold, trial: Trial): boolea
   );
 }
 
-function unknownCause(victim: Hold, trial: Trial): Cause {
+function unknownCause(victim: Hold, trial: Trial): OverlapCause {
   const cause = { name: "unknown", victim, clauses: () => [] };
   if (!trial.keepsNobodyOut)
     return { ...cause, afterword: "The lab cannot see whether each was granted the lock, so it cannot tell why." };
@@ -91,7 +91,7 @@ function unknownCause(victim: Hold, trial: Trial): Cause {
 }
 
 /** A call that was let in on what its client held for another call: with no write, or by counting one more hold. */
-function sharedGrant(hold: Hold, holds: readonly Hold[], trial: Trial): Cause[] {
+function sharedGrant(hold: Hold, holds: readonly Hold[], trial: Trial): OverlapCause[] {
   const { client, grant } = hold;
   const own = grant.certain ? grant.marks.find((mark) => mark.type !== "string" && !isRecord(mark)) : undefined;
   const mark = grant.shared ?? own;

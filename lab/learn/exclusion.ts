@@ -4,13 +4,13 @@ import { LONG_HOLD_TTLS } from "../model/profile.js";
 import { after, client } from "../model/verbs.js";
 import type { Trial } from "../trial/trial.js";
 import {
-  conduct,
   cuttingOff,
   holders,
+  type LockOnEngine,
   RIVAL,
   rivalsStallMs,
   rivalsWaitMs,
-  type Subject,
+  runExperiment,
   stayOf,
 } from "./experiment.js";
 
@@ -37,7 +37,7 @@ export interface Exclusion extends Filling {
 const lengthOf = ({ stays, history }: Trial): number => history.endTime - (stays[0]?.start ?? 0);
 
 function tryFilled(
-  subject: Subject,
+  target: LockOnEngine,
   filling: Filling,
   roundTripMs: number,
   taken?: Parameters<Exclusion["admits"]>[0],
@@ -56,7 +56,7 @@ function tryFilled(
   });
   const until = [after(RIVAL, "enter"), after(RIVAL, "call", { plusMs: waitMs })];
   const inside = holders(filling.holders, LONG_HOLD_TTLS * ttlMs);
-  const setting = {
+  const plan = {
     ttlMs,
     clients: [...inside, rival],
     faults: filling.isCutOff ? cuttingOff(inside) : [],
@@ -67,22 +67,22 @@ function tryFilled(
     stayOf(trial, RIVAL)
       ? lengthOf(trial) > (control ? lengthOf(control) : Infinity)
       : rivalsStallMs(trial) > waitMs / 2;
-  return conduct(subject, setting, isSpoilt);
+  return runExperiment(target, plan, isSpoilt);
 }
 
 /** Fills every permit, or gives nothing if the lock keeps nobody out. `promptMs` is how long a free lock takes at most. */
 export async function findExclusion(
-  subject: Subject,
+  target: LockOnEngine,
   promptMs: number,
   roundTripMs: number,
 ): Promise<Exclusion | undefined> {
-  const { ttlMs, lock } = subject;
+  const { ttlMs, lock } = target;
   const attempt = async (filling: Filling): Promise<Exclusion | undefined> => {
-    const control = await tryFilled(subject, filling, roundTripMs);
+    const control = await tryFilled(target, filling, roundTripMs);
     const waitedMs = rivalsWaitMs(control);
     const isFull = control.stays.length === filling.holders && control.calls.some(({ client }) => client === RIVAL);
     const admits: Exclusion["admits"] = async (taken) =>
-      stayOf(await tryFilled(subject, filling, roundTripMs, taken, control), RIVAL) !== undefined;
+      stayOf(await tryFilled(target, filling, roundTripMs, taken, control), RIVAL) !== undefined;
     if (waitedMs === Infinity) return isFull ? { ...filling, control, admits } : undefined;
     // Its lease is shorter than its TTL.
     return waitedMs > 2 * promptMs ? attempt({ ...filling, waitMs: waitedMs / 2 }) : undefined;

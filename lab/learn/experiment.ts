@@ -16,17 +16,18 @@ export const RIVAL = "rival";
 
 const TRIES = 3;
 
-export type Setting = Pick<Plan, "clients"> & Partial<Pick<Plan, "ttlMs" | "faults" | "experiment">>;
+/** What one experiment sets of its plan. */
+export type ExperimentPlan = Pick<Plan, "clients"> & Partial<Pick<Plan, "ttlMs" | "faults" | "experiment">>;
 
 /** One lock on one engine, as the experiments need it. */
-export interface Subject {
+export interface LockOnEngine {
   lock: Guarantees & { service: ServiceName };
   ttlMs: number;
   /** Whether the lock is held to this TTL even if it takes a lease of its own. */
   keepsTtl?: boolean | undefined;
   /** Whether waiting costs nothing, so that an experiment may be repeated at will. */
   isSimulated: boolean;
-  run(setting: Setting): Promise<History>;
+  run(plan: ExperimentPlan): Promise<History>;
 }
 
 /** Why a lock could not be learned: the lab or the machine failed, or the simulator lacks something. */
@@ -37,19 +38,19 @@ export class NotLearned extends Error {
 }
 
 /** A trial with every write as it is, or as far as the lock has been learned. */
-export const trialOf = (history: History, { lock }: Subject, learned: Learned = NOTHING_LEARNED): Trial =>
+export const trialOf = (history: History, { lock }: LockOnEngine, learned: Learned = NOTHING_LEARNED): Trial =>
   new Trial({ ...history, learned }, lock);
 
 /** Runs an experiment, and again if `isSpoilt` says that the machine's stalls may have decided it. */
-export async function conduct(
-  subject: Subject,
-  setting: Setting,
+export async function runExperiment(
+  target: LockOnEngine,
+  plan: ExperimentPlan,
   isSpoilt?: (trial: Trial) => boolean,
 ): Promise<Trial> {
   for (let tries = 0; tries < TRIES; tries++) {
-    const history = await subject.run(setting);
+    const history = await target.run(plan);
     if (history.problem) throw new NotLearned(history.problem);
-    const trial = trialOf(history, subject);
+    const trial = trialOf(history, target);
     if (trial.stalls.length === 0 || !isSpoilt?.(trial)) return trial;
   }
   const message = `The machine stalled in ${TRIES} tries at an experiment, so the lab could not learn the lock.`;
@@ -82,8 +83,11 @@ export function rivalsStallMs(trial: Trial): number {
   return stalledMs(trial, { start, end: trial.history.endTime }, RIVAL);
 }
 
-/** Those that pass an experiment. All are tried at once. */
-export async function those<Item>(items: readonly Item[], test: (item: Item) => Promise<boolean>): Promise<Item[]> {
+/** The items that pass a test. All are tried at once. */
+export async function filterAsync<Item>(
+  items: readonly Item[],
+  test: (item: Item) => Promise<boolean>,
+): Promise<Item[]> {
   const passed = await Promise.all(items.map(test));
   return items.filter((_, index) => passed[index]);
 }

@@ -7,8 +7,8 @@ import { after, client } from "../model/verbs.js";
 import { stalledMs } from "../trial/stalls.js";
 import type { Trial } from "../trial/trial.js";
 import { findExclusion } from "./exclusion.js";
-import { conduct, type Setting, type Subject, trialOf } from "./experiment.js";
-import { type Known, type Lease, measureLease, statedLeaseMs, tidied } from "./lease.js";
+import { type ExperimentPlan, type LockOnEngine, runExperiment, trialOf } from "./experiment.js";
+import { type KnownSoFar, type MeasuredLease, measureLease, statedLeaseMs, tidied } from "./lease.js";
 import { findParts } from "./parts.js";
 import { withReleases } from "./release.js";
 import { capIn, holdLong, renewalAtOtherTtls, renewalIn } from "./renewal.js";
@@ -16,7 +16,7 @@ import { capIn, holdLong, renewalAtOtherTtls, renewalIn } from "./renewal.js";
 const TURN_TTLS = 4;
 
 /** What the experiments showed, with the long calm hold that they ran. */
-export interface Lesson {
+export interface LearningResult {
   /** Its `ttlMs` is the lock's own lease, if it ignores the TTL that it is given. */
   learned: Learned;
   isTtlFixed: boolean;
@@ -26,7 +26,7 @@ export interface Lesson {
 }
 
 /** The first experiment: one client more than there are permits, each after the one before has released. */
-export function takingTurns(permits: number, ttlMs: number): Setting {
+export function takingTurns(permits: number, ttlMs: number): ExperimentPlan {
   const rest = { plusMs: Math.min(ttlMs / 10, 100) };
   const clients = range(permits + 1).map((index) =>
     client(clientName(index), { holdMs: 1, ...(index > 0 && { start: after(clientName(index - 1), "return", rest) }) }),
@@ -35,47 +35,47 @@ export function takingTurns(permits: number, ttlMs: number): Setting {
 }
 
 /** Learns which writes keep others out, how long the lease is, and whether it is renewed. */
-export async function learn(subject: Subject, turns: Trial): Promise<Lesson> {
+export async function learn(target: LockOnEngine, turns: Trial): Promise<LearningResult> {
   const { roundTripMs } = turns.history;
   const { start = 0, call } = turns.stays[0] ?? {};
   const acquireMs = Math.ceil(start - (call?.began.time ?? 0));
   const promptMs = 2 * acquireMs + roundTripMs + stalledMs(turns, { start, end: turns.history.endTime });
   // It takes longest, so it runs beside the rest.
-  const holding = holdLong(subject, subject.lock.permits);
+  const holding = holdLong(target, target.lock.permits);
   holding.catch(() => {});
 
-  const exclusion = await findExclusion(subject, promptMs, roundTripMs);
-  const base = { ...NOTHING_LEARNED, ttlMs: subject.ttlMs, acquireMs, excludes: exclusion !== undefined };
+  const exclusion = await findExclusion(target, promptMs, roundTripMs);
+  const base = { ...NOTHING_LEARNED, ttlMs: target.ttlMs, acquireMs, excludes: exclusion !== undefined };
   if (!exclusion) return { learned: base, isTtlFixed: false, long: await holding };
-  const keys = { ...base, ...(await findParts(subject, turns, exclusion)) };
-  const parts = withReleases(keys.parts, trialOf(turns.history, subject, keys), promptMs);
-  const known = { learned: { ...keys, parts }, ...exclusion, isAtTtl: exclusion.ttlMs === subject.ttlMs, promptMs };
+  const keys = { ...base, ...(await findParts(target, turns, exclusion)) };
+  const parts = withReleases(keys.parts, trialOf(turns.history, target, keys), promptMs);
+  const known = { learned: { ...keys, parts }, ...exclusion, isAtTtl: exclusion.ttlMs === target.ttlMs, promptMs };
 
-  const lease = await measureLease(subject, known, statedLeaseMs(trialOf(turns.history, subject, known.learned)));
-  const isTtlFixed = !subject.keepsTtl && (await isFixed(subject, known, lease));
-  const ttlMs = isTtlFixed ? Math.max(MIN_TTL_MS, lease.leaseMs ?? 0) : subject.ttlMs;
-  const isAsHeld = ttlMs === subject.ttlMs && known.holders === subject.lock.permits;
-  const long = await (isAsHeld ? holding : holdLong({ ...subject, ttlMs }, known.holders));
+  const lease = await measureLease(target, known, statedLeaseMs(trialOf(turns.history, target, known.learned)));
+  const isTtlFixed = !target.keepsTtl && (await isFixed(target, known, lease));
+  const ttlMs = isTtlFixed ? Math.max(MIN_TTL_MS, lease.leaseMs ?? 0) : target.ttlMs;
+  const isAsHeld = ttlMs === target.ttlMs && known.holders === target.lock.permits;
+  const long = await (isAsHeld ? holding : holdLong({ ...target, ttlMs }, known.holders));
   const timed = { ...known.learned, ttlMs, leaseMs: lease.leaseMs, endedBy: lease.endedBy };
-  const renewing = trialOf(long.history, subject, { ...timed, renews: true });
+  const renewing = trialOf(long.history, target, { ...timed, renews: true });
   const renewal = renewalIn(renewing, lease, promptMs);
   const capMs = renewal.renewsEveryMs && capIn(renewing, renewal.renewsEveryMs);
-  const elsewhere = renewal.renews || isTtlFixed ? undefined : await renewalAtOtherTtls(subject, timed, known);
+  const elsewhere = renewal.renews || isTtlFixed ? undefined : await renewalAtOtherTtls(target, timed, known);
   return { learned: { ...timed, ...renewal, ...elsewhere }, isTtlFixed, long, capMs };
 }
 
 /** Whether it takes the same lease at a second TTL. */
-async function isFixed(subject: Subject, known: Known, { leaseMs, endedBy }: Lease): Promise<boolean> {
+async function isFixed(target: LockOnEngine, known: KnownSoFar, { leaseMs, endedBy }: MeasuredLease): Promise<boolean> {
   if (leaseMs === null || leaseMs > MAX_TTL_MS) return false;
   // A whole second more, so that a lock that rounds to seconds gives itself away too.
-  const ttlMs = 2 * subject.ttlMs + 1000;
+  const ttlMs = 2 * target.ttlMs + 1000;
   const stated = async (): Promise<number | null> => {
-    const setting = { ttlMs, clients: [client("A", { holdMs: 1 })], experiment: { until: [after("A", "exit")] } };
-    const trial = trialOf((await conduct(subject, setting)).history, subject, known.learned);
+    const plan = { ttlMs, clients: [client("A", { holdMs: 1 })], experiment: { until: [after("A", "exit")] } };
+    const trial = trialOf((await runExperiment(target, plan)).history, target, known.learned);
     const ms = statedLeaseMs(trial);
     return ms === undefined || ms === Infinity ? null : tidied(ms, trial);
   };
   const otherMs =
-    endedBy === "server" ? await stated() : (await measureLease({ ...subject, ttlMs }, known, undefined)).leaseMs;
-  return otherMs !== null && Math.abs(otherMs - leaseMs) < Math.min(leaseMs / 4, (ttlMs - subject.ttlMs) / 2);
+    endedBy === "server" ? await stated() : (await measureLease({ ...target, ttlMs }, known, undefined)).leaseMs;
+  return otherMs !== null && Math.abs(otherMs - leaseMs) < Math.min(leaseMs / 4, (ttlMs - target.ttlMs) / 2);
 }

@@ -6,13 +6,13 @@ import { after, client, kill } from "../model/verbs.js";
 import type { Trial } from "../trial/trial.js";
 import type { Filling } from "./exclusion.js";
 import {
-  conduct,
   cuttingOff,
   holders,
+  type LockOnEngine,
   RIVAL,
   rivalsStallMs,
   rivalsWaitMs,
-  type Subject,
+  runExperiment,
   stayOf,
   trialOf,
 } from "./experiment.js";
@@ -21,13 +21,13 @@ import {
 const LONGEST_WAIT_MS = 65_000;
 const WAIT_TTLS = 4;
 
-export type Lease = Pick<Learned, "leaseMs" | "endedBy"> & {
+export type MeasuredLease = Pick<Learned, "leaseMs" | "endedBy"> & {
   /** When a client that waited from the start got in, counted from the grant. */
   freedMs: number;
 };
 
 /** What the lease experiments go by. */
-export interface Known extends Pick<Filling, "holders" | "isCutOff" | "waitMs"> {
+export interface KnownSoFar extends Pick<Filling, "holders" | "isCutOff" | "waitMs"> {
   learned: Learned;
   /** Whether it kept others out at its own TTL, and not only at a much longer one. */
   isAtTtl: boolean;
@@ -70,22 +70,22 @@ export function tidied(statedMs: number, { ttlMs, history }: Trial): number {
 }
 
 /** Kills the holders as they enter. A fresh client comes `startMs` later, and tries for `waitMs`. */
-async function afterKill(subject: Subject, known: Known, startMs: number, waitMs: number): Promise<Trial> {
-  const { ttlMs } = subject;
+async function afterKill(target: LockOnEngine, known: KnownSoFar, startMs: number, waitMs: number): Promise<Trial> {
+  const { ttlMs } = target;
   const dying = holders(known.holders, ttlMs);
   const start =
     startMs > 0
       ? after("A", "enter", { plusMs: startMs })
       : after(clientName(known.holders - 1), "enter", { plusMs: known.promptMs });
   const kills = dying.map(({ name }) => kill({ client: name, when: after(name, "enter") }));
-  const setting = {
+  const plan = {
     ttlMs,
     clients: [...dying, client(RIVAL, { start, late: startMs > 0, holdMs: 0, persistMs: waitMs })],
     faults: [...(known.isCutOff ? cuttingOff(dying) : []), ...kills],
     experiment: { until: [after(RIVAL, "enter"), after(RIVAL, "call", { plusMs: waitMs })] },
   };
   const isSpoilt = (trial: Trial): boolean => rivalsStallMs(trial) > Math.max(ttlMs, trial.history.endTime) / 2;
-  return trialOf((await conduct(subject, setting, isSpoilt)).history, subject, known.learned);
+  return trialOf((await runExperiment(target, plan, isSpoilt)).history, target, known.learned);
 }
 
 /** Whether the rival got in past marks that the server had not ended. */
@@ -111,17 +111,21 @@ async function narrowed(getsIn: (ms: number) => Promise<boolean>, high: number, 
 }
 
 /** Finds how long a dead holder keeps a fresh client out. `expectedMs` is what the server was told in an earlier trial. */
-export async function measureLease(subject: Subject, known: Known, expectedMs: number | undefined): Promise<Lease> {
-  const { ttlMs, isSimulated } = subject;
+export async function measureLease(
+  target: LockOnEngine,
+  known: KnownSoFar,
+  expectedMs: number | undefined,
+): Promise<MeasuredLease> {
+  const { ttlMs, isSimulated } = target;
   const { promptMs } = known;
   const patienceMs = isSimulated ? 0 : Math.min(LONGEST_WAIT_MS, (expectedMs ?? Infinity) + 1.5 * ttlMs);
-  const waited = await afterKill(subject, known, 0, Math.max(WAIT_TTLS * ttlMs, patienceMs));
+  const waited = await afterKill(target, known, 0, Math.max(WAIT_TTLS * ttlMs, patienceMs));
   const enteredAt = waited.stays[0]?.start ?? 0;
   const grantedAt = Math.min(enteredAt, ...grantIn(waited).map(({ renewals }) => renewals.at(-1) ?? 0));
   const freedMs = (stayOf(waited, RIVAL)?.start ?? Infinity) - grantedAt;
   // A fresh client takes a round trip to connect.
   const comingAt = (ms: number): Promise<Trial> =>
-    afterKill(subject, known, Math.max(1, ms - (enteredAt - grantedAt) - waited.history.roundTripMs), promptMs);
+    afterKill(target, known, Math.max(1, ms - (enteredAt - grantedAt) - waited.history.roundTripMs), promptMs);
 
   const statedMs = statedLeaseMs(waited);
   if (statedMs === Infinity) return { leaseMs: null, endedBy: "connection", freedMs };

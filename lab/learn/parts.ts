@@ -2,10 +2,10 @@ import type { KeyState } from "../model/keys.js";
 import type { Learned } from "../model/learned.js";
 import { matchAmong, type Pattern, patternWords } from "../model/patterns.js";
 import type { Trial } from "../trial/trial.js";
-import { entryOf } from "./entries.js";
 import type { Exclusion } from "./exclusion.js";
-import { type Subject, those } from "./experiment.js";
+import { filterAsync, type LockOnEngine } from "./experiment.js";
 import { sharedFields, withFields } from "./fields.js";
+import { holderWritesOf } from "./holder-writes.js";
 import { patternsOf, unmatched, widest, without } from "./names.js";
 
 type Keys = Pick<Learned, "keys" | "parts" | "beside" | "eachSuffices">;
@@ -14,13 +14,13 @@ const statesIn = ({ history }: Trial): KeyState[] =>
   history.events.flatMap((event) => (event.type === "command" ? event.changes : []));
 
 /** Finds which of a holder's writes keep others out, by taking them away. */
-export async function findParts(subject: Subject, turns: Trial, exclusion: Exclusion): Promise<Keys> {
+export async function findParts(target: LockOnEngine, turns: Trial, exclusion: Exclusion): Promise<Keys> {
   const { control, admits } = exclusion;
-  const entries = [turns, control].flatMap((trial) => trial.stays.map((stay) => entryOf(stay, trial)));
+  const holders = [turns, control].flatMap((trial) => trial.stays.map((stay) => holderWritesOf(stay, trial)));
   const named = patternsOf(
-    entries.map(({ own, there }) => ({ own: own.map(({ key }) => key), there: there.map(({ key }) => key) })),
+    holders.map(({ own, there }) => ({ own: own.map(({ key }) => key), there: there.map(({ key }) => key) })),
   );
-  const later = entries.filter((_, index) => index !== 0 && index !== turns.stays.length).flatMap(({ own }) => own);
+  const later = holders.filter((_, index) => index !== 0 && index !== turns.stays.length).flatMap(({ own }) => own);
   const isFirstOnly = (key: Pattern): boolean =>
     turns.stays.length > 1 && !later.some((one) => matchAmong(one.key, [key], without(named, [key])));
   // The first holder's name has an id like the others', if it only stayed there after its release.
@@ -28,9 +28,9 @@ export async function findParts(subject: Subject, turns: Trial, exclusion: Exclu
   // What else only it writes is setting up. Taking that away may well let a client in, by setting up again.
   const suspects = candidates.filter((key) => !isFirstOnly(key));
   const opensWithout = (keys: Pattern[]): Promise<boolean> => admits({ keys, others: without(candidates, keys) });
-  let found = await those(suspects, (key) => opensWithout([key]));
+  let found = await filterAsync(suspects, (key) => opensWithout([key]));
   const eachSuffices = found.length === 0 && suspects.length > 1 && (await opensWithout(suspects));
-  if (eachSuffices) found = await those(suspects, async (key) => !(await opensWithout(without(suspects, [key]))));
+  if (eachSuffices) found = await filterAsync(suspects, async (key) => !(await opensWithout(without(suspects, [key]))));
 
   const written = [turns, control].flatMap(statesIn);
   const beside = [
@@ -45,7 +45,7 @@ export async function findParts(subject: Subject, turns: Trial, exclusion: Exclu
     keys.map((key) => {
       const isOf = (name: string): boolean =>
         matchAmong(name, [key], [...without(keys, [key]), ...beside]) !== undefined;
-      const ofKey = entries.map(({ own, there, released }) => ({
+      const ofKey = holders.map(({ own, there, released }) => ({
         own: own.filter((one) => isOf(one.key)),
         released: released.filter((one) => isOf(one.key)),
         there: there.filter((state) => isOf(state.key)),
@@ -53,10 +53,10 @@ export async function findParts(subject: Subject, turns: Trial, exclusion: Exclu
       const opensWithoutField = (name: Pattern, others: Pattern[]): Promise<boolean> =>
         admits({ keys: [key], others: beside, field: { name, others } });
       const states = written.filter((state) => isOf(state.key) && state.type !== "none");
-      const canTakeFields = subject.lock.service === "redis" && !eachSuffices && states[0]?.type === "hash";
+      const canTakeFields = target.lock.service === "redis" && !eachSuffices && states[0]?.type === "hash";
       return withFields(
         key,
-        subject.lock.permits,
+        target.lock.permits,
         ofKey,
         states,
         sharedFields(control, isOf),

@@ -14,9 +14,9 @@ import type { Lab } from "../runner/lab.js";
 import { isSimulable, type LoadedLock } from "../runner/loaded-lock.js";
 import type { Runner } from "../runner/runner.js";
 import type { Trial } from "../trial/trial.js";
-import { NotLearned, type Setting, type Subject, trialOf } from "./experiment.js";
+import { type ExperimentPlan, type LockOnEngine, NotLearned, trialOf } from "./experiment.js";
 import { learn, takingTurns } from "./learn.js";
-import { commandsOf, trafficOf } from "./traffic.js";
+import { trafficOf } from "./traffic.js";
 
 /** The simulator does it in no time. A lock that it cannot run is learned on the engine that was asked for. */
 export async function profileLock(
@@ -33,7 +33,7 @@ export async function profileLock(
     throw new UsageError(`A TTL on ${title} must be at least ${duration(SHORTEST_SESSION_MS)}. Give a longer --ttl.`);
   let seed = 0;
   // A lock may wait for a replica. Three members of a consensus would only cost more.
-  const planOf = ({ ttlMs = asked.ttlMs, ...setting }: Setting): Plan => ({
+  const planOf = ({ ttlMs = asked.ttlMs, ...setting }: ExperimentPlan): Plan => ({
     ...planBase({ ...asked, ttlMs, needsReplicas: hasFault(service, "failover") }, ++seed),
     faults: [],
     ...setting,
@@ -44,7 +44,7 @@ export async function profileLock(
   const calm = needsReal ? runner : lab.simulator;
   // A simulated experiment is over long before another worker has started.
   const limit = pLimit(needsReal ? Infinity : lab.pool.started);
-  const subject: Subject = {
+  const subject: LockOnEngine = {
     lock: declaration,
     ttlMs: asked.ttlMs,
     keepsTtl,
@@ -119,8 +119,8 @@ function whyUseless(lock: LoadedLock, turns: Trial): string | undefined {
 }
 
 /** Nothing stops a program of its own from dialling other servers, which no fault would touch. */
-function whyOutOfReach({ exec }: LoadedLock, { history }: Trial): string | undefined {
-  if (exec === undefined || commandsOf(history).length > 0) return undefined;
+function whyOutOfReach({ exec }: LoadedLock, { commands }: Trial): string | undefined {
+  if (exec === undefined || commands.length > 0) return undefined;
   return 'It took the lock without a command to any server of the lab. It must use those in the "connect" line.';
 }
 

@@ -5,20 +5,33 @@ import { LONG_HOLD_TTLS } from "../model/profile.js";
 import { after, client } from "../model/verbs.js";
 import { isOn } from "../trial/commands.js";
 import type { Trial } from "../trial/trial.js";
-import { conduct, holders, LONG_TTL_MS, NotLearned, RIVAL, type Subject, stayOf, trialOf } from "./experiment.js";
-import { type Known, type Lease, lastRefusal } from "./lease.js";
+import {
+  holders,
+  LONG_TTL_MS,
+  type LockOnEngine,
+  NotLearned,
+  RIVAL,
+  runExperiment,
+  stayOf,
+  trialOf,
+} from "./experiment.js";
+import { type KnownSoFar, lastRefusal, type MeasuredLease } from "./lease.js";
 
 /** Every permit is held for several TTLs, with no fault, while a rival waits. */
-export function holdLong(subject: Subject, count: number): Promise<Trial> {
-  const { ttlMs } = subject;
+export function holdLong(target: LockOnEngine, count: number): Promise<Trial> {
+  const { ttlMs } = target;
   const holdMs = LONG_HOLD_TTLS * ttlMs;
   const rival = client(RIVAL, { start: after(clientName(count - 1), "read"), holdMs: 1, persistMs: holdMs });
   const until = [after(RIVAL, "call", { plusMs: holdMs + ttlMs / 2 })];
-  return conduct(subject, { ttlMs, clients: [...holders(count, holdMs), rival], experiment: { until } });
+  return runExperiment(target, { ttlMs, clients: [...holders(count, holdMs), rival], experiment: { until } });
 }
 
 /** Whether the holder renewed in that trial, which is read as if it did. */
-export function renewalIn(long: Trial, lease: Lease, promptMs: number): Pick<Learned, "renews" | "renewsEveryMs"> {
+export function renewalIn(
+  long: Trial,
+  lease: MeasuredLease,
+  promptMs: number,
+): Pick<Learned, "renews" | "renewsEveryMs"> {
   const [stay] = long.stays;
   if (!stay || lease.leaseMs === null) return { renews: false };
   // What it writes as it enters only completes its grant.
@@ -50,19 +63,23 @@ export function renewalIn(long: Trial, lease: Lease, promptMs: number): Pick<Lea
  * A hard-coded interval or deadline can keep a lock from renewing at one TTL, and not at another. It is still a lock that
  * renews. Real servers have the time only for a shorter TTL.
  */
-export async function renewalAtOtherTtls(subject: Subject, learned: Learned, { holders: count, promptMs }: Known) {
-  const { ttlMs, isSimulated } = subject;
+export async function renewalAtOtherTtls(
+  target: LockOnEngine,
+  learned: Learned,
+  { holders: count, promptMs }: KnownSoFar,
+) {
+  const { ttlMs, isSimulated } = target;
   const shorter = ttlMs >= LONG_TTL_MS ? [ttlMs / 10] : [];
   for (const otherMs of learned.leaseMs === null
     ? []
     : [...shorter, ...(isSimulated && ttlMs < LONG_TTL_MS ? [LONG_TTL_MS] : [])]) {
     const scaled = { ...(learnedAt([learned], otherMs) ?? learned), renews: true };
     // A lock that does not work there is for a search at that TTL to tell of.
-    const long = await holdLong({ ...subject, ttlMs: otherMs }, count).catch((error) => {
+    const long = await holdLong({ ...target, ttlMs: otherMs }, count).catch((error) => {
       if (!(error instanceof NotLearned) || error.problem.kind === "harness") throw error;
     });
     const renewal =
-      long && renewalIn(trialOf(long.history, subject, scaled), { ...scaled, freedMs: Infinity }, promptMs);
+      long && renewalIn(trialOf(long.history, target, scaled), { ...scaled, freedMs: Infinity }, promptMs);
     if (renewal?.renewsEveryMs)
       return { renews: true, renewsEveryMs: renewal.renewsEveryMs * Math.max(1, ttlMs / otherMs) };
   }

@@ -1,4 +1,3 @@
-import type { CommandEvent, History } from "../model/history.js";
 import { isAliveAt } from "../model/marks.js";
 import type { Traits } from "../model/scenario.js";
 import type { Trial } from "../trial/trial.js";
@@ -8,12 +7,10 @@ type Traffic = Pick<
   "acquireCommands" | "grantingCommand" | "workCommands" | "releaseCommands" | "usesScripts" | "needsReplicas"
 > & { contendedCommands: number };
 
-export const commandsOf = ({ events }: History): CommandEvent[] => events.filter((event) => event.type === "command");
-
 /** The most commands that A sent on one link in a stretch of time. */
-function commandsBetween({ history }: Trial, from = 0, to = 0): number {
+function commandsBetween({ commands }: Trial, from = 0, to = 0): number {
   const perNode: number[] = [];
-  for (const { client, node, time } of commandsOf(history)) {
+  for (const { client, node, time } of commands) {
     if (client === "A" && time >= from && time <= to) perNode[node] = (perNode[node] ?? 0) + 1;
   }
   return Math.max(0, ...Object.values(perNode));
@@ -31,7 +28,7 @@ export function trafficOf(alone: Trial, long: Trial): Traffic {
     end?.by === "command" && end.command.client === "A" ? [end.time] : [],
   );
   const releasedAt = Math.max((alone.calls[0]?.end ?? 0) + alone.history.roundTripMs, ...removals);
-  const names = commandsOf(alone.history).map(({ args }) => args[0]?.toLowerCase() ?? "");
+  const names = alone.commands.map(({ args }) => args[0]?.toLowerCase() ?? "");
   return {
     acquireCommands: commandsBetween(alone, askedAt, alone.stays[0]?.start),
     grantingCommand: Math.max(1, commandsBetween(alone, askedAt, granting?.writes[0])),
@@ -39,6 +36,6 @@ export function trafficOf(alone: Trial, long: Trial): Traffic {
     releaseCommands: commandsBetween(alone, alone.stays[0]?.end, releasedAt),
     usesScripts: names.includes("evalsha"),
     needsReplicas: names.includes("wait"),
-    contendedCommands: commandsOf(long.history).length,
+    contendedCommands: long.commands.length,
   };
 }

@@ -5,18 +5,18 @@ import { logResult } from "./log-result.js";
 import type { LogOptions } from "./options.js";
 import { refuseIfFarTooLarge } from "./read/estimate.js";
 import { formatOf } from "./read/format.js";
-import { Intake } from "./read/intake.js";
+import { ParsedLog } from "./read/parsed-log.js";
 import { READERS } from "./read/readers.js";
 import { openText, sizeOf, type Text } from "./read/text.js";
 import { firstShareOf, readInTwoThreads } from "./read/two-threads.js";
 
-async function readInto(intake: Intake, text: Text, format: keyof typeof READERS): Promise<Intake> {
+async function readInto(log: ParsedLog, text: Text, format: keyof typeof READERS): Promise<ParsedLog> {
   const share = firstShareOf(await sizeOf(text.path));
-  await intake.take(text.path, async () => {
-    if (share && format !== "edn") await readInTwoThreads(text, format, intake, share);
-    else await (await READERS[format]())(text, intake);
+  await log.addFile(text.path, async () => {
+    if (share && format !== "edn") await readInTwoThreads(text, format, log, share);
+    else await (await READERS[format]())(text, log);
   });
-  return intake;
+  return log;
 }
 
 /** JSON Lines and CSV files make one log together. A history of Jepsen's or the lab's is a run of its own. */
@@ -25,7 +25,7 @@ export async function check(
   options: LogOptions & { seed?: number | undefined },
 ): Promise<CommandResults> {
   if (paths.length === 0) throw new UsageError("There is nothing to check. Give the path of a log file.");
-  const log = new Intake(options);
+  const log = new ParsedLog(options);
   const results: Result[] = [];
   const distinct = [...new Map(paths.map((path) => [resolve(path), path])).values()];
   await refuseIfFarTooLarge(distinct, options);
@@ -36,13 +36,13 @@ export async function check(
       if (format === "history")
         results.push(await (await import("./saved-history.js")).savedHistoryResult(text, options));
       else if (format === "edn")
-        results.push(logResult(await readInto(new Intake({ ...options, timeUnit: "ns" }), text, format)));
+        results.push(logResult(await readInto(new ParsedLog({ ...options, timeUnit: "ns" }), text, format)));
       else await readInto(log, text, format);
     } finally {
       text.close();
     }
   }
-  if (log.events.sources.length > 0) results.unshift(logResult(log));
+  if (log.events.files.length > 0) results.unshift(logResult(log));
   // Nothing here is random, but every report has a seed.
   return { command: "check", seed: options.seed ?? 0, results };
 }

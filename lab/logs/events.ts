@@ -5,7 +5,7 @@ import { orderByKeyAndTime } from "./sort.js";
 
 export const MAX_EVENTS = 20_000_000;
 
-export interface Source {
+export interface LogFile {
   path: string;
   firstRow: number;
   /** The finest step, in ns, in which its times are written. */
@@ -39,20 +39,20 @@ export interface EventsPart {
 export class Events {
   readonly clients = new Names();
   readonly keys = new Names();
-  readonly sources: Source[] = [];
+  readonly files: LogFile[] = [];
   size = 0;
   withToken = 0;
   private hasTraces = false;
   private columns = columnsOf(1024);
   /** Each row's place in the order of reading, once they are arranged. */
-  private origins: Uint32Array | undefined;
+  private readingOrder: Uint32Array | undefined;
   private readonly largeTokens = new Map<number, bigint>();
 
   /** The rows that follow come from this file. */
-  open(path: string): Source {
-    const source = { path, firstRow: this.size, tick: Number.POSITIVE_INFINITY };
-    this.sources.push(source);
-    return source;
+  open(path: string): LogFile {
+    const file = { path, firstRow: this.size, tick: Infinity };
+    this.files.push(file);
+    return file;
   }
 
   add({ line, time, isAcquire, client, key, token, trace }: LogEvent): void {
@@ -107,8 +107,8 @@ export class Events {
     const { columns, size } = this;
     const keyIds = columns.keyIds.subarray(0, size);
     const { rows: order, times, ends } = orderByKeyAndTime(keyIds, this.keys.size, columns.times);
-    if (order.every((origin, row) => origin === row)) return ends;
-    this.origins = order;
+    if (order.every((place, row) => place === row)) return ends;
+    this.readingOrder = order;
     // Lines and keys are seldom asked for, so they stay in the order of reading.
     columns.times = times;
     columns.clientIds = gathered(columns.clientIds, order);
@@ -138,7 +138,7 @@ export class Events {
   token(row: number): number | bigint | undefined {
     const token = this.columns.tokens[row] ?? Number.NaN;
     if (Number.isNaN(token)) return undefined;
-    return Number.isSafeInteger(token) ? token : (this.largeTokens.get(this.originOf(row)) ?? token);
+    return Number.isSafeInteger(token) ? token : (this.largeTokens.get(this.readAs(row)) ?? token);
   }
 
   client(row: number): string {
@@ -146,20 +146,25 @@ export class Events {
   }
 
   key(row: number): string {
-    return this.keys.nameOf(this.columns.keyIds[this.originOf(row)] ?? 0) || "the lock";
+    return this.keys.nameOf(this.columns.keyIds[this.readAs(row)] ?? 0) || "the lock";
   }
 
-  sourceOf(row: number): Source | undefined {
-    return this.sources.findLast(({ firstRow }) => firstRow <= this.originOf(row));
+  fileOf(row: number): LogFile | undefined {
+    return this.files.findLast(({ firstRow }) => firstRow <= this.readAs(row));
   }
 
   /** `file:line`. */
   place(row: number): string {
-    return `${this.sourceOf(row)?.path}:${this.columns.lines[this.originOf(row)]}`;
+    return `${this.fileOf(row)?.path}:${this.columns.lines[this.readAs(row)]}`;
   }
 
-  private originOf(row: number): number {
-    return this.origins?.[row] ?? row;
+  /** "A acquired stock (app.log:12)". */
+  describe(row: number): string {
+    return `${this.client(row)} ${this.isAcquire(row) ? "acquired" : "released"} ${this.key(row)} (${this.place(row)})`;
+  }
+
+  private readAs(row: number): number {
+    return this.readingOrder?.[row] ?? row;
   }
 
   private makeRoomFor(rows: number): void {

@@ -7,13 +7,13 @@ import type { Events } from "./events.js";
 import { excerptOf, withNeighbours } from "./excerpt.js";
 import type { Holds } from "./holds.js";
 import { NS_PER_MS, type Rules } from "./options.js";
-import { CAUSES, type Cause, type Violation } from "./violation.js";
-import { skewInMs, span } from "./words.js";
+import { CAUSES, type LogCause, type Violation } from "./violation.js";
+import { nsDuration, skewInMs } from "./words.js";
 
 const MAX_OTHERS_SHOWN = 8;
 
 /** For what a log leaves to be looked into. The other causes have the cure that they have in the lab. */
-const FIXES: Partial<Record<Cause, string>> = {
+const FIXES: Partial<Record<LogCause, string>> = {
   "double-grant":
     "Look for a failover, restart or eviction at that time, and for a release that does not check the owner. `locklab test` searches the lock's code for such bugs.",
   "two-holders":
@@ -28,15 +28,15 @@ const FIXES: Partial<Record<Cause, string>> = {
 function summaryOf({ cause, entrant, others }: Violation, holds: Holds, events: Events, rules: Rules): string {
   const [row, first] = [holds.acquire(entrant), holds.acquire(others[0] ?? entrant)];
   const [client, key, earlier] = [events.client(row), events.key(row), events.client(first)];
-  const age = span(events.time(row) - events.time(first));
+  const age = nsDuration(events.time(row) - events.time(first));
   const names =
     others.length > MAX_OTHERS_SHOWN
       ? [`${others.length} others`]
       : others.map((hold) => events.client(holds.acquire(hold)));
   const entry = `${client} acquired ${key} while ${listed(names)} still held it`;
-  const ttl = `the TTL of ${span(rules.ttl ?? 0)}`;
+  const ttl = `the TTL of ${nsDuration(rules.ttl ?? 0)}`;
   const lower = `${client} acquired ${key} with token ${events.token(row)}, ${age} after ${earlier} did with ${events.token(first)}`;
-  const what: Record<Cause, string> = {
+  const what: Record<LogCause, string> = {
     "two-holders": `${entry}, ${age} after ${earlier} did.`,
     "double-grant": `${entry}, only ${age} after ${earlier} did and well within ${ttl}.`,
     "lease-expired": `${entry}. ${earlier} had been inside for ${age}, against ${ttl}.`,
@@ -68,7 +68,7 @@ export function explain(violation: Violation, holds: Holds, events: Events, rule
       acquire,
       `acquires ${events.key(acquire)}${token === undefined ? "" : ` with token ${token}`}`,
     );
-    const stay = span(holds.end(hold) - events.time(acquire));
+    const stay = nsDuration(holds.end(hold) - events.time(acquire));
     const exit = release === undefined ? [] : [lineOf(release, `releases after ${stay}`)];
     return [hold === entrant ? { ...entry, violation: true } : entry, ...exit];
   });

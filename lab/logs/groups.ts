@@ -1,5 +1,5 @@
 import type { Result } from "../model/report.js";
-import { CAUSES, type Cause, type Violation } from "./violation.js";
+import { CAUSES, type LogCause, type Violation } from "./violation.js";
 
 const KEYS_TOLD_OF_A_CAUSE = 3;
 
@@ -8,8 +8,8 @@ type Told = Result["findings"][number];
 /** Gathers violations by key and cause. A group is told by its worst case, and only the largest groups are told. */
 export class Groups {
   readonly totals = { overlap: 0, "token-order": 0 };
-  private readonly ofKey = new Map<Cause, { worst: Violation; occurrences: number }>();
-  private readonly told = new Map<Cause, (Told & { occurrences: number })[]>();
+  private readonly ofKey = new Map<LogCause, { worst: Violation; occurrences: number }>();
+  private readonly told = new Map<LogCause, (Told & { occurrences: number })[]>();
 
   add(violation: Violation): void {
     this.totals[CAUSES[violation.cause].check]++;
@@ -31,6 +31,6 @@ export class Groups {
   }
 
   findings(): Told[] {
-    return (Object.keys(CAUSES) as Cause[]).flatMap((cause) => this.told.get(cause) ?? []);
+    return (Object.keys(CAUSES) as LogCause[]).flatMap((cause) => this.told.get(cause) ?? []);
   }
 }

@@ -11,15 +11,15 @@ import { forEachOverlap, skewToExplainAll, skewToPart } from "./overlaps.js";
 import { Pairing } from "./pairing.js";
 import type { Remarks } from "./remarks.js";
 import { forEachTokenFault } from "./tokens.js";
-import type { Cause } from "./violation.js";
-import { skewFlag, span } from "./words.js";
+import type { LogCause } from "./violation.js";
+import { nsDuration, skewFlag } from "./words.js";
 
 export interface LogJudgement {
   findings: Result["findings"];
   /** Why finding nothing proves nothing. */
   doubt: string | undefined;
   notes: string[];
-  log: LogSummary;
+  summary: LogSummary;
 }
 
 export const judgeLog = (events: Events, rules: Rules, remarks: Remarks): LogJudgement =>
@@ -58,7 +58,7 @@ class LogJudge {
       findings,
       doubt: findings.length > 0 ? undefined : this.doubt(),
       notes: this.notes(),
-      log: {
+      summary: {
         events: events.size,
         holds: tally.holds,
         clients: events.clients.size,
@@ -92,7 +92,7 @@ class LogJudge {
     this.remarks.add(
       "overdue",
       () =>
-        `${this.entry(row)} and stayed ${span(time)}, past the TTL of ${span(ttl)}. Unless the lease was renewed, it had run out.`,
+        `${this.events.describe(row)} and stayed ${nsDuration(time)}, past the TTL of ${nsDuration(ttl)}. Unless the lease was renewed, it had run out.`,
     );
   }
 
@@ -111,13 +111,13 @@ class LogJudge {
     forEachOverlap(holds, permits, 0, (entrant, others) => {
       if (found.has(entrant)) return;
       this.remarks.add("within-skew", () => {
-        const by = span(skewToPart(holds, entrant, others));
-        return `${this.entry(holds.acquire(entrant))} in what looks like an overlap, but ${by} of skew explains it.`;
+        const by = nsDuration(skewToPart(holds, entrant, others));
+        return `${this.events.describe(holds.acquire(entrant))} in what looks like an overlap, but ${by} of skew explains it.`;
       });
     });
   }
 
-  private causeOf(holds: Holds, entrant: number, others: readonly number[]): Cause {
+  private causeOf(holds: Holds, entrant: number, others: readonly number[]): LogCause {
     const { ttl, skew } = this.rules;
     const clientOf = (hold: number): number => this.events.clientId(holds.acquire(hold));
     const oldest = others[0] ?? entrant;
@@ -136,7 +136,7 @@ class LogJudge {
     forEachOverlap(holds, permits, skew, (entrant, others) => {
       const silent = others.find((hold) => holds.release(hold) === undefined);
       if (silent === undefined) return false;
-      suspicion = `${this.entry(holds.acquire(silent))} with no release, and within its TTL ${this.entry(holds.acquire(entrant))}. Either a line is missing, or both were inside.`;
+      suspicion = `${this.events.describe(holds.acquire(silent))} with no release, and within its TTL ${this.events.describe(holds.acquire(entrant))}. Either a line is missing, or both were inside.`;
       return true;
     });
     return suspicion;
@@ -156,15 +156,11 @@ class LogJudge {
     const share = ttl === undefined ? "" : `, which is ${Math.round((100 * longest) / ttl)}% of the TTL`;
     return [
       ...(released > 0
-        ? [`Holds lasted ${span(totalTime / released)} on average and ${span(longest)} at most${share}.`]
+        ? [`Holds lasted ${nsDuration(totalTime / released)} on average and ${nsDuration(longest)} at most${share}.`]
         : []),
       ...(overlaps > 1
         ? [`It would take ${skewFlag(this.skewForAll)} to explain all ${count(overlaps, "overlap")}.`]
         : []),
     ];
-  }
-
-  private entry(row: number): string {
-    return `${this.events.client(row)} acquired ${this.events.key(row)} (${this.events.place(row)})`;
   }
 }

@@ -6,7 +6,7 @@ import { count } from "../model/words.js";
 import { quoted } from "./bad-line.js";
 import { judgeLog } from "./log-judge.js";
 import { type Rules, rulesOf } from "./options.js";
-import type { Intake } from "./read/intake.js";
+import type { ParsedLog } from "./read/parsed-log.js";
 
 const KEYS_COMPARED = 10_000;
 
@@ -28,7 +28,7 @@ const declarationOf = (name: string, { permits, reentrant }: Rules): Declaration
 });
 
 /** Keys are exact, as they are to a server. But two spellings of one key would hide its overlaps. */
-function remarkOnLookalikes({ events: { keys }, remarks }: Intake): void {
+function remarkOnLookalikes({ events: { keys }, remarks }: ParsedLog): void {
   const spellings = new Map<string, string>();
   for (let id = 0; id < Math.min(keys.size, KEYS_COMPARED); id++) {
     const key = keys.nameOf(id);
@@ -43,16 +43,15 @@ function remarkOnLookalikes({ events: { keys }, remarks }: Intake): void {
   }
 }
 
-/** Judges all that an intake has read. */
-export function logResult(intake: Intake): Result {
-  intake.refuseUnseenFields();
-  const { events, remarks, options } = intake;
-  remarkOnLookalikes(intake);
+export function logResult(log: ParsedLog): Result {
+  log.refuseUnseenFields();
+  const { events, remarks, options } = log;
+  remarkOnLookalikes(log);
   const rules = rulesOf(options);
-  const { findings, doubt, notes, log } = judgeLog(events, rules, remarks);
-  const [first, ...more] = events.sources.map(({ path }) => basename(path));
+  const { findings, doubt, notes, summary } = judgeLog(events, rules, remarks);
+  const [first, ...more] = events.files.map(({ path }) => basename(path));
   const name = more.length > 0 ? `${first} and ${count(more.length, "more file")}` : (first ?? "");
-  const isKeyless = findings.length > 0 && log.keys === 1 && events.keys.nameOf(0) === "";
+  const isKeyless = findings.length > 0 && summary.keys === 1 && events.keys.nameOf(0) === "";
   return {
     lock: name,
     scenario: null,
@@ -65,12 +64,12 @@ export function logResult(intake: Intake): Result {
     claims: `is taken to allow ${count(rules.permits, "holder")} of a key at a time${rules.reentrant ? ", with reentry" : ""}`,
     notes: [
       ...notes,
-      ...intake.clock.notes,
-      ...intake.notes,
+      ...log.clock.notes,
+      ...log.notes,
       ...(isKeyless ? ["No row has a key, so all are taken to be about one lock. --key-field names the field."] : []),
     ],
     remarks: remarks.sentences(),
-    log,
+    log: summary,
     subject: { declaration: declarationOf(name, rules), env: {}, packages: {} },
   };
 }

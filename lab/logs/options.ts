@@ -9,12 +9,12 @@ export type TimeUnit = (typeof TIME_UNITS)[number];
 export const DATE_ORDERS = ["dmy", "mdy"] as const;
 
 export const FIELDS = ["time", "client", "event", "key", "token", "trace"] as const;
-export type Field = (typeof FIELDS)[number];
+export type LogField = (typeof FIELDS)[number];
 
 export const MAX_PERMITS = 1000;
 
 /** `timeField`, `keyField` and the like give a field's name in the log. Dots reach into nested objects. */
-type FieldNames = { [Name in Field as `${Name}Field`]?: string | undefined };
+type FieldNames = { [Name in LogField as `${Name}Field`]?: string | undefined };
 
 /** How to read a log, and what its lock promises. */
 export interface LogOptions extends FieldNames {

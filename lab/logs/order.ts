@@ -21,8 +21,8 @@ export function* rowsByKey(events: Events): Generator<number[]> {
  * seem to come before the 05.7 of a finer file.
  */
 export function latestTimes(events: Events): (row: number) => number {
-  const ticks = events.sources.map(({ tick }) => tick).filter(Number.isFinite);
+  const ticks = events.files.map(({ tick }) => tick).filter(Number.isFinite);
   const finest = Math.min(...ticks);
   if (ticks.every((tick) => tick === finest)) return (row) => events.time(row);
-  return (row) => events.time(row) + (events.sourceOf(row)?.tick ?? finest) - finest;
+  return (row) => events.time(row) + (events.fileOf(row)?.tick ?? finest) - finest;
 }

@@ -1,15 +1,15 @@
 import type { Events } from "./events.js";
-import { Lane, type Ledger } from "./lane.js";
 import type { Rules } from "./options.js";
 import { sortBy } from "./order.js";
 import type { Remarks } from "./remarks.js";
+import { type MatchListener, RowMatcher } from "./row-matcher.js";
 
 const NO_RELEASE = -1;
 const DUPLICATE = -2;
-const IDLE_LANES = 100;
+const IDLE_MATCHERS = 100;
 
 /** Finds the release of each acquire, and remarks on every row that is left over. */
-export class Pairing implements Ledger {
+export class Pairing implements MatchListener {
   private readonly releases: Int32Array;
   private leftOver: number[] = [];
 
@@ -56,21 +56,21 @@ export class Pairing implements Ledger {
   }
 
   /** Gives the rows that are left over, in order of time. */
-  private pairBy(rows: number[], laneOf: (row: number) => number): number[] {
+  private pairBy(rows: number[], matcherIdOf: (row: number) => number): number[] {
     const { events } = this;
-    let lanes = new Map<number, Lane>();
-    let sweepAt = IDLE_LANES;
-    const touched: Lane[] = [];
+    let matchers = new Map<number, RowMatcher>();
+    let sweepAt = IDLE_MATCHERS;
+    const touched: RowMatcher[] = [];
     const endInstant = (): void => {
-      for (let lane = touched.pop(); lane; lane = touched.pop()) lane.endInstant();
-      if (lanes.size < sweepAt) return;
-      // Deleting lanes one by one leaves V8 a chain of old tables, which doubles the memory in use.
-      const busy = new Map<number, Lane>();
-      lanes.forEach((lane, id) => {
-        if (!lane.isIdle) busy.set(id, lane);
+      for (let matcher = touched.pop(); matcher; matcher = touched.pop()) matcher.endInstant();
+      if (matchers.size < sweepAt) return;
+      // Deleting matchers one by one leaves V8 a chain of old tables, which doubles the memory in use.
+      const busy = new Map<number, RowMatcher>();
+      matchers.forEach((matcher, id) => {
+        if (!matcher.isIdle) busy.set(id, matcher);
       });
-      lanes = busy;
-      sweepAt = 2 * busy.size + IDLE_LANES;
+      matchers = busy;
+      sweepAt = 2 * busy.size + IDLE_MATCHERS;
     };
     this.leftOver = [];
     let now = Number.NaN;
@@ -78,25 +78,25 @@ export class Pairing implements Ledger {
       const row = rows[index] ?? 0;
       if (events.time(row) !== now) endInstant();
       now = events.time(row);
-      const id = laneOf(row);
-      let lane = lanes.get(id);
-      if (!lane && this.isPlainHold(rows, index, laneOf)) {
+      const id = matcherIdOf(row);
+      let matcher = matchers.get(id);
+      if (!matcher && this.isPlainHold(rows, index, matcherIdOf)) {
         this.pair(row, rows[++index] ?? 0);
         continue;
       }
-      if (!lane) {
-        lane = new Lane(this);
-        lanes.set(id, lane);
+      if (!matcher) {
+        matcher = new RowMatcher(this);
+        matchers.set(id, matcher);
       }
-      if (lane.add(row)) touched.push(lane);
+      if (matcher.add(row)) touched.push(matcher);
     }
     endInstant();
-    for (const lane of lanes.values()) lane.endLog();
+    for (const matcher of matchers.values()) matcher.endLog();
     return sortBy(this.leftOver, (row) => events.time(row));
   }
 
-  /** The usual case, which needs no lane: an acquire, and next its release in an instant of its own. */
-  private isPlainHold(rows: number[], index: number, laneOf: (row: number) => number): boolean {
+  /** The usual case, which needs no matcher: an acquire, and next its release in an instant of its own. */
+  private isPlainHold(rows: number[], index: number, matcherIdOf: (row: number) => number): boolean {
     const { events } = this;
     const acquire = rows[index] ?? 0;
     const release = rows[index + 1];
@@ -104,14 +104,13 @@ export class Pairing implements Ledger {
     if (release === undefined || !events.isAcquire(acquire) || events.isAcquire(release)) return false;
     const time = events.time(release);
     const isAlone = events.time(acquire) < time && (next === undefined || time < events.time(next));
-    return isAlone && laneOf(acquire) === laneOf(release);
+    return isAlone && matcherIdOf(acquire) === matcherIdOf(release);
   }
 
   private remarkOn(row: number): void {
-    const { events } = this;
-    const what = (verb: string): string => `${events.client(row)} ${verb} ${events.key(row)} (${events.place(row)})`;
+    const { events, remarks } = this;
     if (events.isAcquire(row))
-      this.remarks.add("unreleased", () => `${what("acquired")} with no release, so how long it stayed is unknown.`);
-    else this.remarks.add("unacquired", () => `${what("released")} with no acquire before it.`);
+      remarks.add("unreleased", () => `${events.describe(row)} with no release, so how long it stayed is unknown.`);
+    else remarks.add("unacquired", () => `${events.describe(row)} with no acquire before it.`);
   }
 }

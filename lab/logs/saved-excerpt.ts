@@ -3,7 +3,7 @@ import { savedExcerptSchema } from "../model/schemas/history.js";
 import { parseJsonOrExplain } from "../model/schemas/parse.js";
 import { logResult } from "./log-result.js";
 import type { LogOptions } from "./options.js";
-import { Intake } from "./read/intake.js";
+import { ParsedLog } from "./read/parsed-log.js";
 import type { Text } from "./read/text.js";
 
 const ONLY_A_PART = "This is an excerpt of a log: a few holds around one finding. Give the --skew that the log needs.";
@@ -16,18 +16,18 @@ export async function excerptResult(json: string, path: string, options: LogOpti
   const wayOut = "Check the log that it came from.";
   const { lock, plan, events } = parseJsonOrExplain(savedExcerptSchema, json, path, "excerpt of a log", wayOut);
   const { permits = lock.permits, reentrant = lock.reentrant, ttlMs = plan.ttlMs || undefined, skewMs } = options;
-  const intake = new Intake({ permits, reentrant, ttlMs, skewMs, timeUnit: "ms" });
-  intake.notes.push(ONLY_A_PART);
+  const log = new ParsedLog({ permits, reentrant, ttlMs, skewMs, timeUnit: "ms" });
+  log.notes.push(ONLY_A_PART);
   const keys = new Map(events.flatMap((event) => (event.type === "call" ? [[event.call, event.key]] : [])));
   const start = events[0]?.time ?? 0;
-  await intake.take(path, async () => {
+  await log.addFile(path, async () => {
     for (const [index, { type, time, client, call, token = "" }] of events.entries()) {
       if (type !== "enter" && type !== "exit") continue;
       const event = type === "enter" ? "acquired" : "released";
       const row = { time: (time - start).toFixed(6), event, client, key: keys.get(call) ?? "", token: String(token) };
       // Its first line has no event.
-      intake.add({ ...row, trace: `${call}` }, index + 2);
+      log.add({ ...row, trace: `${call}` }, index + 2);
     }
   });
-  return logResult(intake);
+  return logResult(log);
 }

@@ -47,7 +47,7 @@ function sortedInGroups(from: Timed, groupIds: Uint32Array, groups: number): Tim
 function sortBySpans({ rows, times }: Timed, start: number, end: number): void {
   const part = { rows: rows.subarray(start, end), times: times.subarray(start, end) };
   const length = end - start;
-  let [least, most] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+  let [least, most] = [Infinity, -Infinity];
   for (let index = start; index < end; index++) {
     least = Math.min(least, times[index] ?? 0);
     most = Math.max(most, times[index] ?? 0);

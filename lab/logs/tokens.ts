@@ -3,17 +3,17 @@ import type { Holds } from "./holds.js";
 import type { Rules } from "./options.js";
 import type { Violation } from "./violation.js";
 
-type Token = number | bigint;
+type TokenValue = number | bigint;
 
 /** Visits each hold whose token was given before, or is below that of a hold which surely entered before it. */
 export function forEachTokenFault(holds: Holds, events: Events, rules: Rules, visit: (fault: Violation) => void): void {
   if (rules.permits > 1 || events.withToken === 0) return;
-  const tokenOf = (hold: number): Token | undefined => events.token(holds.acquire(hold));
+  const tokenOf = (hold: number): TokenValue | undefined => events.token(holds.acquire(hold));
   if (rises(holds.size, tokenOf)) return;
 
-  const firstHolds = new Map<Token, number>();
+  const firstHolds = new Map<TokenValue, number>();
   const latestHolds = new Map<number, number>();
-  let highest: { hold: number; token: Token } | undefined;
+  let highest: { hold: number; token: TokenValue } | undefined;
   let settled = 0;
   for (let entrant = 0; entrant < holds.size; entrant++) {
     const row = holds.acquire(entrant);
@@ -46,8 +46,8 @@ export function forEachTokenFault(holds: Holds, events: Events, rules: Rules, vi
 }
 
 /** The usual case, which needs no memory. */
-function rises(size: number, tokenOf: (hold: number) => Token | undefined): boolean {
-  let last: Token = Number.NEGATIVE_INFINITY;
+function rises(size: number, tokenOf: (hold: number) => TokenValue | undefined): boolean {
+  let last: TokenValue = -Infinity;
   for (let hold = 0; hold < size; hold++) {
     const token = tokenOf(hold);
     if (token !== undefined && token <= last) return false;

@@ -9,11 +9,11 @@ export const CAUSES = {
   "reordered-token": { check: "token-order", blame: "bug" },
   "stale-token": { check: "token-order", blame: "limit" },
 } satisfies Record<string, Omit<FindingKind, "cause">>;
-export type Cause = keyof typeof CAUSES;
+export type LogCause = keyof typeof CAUSES;
 
 /** One broken promise, among the holds of one key. */
 export interface Violation {
-  cause: Cause;
+  cause: LogCause;
   entrant: number;
   others: readonly number[];
   /** The least skew that would explain it, in ns. None explains a repeated token. */

@@ -6,7 +6,7 @@ export interface Span {
 export const intersects = (first: Span, second: Span): boolean =>
   first.start <= second.end && second.start <= first.end;
 
-interface Entry<Item> {
+interface Indexed<Item> {
   item: Item;
   start: number;
   end: number;
@@ -16,7 +16,7 @@ interface Entry<Item> {
 
 /** Finds the items of a group that touch a stretch of time, without going through a long history for each question. */
 export class SpanIndex<Item> {
-  private readonly groups = new Map<string, Entry<Item>[]>();
+  private readonly groups = new Map<string, Indexed<Item>[]>();
 
   /** The items are in order of start. */
   constructor(items: readonly Item[], placeOf: (item: Item) => Span & { group: string }) {
@@ -45,18 +45,18 @@ export function groupsOf<Item>(items: readonly Item[], keyOf: (item: Item) => un
   return [...groups.values()] as [Item, ...Item[]][];
 }
 
-function setReach(entries: Entry<unknown>[], from: number, to: number): number {
+function setReach(entries: Indexed<unknown>[], from: number, to: number): number {
   if (from >= to) return -Infinity;
   const middle = (from + to) >> 1;
-  const entry = entries[middle] as Entry<unknown>;
+  const entry = entries[middle] as Indexed<unknown>;
   entry.reach = Math.max(entry.end, setReach(entries, from, middle), setReach(entries, middle + 1, to));
   return entry.reach;
 }
 
-function collect<Item>(entries: Entry<Item>[], from: number, to: number, span: Span, found: Item[]): Item[] {
+function collect<Item>(entries: Indexed<Item>[], from: number, to: number, span: Span, found: Item[]): Item[] {
   if (from >= to) return found;
   const middle = (from + to) >> 1;
-  const { item, start, end, reach } = entries[middle] as Entry<Item>;
+  const { item, start, end, reach } = entries[middle] as Indexed<Item>;
   if (reach < span.start) return found;
   collect(entries, from, middle, span, found);
   if (start > span.end) return found;

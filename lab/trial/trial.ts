@@ -59,6 +59,7 @@ export const thrownByLock = ({ returned }: Call): string | undefined =>
 export class Trial {
   readonly calls: Call[] = [];
   readonly stays: Stay[] = [];
+  readonly commands: CommandEvent[] = [];
   readonly faults: FaultSpan[] = [];
   readonly crashes: CrashEvent[] = [];
   /** When the machine did not run a client or, with no client, the lab. */
@@ -137,10 +138,11 @@ export class Trial {
   }
 
   commandsOf(client: string, during: Span): CommandEvent[] {
-    this.commandIndex ??= new SpanIndex(
-      this.history.events.filter((event) => event.type === "command"),
-      ({ client, time }) => ({ group: client, start: time, end: time }),
-    );
+    this.commandIndex ??= new SpanIndex(this.commands, ({ client, time }) => ({
+      group: client,
+      start: time,
+      end: time,
+    }));
     return this.commandIndex.touching(client, during);
   }
 
@@ -170,6 +172,9 @@ export class Trial {
     for (const event of events) {
       const { time } = event;
       switch (event.type) {
+        case "command":
+          this.commands.push(event);
+          break;
         case "call": {
           const call = { began: event, client: event.client, key: event.key, end: endTime, entered: false };
           calls.set(event.call, call);

@@ -1,12 +1,12 @@
 import { Readable } from "node:stream";
 import Papa from "papaparse";
 import { badLine } from "../bad-line.js";
-import { FIELDS, type Field } from "../options.js";
-import { folded, type Intake } from "./intake.js";
+import { FIELDS, type LogField } from "../options.js";
+import { folded, type ParsedLog } from "./parsed-log.js";
 import { newlinesIn, type Text } from "./text.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
-const REQUIRED: Field[] = ["time", "client", "event"];
+const REQUIRED: LogField[] = ["time", "client", "event"];
 const MAX_TITLE_LINES = 50;
 /** The parser starts an unfinished row again with each block, so a stray quote must not swallow the file. */
 const MAX_BLOCKS_IN_A_ROW = 16;
@@ -19,9 +19,9 @@ interface Header {
 }
 
 /** The first line that names the fields, so that a title may stand above it. */
-function headerOf({ path, head }: Text, intake: Intake): Header {
-  const lacking = ({ names }: Header): Field[] =>
-    REQUIRED.filter((field) => !names.includes(folded(intake.nameOf(field))));
+function headerOf({ path, head }: Text, log: ParsedLog): Header {
+  const lacking = ({ names }: Header): LogField[] =>
+    REQUIRED.filter((field) => !names.includes(folded(log.nameOf(field))));
   const candidates = head.split("\n", MAX_TITLE_LINES).flatMap((text, index) =>
     DELIMITERS.map((delimiter) => ({
       line: index + 1,
@@ -31,8 +31,8 @@ function headerOf({ path, head }: Text, intake: Intake): Header {
   );
   const header = candidates.reduce((best, other) => (lacking(other).length < lacking(best).length ? other : best));
   const [absent] = lacking(header);
-  if (absent) throw badLine(path, header.line, `read as the header of a CSV file, ${intake.missing(absent)}`);
-  const names = FIELDS.map((field) => folded(intake.nameOf(field)));
+  if (absent) throw badLine(path, header.line, `read as the header of a CSV file, ${log.missing(absent)}`);
+  const names = FIELDS.map((field) => folded(log.nameOf(field)));
   const twice = names.find((name) => header.names.indexOf(name) !== header.names.lastIndexOf(name));
   if (twice) throw badLine(path, header.line, `two columns are called "${twice}". Rename one.`);
   return header;
@@ -46,11 +46,11 @@ async function* below({ line }: Header, { head, blocks, linesBefore }: Text): As
   }
 }
 
-export async function readCsv(text: Text, intake: Intake): Promise<void> {
+export async function readCsv(text: Text, log: ParsedLog): Promise<void> {
   if (text.head.trim() === "") return;
-  const header = headerOf(text, intake);
+  const header = headerOf(text, log);
   const [time, client, event, key, token, trace] = FIELDS.map((field) =>
-    header.names.indexOf(folded(intake.nameOf(field))),
+    header.names.indexOf(folded(log.nameOf(field))),
   );
   const cell = (cells: string[], column = -1): string => (column < 0 ? "" : (cells[column]?.trim() ?? ""));
   const isFilled = (value: string): boolean => value.trim() !== "";
@@ -63,7 +63,7 @@ export async function readCsv(text: Text, intake: Intake): Promise<void> {
     if (cells.length > header.names.length && cells.slice(header.names.length).some(isFilled))
       throw badLine(text.path, line, `it has more cells than the header. Quote any that holds "${header.delimiter}".`);
     if (!cells.some(isFilled)) return;
-    intake.add(
+    log.add(
       {
         time: cell(cells, time),
         client: cell(cells, client),

@@ -1,6 +1,6 @@
 import { EDNListParser } from "edn-data/dist/parse.js";
 import { badLine, placed } from "../bad-line.js";
-import { isRecord } from "./fields.js";
+import { isObject } from "./fields.js";
 import { plainValue } from "./nested.js";
 import { type Text, wholeText } from "./text.js";
 
@@ -30,7 +30,7 @@ export async function forEachEdnMap(
   lines.forEach((piece, index) => {
     for (const item of feed(`${piece}\n`, index + 1)) {
       // Newer versions of Jepsen tag each operation as a record.
-      const map = isRecord(item) && "tag" in item ? item.val : item;
+      const map = isObject(item) && "tag" in item ? item.val : item;
       if (!(map instanceof Map) || !map.has("type"))
         throw badLine(text.path, index + 1, `it is no operation. ${WAY_OUT}`);
       try {

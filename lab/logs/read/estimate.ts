@@ -5,7 +5,7 @@ import { sum } from "../../model/numbers.js";
 import { MAX_EVENTS } from "../events.js";
 import type { LogOptions } from "../options.js";
 import { formatOf } from "./format.js";
-import { Intake } from "./intake.js";
+import { ParsedLog } from "./parsed-log.js";
 import { READERS } from "./readers.js";
 import { openText, sizeOf, withNewlines } from "./text.js";
 
@@ -24,12 +24,12 @@ async function eventsIn(path: string, size: number, samples: number, options: Lo
   if (format !== "jsonl" && format !== "csv") return 0;
   const read = await READERS[format]();
   async function eventsWith(sampled: string): Promise<number> {
-    const intake = new Intake(options);
+    const log = new ParsedLog(options);
     async function* blocks(): AsyncGenerator<string> {
       yield text.head + sampled;
     }
-    await read({ ...text, blocks: blocks() }, intake);
-    return intake.events.size;
+    await read({ ...text, blocks: blocks() }, log);
+    return log.events.size;
   }
   const events = (await eventsWith(await linesAcross(path, size, samples))) - (await eventsWith(""));
   return (events * size) / (samples * SAMPLE_BYTES);

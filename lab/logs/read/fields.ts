@@ -1,16 +1,16 @@
-import { FIELDS, type Field } from "../options.js";
-import { folded, type Row } from "./intake.js";
+import { FIELDS, type LogField } from "../options.js";
 import { plainValue, spelt } from "./nested.js";
+import { folded, type RowValues } from "./parsed-log.js";
 
 const MAX_REMEMBERED_NAMES = 10_000;
 
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
+export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Gives a number that a double may have rounded as it was written. */
 type Spelling = (name: string, value: number) => string;
 
-type Cell = Row[Field];
+type Cell = RowValues[LogField];
 type Cells = [time: Cell, client: Cell, event: Cell, key: Cell, token: Cell, trace: Cell];
 
 /** What a record's member is wanted for. */
@@ -28,13 +28,13 @@ export class FieldPicker {
   private readonly latestUses: Use[] = [];
 
   constructor(
-    nameOf: (field: Field) => string,
+    nameOf: (field: LogField) => string,
     private readonly spelling: Spelling = (_, value) => String(value),
   ) {
     this.paths = FIELDS.map((field) => folded(nameOf(field)));
   }
 
-  pick(record: Record<string, unknown>): Row {
+  pick(record: Record<string, unknown>): RowValues {
     // Storing by number is much quicker than by a name that varies.
     const cells: Cells = ["", "", "", "", "", ""];
     this.fill(cells, record, "");
@@ -47,7 +47,7 @@ export class FieldPicker {
       const { path, fields, isParent } = prefix === "" ? this.useAt(position++, name) : this.useOf(prefix + name);
       const value = record[name];
       for (const field of fields) cells[field] = this.cellOf(name, value);
-      if (isParent && isRecord(value)) this.fill(cells, value, `${path}.`);
+      if (isParent && isObject(value)) this.fill(cells, value, `${path}.`);
     }
   }
 

@@ -1,13 +1,13 @@
 import { shortened } from "../../model/words.js";
 import { badLine, quoted } from "../bad-line.js";
-import { type Field, NS_PER_MS } from "../options.js";
+import { type LogField, NS_PER_MS } from "../options.js";
 import { forEachEdnMap } from "./edn.js";
 import { FieldPicker } from "./fields.js";
-import type { Intake, Row } from "./intake.js";
 import { spelt } from "./nested.js";
+import type { ParsedLog, RowValues } from "./parsed-log.js";
 import type { Text } from "./text.js";
 
-const JEPSEN_NAMES: Partial<Record<Field, string>> = { client: "process", event: "f" };
+const JEPSEN_NAMES: Partial<Record<LogField, string>> = { client: "process", event: "f" };
 const TYPES = ["invoke", "ok", "fail", "info"];
 
 /** One process's dealings with one key. */
@@ -21,16 +21,16 @@ interface Holder {
  * A process is surely inside from its acquire's `:ok` until it invokes a release, however that release ends.
  * An acquire that ends in `:info` may never have happened, so it is no hold.
  */
-export async function readJepsen(text: Text, intake: Intake): Promise<void> {
-  const { options, remarks } = intake;
+export async function readJepsen(text: Text, log: ParsedLog): Promise<void> {
+  const { options, remarks } = log;
   const picker = new FieldPicker((field) => options[`${field}Field`] ?? JEPSEN_NAMES[field] ?? field);
   const holders = new Map<string, Holder>();
-  const lastEntrants = new Map<Row["key"], Row["client"]>();
+  const lastEntrants = new Map<RowValues["key"], RowValues["client"]>();
   let firstTime: number | undefined;
   let time = -1;
   let isTimed = true;
 
-  function remarkOnFailedRelease({ client, key }: Row, error: unknown, place: string): void {
+  function remarkOnFailedRelease({ client, key }: RowValues, error: unknown, place: string): void {
     const why = error === undefined ? "" : `: ${shortened([error].flat().map(spelt).join(", "), 100)}`;
     const next = lastEntrants.get(key);
     if (next !== client && (options.permits ?? 1) === 1)
@@ -68,20 +68,20 @@ export async function readJepsen(text: Text, intake: Intake): Promise<void> {
     const name = `${row.client}\n${row.key}`;
     const holder = holders.get(name) ?? { depth: 0, isLeaving: false };
     holders.set(name, holder);
-    const isAcquire = intake.meaningOf(String(row.event));
-    if (isAcquire === undefined) intake.add(row, line);
+    const isAcquire = log.meaningOf(String(row.event));
+    if (isAcquire === undefined) log.add(row, line);
     else if (type === "info")
       remarks.add("unknown", () => `The ${row.event} of ${row.client} (${place}) may or may not have happened.`);
     else if (isAcquire) {
       if (type !== "ok") return;
       holder.depth++;
       lastEntrants.set(row.key, row.client);
-      intake.add(row, line);
+      log.add(row, line);
     } else if (type === "invoke") {
       holder.isLeaving = holder.depth > 0;
       if (!holder.isLeaving) return;
       holder.depth--;
-      intake.add(row, line);
+      log.add(row, line);
     } else if (type === "fail") {
       if (holder.isLeaving) remarkOnFailedRelease(row, error, place);
     } else if (!holder.isLeaving) {
@@ -93,5 +93,5 @@ export async function readJepsen(text: Text, intake: Intake): Promise<void> {
     }
     if (isAcquire === false && type !== "invoke") holder.isLeaving = false;
   });
-  if (!isTimed) intake.notes.push("Operations with no :time are set 1 ms apart, so durations mean nothing.");
+  if (!isTimed) log.notes.push("Operations with no :time are set 1 ms apart, so durations mean nothing.");
 }

@@ -1,6 +1,6 @@
 import { badLine, placed, quoted } from "../bad-line.js";
-import { FieldPicker, isRecord } from "./fields.js";
-import type { Intake } from "./intake.js";
+import { FieldPicker, isObject } from "./fields.js";
+import type { ParsedLog } from "./parsed-log.js";
 import type { Text } from "./text.js";
 
 const LITERAL = /:\s*(-?[\d.]+)/g;
@@ -22,11 +22,11 @@ function parsed(line: string): unknown {
   }
 }
 
-export async function readJsonLines({ path, blocks, linesBefore }: Text, intake: Intake): Promise<void> {
+export async function readJsonLines({ path, blocks, linesBefore }: Text, log: ParsedLog): Promise<void> {
   let line = "";
   let lineNumber = linesBefore;
   const picker = new FieldPicker(
-    (field) => intake.nameOf(field),
+    (field) => log.nameOf(field),
     (name, value) => asWritten(line, name, value),
   );
   for await (const block of blocks) {
@@ -35,12 +35,12 @@ export async function readJsonLines({ path, blocks, linesBefore }: Text, intake:
       line = block.slice(start, end).trim();
       if (line === "") continue;
       const record = parsed(line);
-      if (!isRecord(record)) {
+      if (!isObject(record)) {
         const wayOut = line.startsWith("[") ? "Turn an array into lines with jq -c '.[]'." : "Mend or remove the line.";
         throw badLine(path, lineNumber, `${quoted(line)} is not one whole JSON object. ${wayOut}`);
       }
       try {
-        intake.add(picker.pick(record), lineNumber);
+        log.add(picker.pick(record), lineNumber);
       } catch (error) {
         throw placed(error, path, lineNumber);
       }

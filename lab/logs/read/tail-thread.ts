@@ -1,7 +1,7 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { UsageError } from "../../model/errors.js";
 import { Cut } from "./cut.js";
-import { Intake } from "./intake.js";
+import { ParsedLog } from "./parsed-log.js";
 import { READERS } from "./readers.js";
 import { openText } from "./text.js";
 import type { Tail, TailOrder } from "./two-threads.js";
@@ -12,9 +12,9 @@ async function readTail({ path, format, blocksBefore, options }: TailOrder): Pro
   try {
     const cut = new Cut(text, format, blocksBefore);
     for await (const _ of cut.before()) if (cut.isGivenUp) return undefined;
-    const intake = new Intake(options);
-    await intake.take(path, () => read(cut.after(), intake));
-    return { head: text.head, linesBefore: cut.lines, part: intake.asPart() };
+    const log = new ParsedLog(options);
+    await log.addFile(path, () => read(cut.after(), log));
+    return { head: text.head, linesBefore: cut.lines, part: log.asPart() };
   } finally {
     text.close();
   }

@@ -4,7 +4,7 @@ import { Worker } from "node:worker_threads";
 import { packagePath } from "../../system/paths.js";
 import { FIELDS, type LogOptions } from "../options.js";
 import { Cut } from "./cut.js";
-import type { Intake, IntakePart } from "./intake.js";
+import type { ParsedLog, ParsedLogPart } from "./parsed-log.js";
 import { READERS } from "./readers.js";
 import { BLOCK_BYTES, MEGABYTE, type Text } from "./text.js";
 
@@ -23,7 +23,7 @@ export interface TailOrder {
 export interface Tail {
   head: string;
   linesBefore: number;
-  part: IntakePart;
+  part: ParsedLogPart;
 }
 
 /** How many blocks of a file of this size the main thread should read, if two are to share it. */
@@ -46,10 +46,10 @@ function forReading(options: LogOptions): LogOptions {
 export async function readInTwoThreads(
   text: Text,
   format: TailOrder["format"],
-  intake: Intake,
+  log: ParsedLog,
   blocksBefore: number,
 ): Promise<boolean> {
-  const workerData: TailOrder = { path: text.path, format, blocksBefore, options: forReading(intake.options) };
+  const workerData: TailOrder = { path: text.path, format, blocksBefore, options: forReading(log.options) };
   const thread = new Worker(packagePath("dist", "lab", "logs", "read", "tail-thread.js"), { workerData, execArgv: [] });
   const answer = once(thread, "message") as Promise<[Tail | undefined]>;
   // It is not waited for if the first part is at fault.
@@ -57,12 +57,12 @@ export async function readInTwoThreads(
   try {
     const read = await READERS[format]();
     const cut = new Cut(text, format, blocksBefore);
-    await read({ ...text, blocks: cut.before() }, intake);
+    await read({ ...text, blocks: cut.before() }, log);
     if (cut.isGivenUp) return false;
     const [tail] = await answer;
     // A log may be rotated between its two openings.
-    if (tail?.head === text.head && tail.linesBefore === cut.lines && intake.append(tail.part)) return true;
-    await read(cut.after(), intake);
+    if (tail?.head === text.head && tail.linesBefore === cut.lines && log.append(tail.part)) return true;
+    await read(cut.after(), log);
     return false;
   } finally {
     void thread.terminate();

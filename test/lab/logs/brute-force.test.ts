@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { logResult } from "../../../lab/logs/log-result.js";
 import type { LogOptions } from "../../../lab/logs/options.js";
-import { Intake, type Row } from "../../../lab/logs/read/intake.js";
+import { ParsedLog, type RowValues } from "../../../lab/logs/read/parsed-log.js";
 
 const SETTINGS = { seed: 7, numRuns: 2000 };
 const upTo = (max: number) => fc.integer({ min: 0, max });
@@ -18,17 +18,17 @@ interface Hold {
 
 const EMPTY = { key: "", token: "", trace: "" };
 
-const rowsOf = (holds: Hold[]): Row[] =>
+const rowsOf = (holds: Hold[]): RowValues[] =>
   holds.flatMap(({ start, end, ...rest }) => [
     { ...EMPTY, ...rest, time: start, event: "acquired" },
     { ...EMPTY, ...rest, time: end, event: "released" },
   ]);
 
-function judged(rows: Row[], options: LogOptions = {}) {
-  const intake = new Intake(options);
-  intake.events.open("log");
-  for (const [index, row] of rows.entries()) intake.add(row, index + 1);
-  return logResult(intake);
+function judged(rows: RowValues[], options: LogOptions = {}) {
+  const log = new ParsedLog(options);
+  log.events.open("log");
+  for (const [index, row] of rows.entries()) log.add(row, index + 1);
+  return logResult(log);
 }
 
 const shuffled = (holds: Hold[]) =>

@@ -2,7 +2,7 @@ import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { logResult } from "../../../lab/logs/log-result.js";
-import { Intake } from "../../../lab/logs/read/intake.js";
+import { ParsedLog } from "../../../lab/logs/read/parsed-log.js";
 import { READERS } from "../../../lab/logs/read/readers.js";
 import { BLOCK_BYTES, openText } from "../../../lab/logs/read/text.js";
 import { readInTwoThreads } from "../../../lab/logs/read/two-threads.js";
@@ -40,16 +40,16 @@ const ODD: Changes = {
 };
 
 async function outcome(path: string, format: "jsonl" | "csv", threads: number, then = () => {}) {
-  const intake = new Intake({ traceField: "call" });
+  const log = new ParsedLog({ traceField: "call" });
   const text = await openText(path);
   let wasShared = false;
   then();
   try {
-    await intake.take(path, async () => {
-      if (threads === 2) wasShared = await readInTwoThreads(text, format, intake, 1);
-      else await (await READERS[format]())(text, intake);
+    await log.addFile(path, async () => {
+      if (threads === 2) wasShared = await readInTwoThreads(text, format, log, 1);
+      else await (await READERS[format]())(text, log);
     });
-    return { wasShared, found: { sources: intake.events.sources, ...logResult(intake) } };
+    return { wasShared, found: { files: log.events.files, ...logResult(log) } };
   } catch (error) {
     return { wasShared, found: String(error) };
   } finally {

@@ -1,8 +1,8 @@
 import type { Events } from "./events.js";
 import type { Rules } from "./options.js";
 
-/** Where a lane tells what became of each row. */
-export interface Ledger {
+/** Whom a matcher tells what became of each row. */
+export interface MatchListener {
   readonly events: Events;
   readonly rules: Rules;
   pair(acquire: number, release: number): void;
@@ -20,23 +20,23 @@ interface OpenHold {
  * Pairs the rows that may belong together, such as those of one client on one key. The order of rows within
  * an instant is never trusted. Where they can be read two ways, it takes the way with the shorter holds.
  */
-export class Lane {
+export class RowMatcher {
   private acquires: number[] = [];
   private releases: number[] = [];
   private readonly open: OpenHold[] = [];
   /** Acquires that look just like an open one. They are duplicates unless a release is left over for them. */
-  private twins: number[] = [];
+  private lookalikes: number[] = [];
   private hasJustReleased = false;
 
-  constructor(private readonly ledger: Ledger) {}
+  constructor(private readonly listener: MatchListener) {}
 
   get isIdle(): boolean {
-    return this.open.length === 0 && this.twins.length === 0;
+    return this.open.length === 0 && this.lookalikes.length === 0;
   }
 
   /** Adds a row of the present instant, and says whether it is the first. */
   add(row: number): boolean {
-    (this.ledger.events.isAcquire(row) ? this.acquires : this.releases).push(row);
+    (this.listener.events.isAcquire(row) ? this.acquires : this.releases).push(row);
     return this.acquires.length + this.releases.length === 1;
   }
 
@@ -51,12 +51,12 @@ export class Lane {
   }
 
   endLog(): void {
-    this.dropTwins();
+    this.dropLookalikes();
     this.giveUpAllBut(0);
   }
 
   private tie(acquire: number, release: number): void {
-    this.ledger.pair(acquire, release);
+    this.listener.pair(acquire, release);
     const latest = this.open.at(-1);
     if (!latest) return;
     latest.handovers ??= [];
@@ -64,48 +64,48 @@ export class Lane {
   }
 
   private acquire(rows: number[]): void {
-    const { events, rules } = this.ledger;
-    this.dropTwins();
+    const { events, rules } = this.listener;
+    this.dropLookalikes();
     // Whole holds come and go past an open one: its release was lost, and a stray one must not be taken for it.
     if (this.hasJustReleased && !rules.reentrant) this.giveUpAllBut(rules.permits - 1);
     this.hasJustReleased = false;
     const tokens = rows.length > 1 ? new Set() : undefined;
     for (const acquire of rows) {
-      if (tokens?.has(events.token(acquire))) this.twins.push(acquire);
+      if (tokens?.has(events.token(acquire))) this.lookalikes.push(acquire);
       else this.open.push({ acquire });
       tokens?.add(events.token(acquire));
     }
   }
 
-  private release(release: number, isTwin: boolean): void {
+  private release(release: number, isRepeat: boolean): void {
     this.hasJustReleased = true;
-    const twin = isTwin || this.open.length === 0 ? this.twins.pop() : undefined;
-    const hold = twin === undefined ? this.open.pop() : undefined;
+    const lookalike = isRepeat || this.open.length === 0 ? this.lookalikes.pop() : undefined;
+    const hold = lookalike === undefined ? this.open.pop() : undefined;
     if (hold) this.close(hold, release);
-    else if (isTwin) {
-      if (twin !== undefined) this.ledger.duplicate(twin);
-      this.ledger.duplicate(release);
-    } else if (twin === undefined) this.ledger.unpaired(release);
-    else this.ledger.pair(twin, release);
+    else if (isRepeat) {
+      if (lookalike !== undefined) this.listener.duplicate(lookalike);
+      this.listener.duplicate(release);
+    } else if (lookalike === undefined) this.listener.unpaired(release);
+    else this.listener.pair(lookalike, release);
   }
 
   private close({ acquire, handovers }: OpenHold, release: number): void {
     let current = acquire;
     for (const [ending, next] of handovers ?? []) {
-      this.ledger.pair(current, ending);
+      this.listener.pair(current, ending);
       current = next;
     }
-    this.ledger.pair(current, release);
+    this.listener.pair(current, release);
   }
 
   private giveUpAllBut(kept: number): void {
     if (this.open.length <= kept) return;
-    for (const { acquire } of this.open.splice(0, this.open.length - kept)) this.ledger.unpaired(acquire);
+    for (const { acquire } of this.open.splice(0, this.open.length - kept)) this.listener.unpaired(acquire);
   }
 
-  private dropTwins(): void {
-    if (this.twins.length === 0) return;
-    for (const row of this.twins) this.ledger.duplicate(row);
-    this.twins = [];
+  private dropLookalikes(): void {
+    if (this.lookalikes.length === 0) return;
+    for (const row of this.lookalikes) this.listener.duplicate(row);
+    this.lookalikes = [];
   }
 }

@@ -10,8 +10,8 @@ interface Write {
   time: number;
 }
 
-/** One holder's dealings with the servers. */
-export interface Entry {
+/** What one holder wrote on the servers. */
+export interface HolderWrites {
   /** What was there as it entered, and what its own commands had written of that. */
   there: KeyState[];
   own: Write[];
@@ -40,7 +40,7 @@ function writesOf(client: string, { history }: Trial): Write[] {
   );
 }
 
-export function entryOf({ client, start, end }: Stay, trial: Trial): Entry {
+export function holderWritesOf({ client, start, end }: Stay, trial: Trial): HolderWrites {
   const isThere = ({ key }: KeyState): boolean =>
     trial.marks.some((mark) => mark.key === key && isOnServerAt(mark, start));
   const there = keysAt(trial.history.events, start).filter(isThere);

@@ -1,42 +1,42 @@
 import { crc32 } from "node:zlib";
 import { UsageError } from "../../model/errors.js";
 import { BadValue, badLine, placed, quoted } from "../bad-line.js";
-import { Events, type EventsPart, type Source } from "../events.js";
-import { FIELDS, type Field, type LogOptions } from "../options.js";
+import { Events, type EventsPart, type LogFile } from "../events.js";
+import { FIELDS, type LogField, type LogOptions } from "../options.js";
 import { Remarks, type RemarksPart } from "../remarks.js";
 import { Clock, type Origin } from "./clock.js";
 import { digitsBetween } from "./digits.js";
 
 /** One row's values. A number is whole and exact; an absent value is `""`. */
-export type Row = Record<Field, string | number>;
+export type RowValues = Record<LogField, string | number>;
 
 const textOf = (cell: string | number): string => (typeof cell === "string" ? cell : String(cell));
 
-/** Field names and event words match whatever their letter case and the space around them. */
+/** LogField names and event words match whatever their letter case and the space around them. */
 export const folded = (name: string): string => name.trim().toLowerCase();
 
 /** What was taken from a part of one file, as plain data. */
-export interface IntakePart {
+export interface ParsedLogPart {
   events: EventsPart;
   remarks: RemarksPart;
   origin: Origin | undefined;
   tick: number;
-  unseen: Set<Field>;
+  unseen: Set<LogField>;
 }
 
-/** Takes the rows of one log, from however many files and in whichever format, into one table. */
-export class Intake {
+/** The rows of one log, from however many files and in whichever format, in one table. */
+export class ParsedLog {
   readonly events = new Events();
   readonly remarks = new Remarks();
   readonly clock: Clock;
   /** What a reader had to assume. */
   readonly notes: string[] = [];
   private readonly meanings = new Map<string, boolean>();
-  private readonly unseen: Set<Field>;
+  private readonly unseen: Set<LogField>;
   /** As they were written. Comparing is quicker than hashing. */
   private latestAcquire: string | undefined;
   private latestRelease: string | undefined;
-  private source: Source = { path: "", firstRow: 0, tick: 1 };
+  private file: LogFile = { path: "", firstRow: 0, tick: 1 };
   private firstSkipped: { line: number; problem: string } | undefined;
 
   constructor(readonly options: LogOptions) {
@@ -51,11 +51,11 @@ export class Intake {
     this.unseen = new Set(FIELDS.filter((field) => options[`${field}Field`] !== undefined));
   }
 
-  nameOf(field: Field): string {
+  nameOf(field: LogField): string {
     return this.options[`${field}Field`] ?? field;
   }
 
-  missing(field: Field): string {
+  missing(field: LogField): string {
     return `there is no ${quoted(this.nameOf(field))}. If the log calls it otherwise, give --${field}-field.`;
   }
 
@@ -70,14 +70,14 @@ export class Intake {
   }
 
   /** Takes the rows that `read` adds as those of one file. */
-  async take(path: string, read: () => Promise<void>): Promise<void> {
-    this.source = this.events.open(path);
+  async addFile(path: string, read: () => Promise<void>): Promise<void> {
+    this.file = this.events.open(path);
     this.firstSkipped = undefined;
     await read();
     this.refuseIfAllSkipped();
   }
 
-  add(row: Row, line: number): void {
+  add(row: RowValues, line: number): void {
     const isAcquire = this.meaningOf(textOf(row.event));
     if (isAcquire === undefined) {
       this.skip(textOf(row.event), line);
@@ -97,23 +97,23 @@ export class Intake {
         // Only holds of one client and key that are open at once must differ, so a hash is enough.
         trace: row.trace === "" ? 0 : crc32(textOf(row.trace)) || 1,
       });
-      this.source.tick = Math.min(this.source.tick, this.clock.tick);
+      this.file.tick = Math.min(this.file.tick, this.clock.tick);
     } catch (error) {
-      throw placed(error, this.source.path, line);
+      throw placed(error, this.file.path, line);
     }
   }
 
-  asPart(): IntakePart {
-    const { events, remarks, clock, source, unseen } = this;
-    return { events: events.asPart(), remarks: remarks.kinds, origin: clock.first, tick: source.tick, unseen };
+  asPart(): ParsedLogPart {
+    const { events, remarks, clock, file, unseen } = this;
+    return { events: events.asPart(), remarks: remarks.kinds, origin: clock.first, tick: file.tick, unseen };
   }
 
   /** Takes the rest of the present file. Says false, and takes nothing, if its rows must be added one by one. */
-  append({ events, remarks, origin, tick, unseen }: IntakePart): boolean {
+  append({ events, remarks, origin, tick, unseen }: ParsedLogPart): boolean {
     const later = this.clock.until(origin);
     if (later === undefined || !this.events.append(events, later)) return false;
     this.remarks.append(remarks);
-    this.source.tick = Math.min(this.source.tick, tick);
+    this.file.tick = Math.min(this.file.tick, tick);
     for (const field of this.unseen) if (!unseen.has(field)) this.unseen.delete(field);
     return true;
   }
@@ -121,13 +121,13 @@ export class Intake {
   /** A misspelt `--key-field` would make one lock of many, and so raise false alarms. */
   refuseUnseenFields(): void {
     const [field] = this.unseen;
-    if (field && this.events.size > 0) throw new UsageError(`${this.source.path}: on every row ${this.missing(field)}`);
+    if (field && this.events.size > 0) throw new UsageError(`${this.file.path}: on every row ${this.missing(field)}`);
   }
 
   private refuseIfAllSkipped(): void {
-    if (!this.firstSkipped || this.events.size > this.source.firstRow) return;
+    if (!this.firstSkipped || this.events.size > this.file.firstRow) return;
     const { line, problem } = this.firstSkipped;
-    throw badLine(this.source.path, line, `no row of this file is an acquire or a release, and here ${problem}`);
+    throw badLine(this.file.path, line, `no row of this file is an acquire or a release, and here ${problem}`);
   }
 
   private skip(word: string, line: number): void {
@@ -136,7 +136,7 @@ export class Intake {
         ? this.missing("event")
         : `the event is ${quoted(word)}. If that takes or frees the lock, give --acquired or --released.`;
     this.firstSkipped ??= { line, problem: problem() };
-    this.remarks.add("skipped", () => `${this.source.path}:${line} was skipped: ${problem()}`);
+    this.remarks.add("skipped", () => `${this.file.path}:${line} was skipped: ${problem()}`);
   }
 
   private tokenOf(token: string | number, line: number): number | bigint | undefined {
@@ -153,7 +153,7 @@ export class Intake {
     this.remarks.add(
       "odd-token",
       () =>
-        `The token ${quoted(token)} (${this.source.path}:${line}) is not a whole number, so its order is not checked.`,
+        `The token ${quoted(token)} (${this.file.path}:${line}) is not a whole number, so its order is not checked.`,
     );
     return undefined;
   }
