@@ -4,7 +4,7 @@ import { promiseTo } from "../explain/promises.js";
 import type { CommandEvent } from "../model/history.js";
 import { isLock, type Mark } from "../model/marks.js";
 import type { Hold } from "../trial/claims.js";
-import { isSameStep, isScript } from "../trial/commands.js";
+import { isSameStep, isScript, setsLease } from "../trial/commands.js";
 import { isReplaced, lossOf } from "../trial/grants.js";
 import type { Call, Stay, Trial } from "../trial/trial.js";
 import { bugUnlessExcused } from "./blame.js";
@@ -75,9 +75,7 @@ export function isSweep(command: CommandEvent, mark: Mark, trial: Trial): boolea
 
 function renewsByAnotherStep(stay: Stay, command: CommandEvent, trial: Trial): boolean {
   const marks = trial.lockMarksOf(stay.client, stay);
-  const isRenewal = ({ time, changes }: CommandEvent): boolean =>
-    marks.some(({ key, renewals }) => renewals.includes(time, 1) && changes.some((state) => state.key === key));
-  const renewals = trial.commandsOf(stay.client, stay).filter(isRenewal);
+  const renewals = trial.commandsOf(stay.client, stay).filter((sent) => setsLease(sent, marks, 1));
   return (
     renewals.length > 0 && !renewals.some((renewal) => renewal.time !== command.time && isSameStep(renewal, command))
   );

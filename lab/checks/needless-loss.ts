@@ -36,9 +36,9 @@ function diagnose({ client, call, grant, start }: Hold, time: number, hasExpired
   const since = Math.max(start, renewedAt) + trial.history.roundTripMs;
   const keys = [call.key, ...grant.marks.map(({ key }) => key)];
   const sent = trial.commandsOf(client, { start: since, end: time });
-  const hasSiblings = trial.callsOf(client, { start: since, end: time }).length > 1;
+  const isOnlyCall = trial.callsOf(client, { start: since, end: time }).length <= 1;
   const failed = sent.find((command) => isOn(command, keys));
-  if (failed && !hasSiblings)
+  if (failed && isOnlyCall)
     return { cause: "failed-renewal", clause: `: ${commandWords(failed)} renewed nothing`, failed };
   const leftMs = renewedAt + (grant.marks[0]?.lease?.ms ?? trial.ttlMs) - time;
   if (!hasExpired && !failed && leftMs > trial.ttlMs / 4)

@@ -22,12 +22,10 @@ export function releasedWhileInside(hold: Hold, trial: Trial, time: number): boo
 }
 
 /** Its client got both an error and a grant while several of its calls were asking, and either may have been this one's. */
-function mayHaveEnteredOnError({ client, call, start, grant }: Hold, trial: Trial): boolean {
-  const asking = { start: call.began.time, end: start };
+function mayHaveEnteredOnError(hold: Hold, trial: Trial): boolean {
+  const asking = { start: hold.call.began.time, end: hold.start };
   return (
-    grant.marks.length > 0 &&
-    trial.callsOf(client, asking).some((other) => other !== call && other.end > asking.start) &&
-    trial.commandsOf(client, asking).some(isRefusal)
+    hold.grant.marks.length > 0 && trial.hasSiblings(hold) && trial.commandsOf(hold.client, asking).some(isRefusal)
   );
 }
 

@@ -78,11 +78,9 @@ function diagnose(
 }
 
 /** The last write to a key that was granted with an expiry, if that left it with none. */
-function removalOfExpiry({ key, node, origin }: Mark, { history }: Trial): CommandEvent | undefined {
+function removalOfExpiry({ key, node, origin }: Mark, { commands }: Trial): CommandEvent | undefined {
   const stateAfter = ({ changes }: CommandEvent): KeyState | undefined => changes.find((state) => state.key === key);
-  const writes = history.events
-    .filter((event) => event.type === "command")
-    .filter((one) => one.node === node && stateAfter(one));
+  const writes = commands.filter((one) => one.node === node && stateAfter(one));
   const last = writes.at(-1);
   return last &&
     stateAfter(origin)?.expiresAt &&

@@ -7,7 +7,7 @@ import { isAliveAt, type Mark } from "../model/marks.js";
 import { graceMs } from "../model/plan.js";
 import { duration, fromBytes } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
-import { isOn, isSameStep, isScript, isUnknownCommand } from "../trial/commands.js";
+import { isOn, isSameStep, isScript, isUnknownCommand, setsLease } from "../trial/commands.js";
 import { groupsOf, intersects } from "../trial/spans.js";
 import { stalledMs } from "../trial/stalls.js";
 import { type Call, type FaultSpan, keysOf, type Stay, type Trial, thrownByLock } from "../trial/trial.js";
@@ -84,12 +84,10 @@ function keepsOut(marks: Mark[], { lock, history }: Trial): boolean {
 function isRenewal(command: CommandEvent, { client, start, end }: Stay, trial: Trial): boolean {
   if (!trial.lock.renews) return false;
   const marks = trial.lockMarksOf(client, { start, end });
-  const renews = ({ time, changes }: CommandEvent): boolean =>
-    marks.some(({ key, renewals }) => renewals.includes(time) && changes.some((state) => state.key === key));
   const later = trial.commandsOf(client, { start: start + trial.ttlMs / 20, end: command.time });
   return isScript(command)
-    ? later.some((one) => isSameStep(one, command) && (one.time < end || renews(one)))
-    : renews(command);
+    ? later.some((one) => isSameStep(one, command) && (one.time < end || setsLease(one, marks)))
+    : setsLease(command, marks);
 }
 
 function leftover(call: Call, others: Call[], mark: Mark, sent: CommandEvent[], time: number, trial: Trial): Detection {

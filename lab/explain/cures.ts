@@ -93,9 +93,9 @@ const fences = ({ stays }: Trial): boolean =>
 
 /** Each of a limit's remedies, or false for one that the lock has already. */
 function remediesFor({ check, cause }: FindingKind, trial: Trial): (string | false)[] {
-  const { lock, stays, history } = trial;
+  const { lock, stays, commands } = trial;
   const signs = stays.some(({ enter }) => enter.signs);
-  const waits = history.events.some((event) => event.type === "command" && /^wait$/i.test(event.args[0] ?? ""));
+  const waits = commands.some(({ args }) => /^wait$/i.test(args[0] ?? ""));
   const fence = !fences(trial) && "fence the resource";
   const heed = "stop the work as soon as the lock says that it is lost";
   const renew = checksDuringWork(trial)
@@ -138,11 +138,8 @@ export function cureFor(kind: FindingKind, trial: Trial): string {
 }
 
 /** Where a Cluster had refused a command by then, the mending begins there. */
-export function cureForSlots({ history }: Trial, time: number): string | undefined {
-  const isRefused = history.events.some(
-    (event) => event.type === "command" && event.time <= time && isAcrossSlots(event),
-  );
-  return isRefused
+export function cureForSlots({ commands }: Trial, time: number): string | undefined {
+  return commands.some((command) => command.time <= time && isAcrossSlots(command))
     ? "In a Cluster, give all of a lock's keys one hash tag, as in {name} and {name}:token, and pass each to a script in KEYS."
     : undefined;
 }

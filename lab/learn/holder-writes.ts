@@ -1,4 +1,3 @@
-import type { CommandEvent } from "../model/history.js";
 import { keysAt } from "../model/history.js";
 import type { KeyState } from "../model/keys.js";
 import { isOnServerAt } from "../model/marks.js";
@@ -20,11 +19,10 @@ export interface HolderWrites {
 }
 
 /** The fields that each of a client's commands changed. */
-function writesOf(client: string, { history }: Trial): Write[] {
+function writesOf(client: string, { commands }: Trial): Write[] {
   const before = new Map<string, KeyState>();
-  return history.events.flatMap((event) =>
-    (event.type === "command" ? event.changes : []).flatMap((state) => {
-      const { time, node, client: writer } = event as CommandEvent;
+  return commands.flatMap(({ time, node, client: writer, changes }) =>
+    changes.flatMap((state) => {
       const old = new Map(before.get(`${node} ${state.key}`)?.items);
       before.set(`${node} ${state.key}`, state);
       if (writer !== client || state.type === "none") return [];

@@ -16,7 +16,7 @@ import { capIn, holdLong, renewalAtOtherTtls, renewalIn } from "./renewal.js";
 const TURN_TTLS = 4;
 
 /** What the experiments showed, with the long calm hold that they ran. */
-export interface LearningResult {
+interface LearningResult {
   /** Its `ttlMs` is the lock's own lease, if it ignores the TTL that it is given. */
   learned: Learned;
   isTtlFixed: boolean;

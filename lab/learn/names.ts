@@ -1,7 +1,7 @@
 import { bestMatch, hasId, type Pattern } from "../model/patterns.js";
 
 /** What one holder had written when it entered, among all that was there. */
-export interface Sample {
+interface Sample {
   own: string[];
   there: string[];
 }

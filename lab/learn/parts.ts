@@ -10,8 +10,7 @@ import { patternsOf, unmatched, widest, without } from "./names.js";
 
 type Keys = Pick<Learned, "keys" | "parts" | "beside" | "eachSuffices">;
 
-const statesIn = ({ history }: Trial): KeyState[] =>
-  history.events.flatMap((event) => (event.type === "command" ? event.changes : []));
+const statesIn = ({ commands }: Trial): KeyState[] => commands.flatMap(({ changes }) => changes);
 
 /** Finds which of a holder's writes keep others out, by taking them away. */
 export async function findParts(target: LockOnEngine, turns: Trial, exclusion: Exclusion): Promise<Keys> {

@@ -33,10 +33,10 @@ export async function profileLock(
     throw new UsageError(`A TTL on ${title} must be at least ${duration(SHORTEST_SESSION_MS)}. Give a longer --ttl.`);
   let seed = 0;
   // A lock may wait for a replica. Three members of a consensus would only cost more.
-  const planOf = ({ ttlMs = asked.ttlMs, ...setting }: ExperimentPlan): Plan => ({
+  const planOf = ({ ttlMs = asked.ttlMs, ...experiment }: ExperimentPlan): Plan => ({
     ...planBase({ ...asked, ttlMs, needsReplicas: hasFault(service, "failover") }, ++seed),
     faults: [],
-    ...setting,
+    ...experiment,
   });
   const turns = takingTurns(permits, asked.ttlMs);
   const inspection = isSimulable(program) ? await lab.simulator.inspect(lock, planOf(turns)) : undefined;
@@ -44,27 +44,27 @@ export async function profileLock(
   const calm = needsReal ? runner : lab.simulator;
   // A simulated experiment is over long before another worker has started.
   const limit = pLimit(needsReal ? Infinity : lab.pool.started);
-  const subject: LockOnEngine = {
+  const target: LockOnEngine = {
     lock: declaration,
     ttlMs: asked.ttlMs,
     keepsTtl,
     isSimulated: !needsReal,
-    run: (setting) => limit((plan) => calm.run(lock, plan), planOf(setting)),
+    run: (experiment) => limit((plan) => calm.run(lock, plan), planOf(experiment)),
   };
-  const first = trialOf(needsReal ? await subject.run(turns) : inspection.history, subject);
+  const first = trialOf(needsReal ? await target.run(turns) : inspection.history, target);
   // A crash is a finding, even where it comes before anyone has the lock.
   let { problem } = first.history;
   const useless = problem || first.crashes.length > 0 ? undefined : whyUseless(lock, first);
-  const lesson =
+  const result =
     problem || useless || first.stays.length === 0
       ? undefined
-      : await learn(subject, first).catch((error) => {
+      : await learn(target, first).catch((error) => {
           if (!(error instanceof NotLearned)) throw error;
           problem = error.problem;
         });
   const why = problem?.message ?? useless;
   const hopeless = why && why + (first.stays.length === 0 ? serviceHint(lock) : "");
-  const { learned, isTtlFixed = false, long = first } = lesson ?? {};
+  const { learned, isTtlFixed = false, long = first } = result ?? {};
   const { ttlMs, leaseMs } = learned ?? { ...asked, leaseMs: null };
 
   const isClosed = first.calls.every(({ returned }) => returned);
@@ -75,7 +75,7 @@ export async function profileLock(
       `Its lease lasts ${duration(leaseMs)} for a TTL of ${duration(ttlMs)}. Faults are sized by the TTL, so fewer of them outlast it.`,
     learned?.renews === false &&
       !declaration.renews &&
-      checksDuringWork(trialOf(long.history, subject, learned)) &&
+      checksDuringWork(trialOf(long.history, target, learned)) &&
       "During its work it sends commands on its lock that renew nothing. If they are meant to, declare `renews: true`.",
     "command" in program && (program.fixedClock ?? false),
     inspection?.wentWithout !== undefined &&
@@ -89,7 +89,7 @@ export async function profileLock(
       `It leaves ${count(inspection.leakedTimers, "timer")} running after close(), which would keep a process alive.`,
     ...notesOnShortenedDelay([first.history, long.history]),
   ].filter((note) => note !== false);
-  const read = trialOf(first.history, subject, learned);
+  const read = trialOf(first.history, target, learned);
   return {
     ...asked,
     isTtlFixed,
@@ -109,7 +109,7 @@ export async function profileLock(
     broken: whyBroken(first) ?? whyBroken(long),
     hopeless,
     problem: problem?.kind,
-    capMs: lesson?.capMs,
+    capMs: result?.capMs,
   };
 }
 

@@ -12,7 +12,7 @@ export interface LogFile {
   tick: number;
 }
 
-export interface LogEvent {
+interface LogEvent {
   line: number;
   /** In ns from any moment near the log, since ns from 1970 do not fit a double. */
   time: number;
@@ -57,7 +57,7 @@ export class Events {
 
   add({ line, time, isAcquire, client, key, token, trace }: LogEvent): void {
     if (this.size >= MAX_EVENTS) throw tooMany(MAX_EVENTS, "events");
-    this.makeRoomFor(this.size + 1);
+    this.growTo(this.size + 1);
     const { columns } = this;
     const row = this.size++;
     columns.times[row] = time;
@@ -80,7 +80,7 @@ export class Events {
   /** Adds rows whose times count from `later` ns on. Says false, and adds none, if that may pass a limit or round a time. */
   append({ columns, size, withToken, hasTraces, clients, keys, largeTokens }: EventsPart, later: number): boolean {
     const first = this.size;
-    if (first + size > MAX_EVENTS || !this.clients.hasRoomFor(clients) || !this.keys.hasRoomFor(keys)) return false;
+    if (first + size > MAX_EVENTS || !this.clients.canAdd(clients) || !this.keys.canAdd(keys)) return false;
     if (!Number.isSafeInteger(later)) return false;
     for (let row = 0; row < size; row++) if (!Number.isSafeInteger(columns.times[row])) return false;
     const clientIds = clients.map((name) => this.clients.idOf(name));
@@ -90,7 +90,7 @@ export class Events {
       columns.clientIds[row] = clientIds[columns.clientIds[row] ?? 0] ?? 0;
       columns.keyIds[row] = keyIds[columns.keyIds[row] ?? 0] ?? 0;
     }
-    this.makeRoomFor(first + size);
+    this.growTo(first + size);
     copyRows(columns, size, this.columns, first);
     for (const [row, token] of largeTokens) this.largeTokens.set(first + row, token);
     this.size += size;
@@ -167,9 +167,9 @@ export class Events {
     return this.readingOrder?.[row] ?? row;
   }
 
-  private makeRoomFor(rows: number): void {
+  private growTo(rows: number): void {
     if (rows <= this.columns.times.length) return;
-    // Room that is never written takes no memory, and copying takes time.
+    // Rows that are never written take no memory, and copying takes time.
     const larger = columnsOf(Math.min(4 * rows, MAX_EVENTS));
     copyRows(this.columns, this.size, larger, 0);
     this.columns = larger;

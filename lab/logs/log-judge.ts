@@ -14,7 +14,7 @@ import { forEachTokenFault } from "./tokens.js";
 import type { LogCause } from "./violation.js";
 import { nsDuration, skewFlag } from "./words.js";
 
-export interface LogJudgement {
+interface LogJudgement {
   findings: Result["findings"];
   /** Why finding nothing proves nothing. */
   doubt: string | undefined;

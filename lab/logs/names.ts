@@ -36,7 +36,7 @@ export class Names {
     return this.names[id] ?? "";
   }
 
-  hasRoomFor(names: string[]): boolean {
+  canAdd(names: string[]): boolean {
     return this.size + names.length <= MAX_NAMES;
   }
 

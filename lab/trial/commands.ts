@@ -1,4 +1,5 @@
 import type { CommandEvent } from "../model/history.js";
+import type { Mark } from "../model/marks.js";
 
 /** Redis's words, and PostgreSQL's code for a function that it does not have. */
 const UNKNOWN = /\(error\) ERR unknown (sub)?command|^ERROR 42883:/i;
@@ -28,6 +29,10 @@ export const isSameStep = (first: CommandEvent, second: CommandEvent): boolean =
 /** Whether a command names or changes one of these keys. */
 export const isOn = ({ args, changes }: CommandEvent, keys: readonly string[]): boolean =>
   args.some((arg) => keys.includes(arg)) || changes.some(({ key }) => keys.includes(key));
+
+/** Whether a command began a new lease on one of these marks. The grant is lease 0 of each. */
+export const setsLease = ({ time, changes }: CommandEvent, marks: readonly Mark[], fromLease = 0): boolean =>
+  marks.some(({ key, renewals }) => renewals.includes(time, fromLease) && changes.some((state) => state.key === key));
 
 /** Whether it is a client's last word on a connection that it closes. */
 export const isGoodbye = ({ args }: CommandEvent): boolean => args[0] === "TERMINATE";

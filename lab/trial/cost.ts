@@ -24,7 +24,7 @@ export function costOf(trial: Trial): Cost {
   const calls = trial.calls.filter(({ began }) => !began.probe);
   const stays = trial.stays.filter(({ call }) => !call.began.probe);
   const clients = new Set(calls.map(({ client }) => client));
-  const commands = trial.history.events.filter((event) => event.type === "command" && clients.has(event.client));
+  const commands = trial.commands.filter(({ client }) => clients.has(client));
   const acquisitions = calls.filter(({ entered }) => entered).length;
   return {
     simulated: trial.history.engine === "sim",

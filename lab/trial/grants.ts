@@ -55,7 +55,7 @@ export function grantFinder(trial: Trial): (stay: Stay) => Grant {
       .filter(({ part }) => keysOf(call).includes(part?.lock ?? call.key));
     const all = had.filter((mark) => firstWrite(mark) <= start);
     const written = all.filter((mark) => !isGivenBack(mark));
-    const hasSiblings = trial.callsOf(client, acquiring).some((other) => other !== call && other.end > call.began.time);
+    const hasSiblings = trial.hasSiblings(stay);
     if (written.length === 0) {
       const time = hasSiblings ? acquiring.start : lastCommandTime(trial, client, acquiring);
       if (all.length > 0) return { marks: oneForEachPlace(all.toReversed(), trial), time, certain: false };

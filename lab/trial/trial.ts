@@ -127,6 +127,12 @@ export class Trial {
     return this.callIndex.touching(client, during);
   }
 
+  /** Whether its client had another call going while this one was acquiring. The servers cannot tell them apart. */
+  hasSiblings({ client, call, start }: Stay): boolean {
+    const asked = call.began.time;
+    return this.callsOf(client, { start: asked, end: start }).some((other) => other !== call && other.end > asked);
+  }
+
   /** Its marks in the lock: those that it wrote, or that stood, at some time in the span. */
   lockMarksOf(client: string, during: Span): Mark[] {
     this.leaseIndex ??= new SpanIndex(this.marks.filter(isLock), ({ writer, writes, end }) => ({
