@@ -12,6 +12,7 @@ const ON_DOCKER_TOO = ["client-faults", "server-faults", "deployments", "outages
 const IN_REAL_TIME = [
   "test/lab/engines/real/*.test.ts",
   "test/lab/services/*/trials.test.ts",
+  "test/lab/services/sessions/slow-server.test.ts",
   "test/lab/cli/{lock-files,soak,full-disk}.test.ts",
   "test/whole/libraries/confirmed.test.ts",
   "test/lab/engines/real/clients/exec/{trials,commands,examples}.test.ts",

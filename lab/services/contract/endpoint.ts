@@ -20,6 +20,8 @@ export interface KeyTracker {
 
 export const UNREPORTED: KeyTracker = { reports: false, changes: async () => [] };
 
+export type Turn = <Value>(work: () => Value | Promise<Value>) => Promise<Value>;
+
 /** A server as the taps see it. */
 export class ServerEndpoint {
   /**
@@ -36,7 +38,7 @@ export class ServerEndpoint {
     public tracker: KeyTracker,
     readonly announced?: Server,
     /** Commands and effects take turns, so that each change of the keys has one author. */
-    readonly turn = pLimit(1),
+    readonly turn: Turn = pLimit(1),
   ) {}
 
   /** Told who has connected, before anything of theirs runs. */

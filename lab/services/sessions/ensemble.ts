@@ -3,7 +3,7 @@ import { messageOf } from "../../model/errors.js";
 import { range } from "../../model/numbers.js";
 import { hasFault, SERVICES } from "../../model/service.js";
 import { inTime, startLimiter, until } from "../../system/waiting.js";
-import { ServerEndpoint } from "../contract/endpoint.js";
+import { ServerEndpoint, type Turn } from "../contract/endpoint.js";
 import type { ServiceHost } from "../contract/host.js";
 import type { EffectResult, NodeOptions, ServerEffect, ServiceNode } from "../contract/node.js";
 import type { RealServer } from "../contract/server.js";
@@ -13,6 +13,7 @@ import { PeerNetwork } from "./peer-network.js";
 import { Pinning } from "./pinning.js";
 import { reservePorts } from "./ports.js";
 import { SessionTracker } from "./session-tracker.js";
+import { stallingIfSlow } from "./slow-server.js";
 
 const CLUSTER_SIZE = 3;
 /** Only the story's times rest on this: the lab also looks before a client hears anything. */
@@ -44,7 +45,11 @@ class Ensemble implements ServiceNode {
   private living: ServerEndpoint[];
   private pinning: Pinning | undefined;
   private rejoining: Promise<void> | undefined;
-  private readonly turn = pLimit(1);
+  private readonly queue = pLimit(1);
+  private readonly turn: Turn = (work) =>
+    this.queue(() => (this.isDisrupted ? work() : stallingIfSlow(this.trial.clock, work)));
+  /** Whether a fault has hit the service as a whole. From then on, a slow answer may be that fault's doing. */
+  private isDisrupted = false;
   private readonly tracker: SessionTracker;
   private observer: Observer | undefined;
   private restart: Promise<unknown> | undefined;
@@ -114,6 +119,7 @@ class Ensemble implements ServiceNode {
       return this.overWhen(this.rejoining);
     }
     await this.rejoining;
+    if (effect.type !== "delete" && effect.type !== "isolate") this.isDisrupted = true;
     const result = this.turn(() => this.applyInTurn(effect).finally(() => this.pinning?.follow()));
     // Clients' commands wait for the service to be back, with the trial going on meanwhile.
     if (!["promote", "isolate", "start"].includes(effect.type)) return result;
@@ -196,6 +202,7 @@ class Ensemble implements ServiceNode {
     network.isolate(this.members.indexOf(member));
     // ZooKeeper's members would wait out their sync limit, with no side to look at. This way they elect at once.
     if (leads) network.disconnect(this.members.indexOf(member));
+    this.isDisrupted ||= leads;
     member.state = "isolated";
     await this.dropObserver();
     return {};

@@ -114,4 +114,4 @@ export class ElectedNode implements ServiceNode {
 const inTurns = <Result>(
   masters: CurrentMaster[],
   act: (current: CurrentMaster) => Promise<Result>,
-): Promise<Result[]> => Promise.all(masters.map((current) => current.endpoint.turn(act, current)));
+): Promise<Result[]> => Promise.all(masters.map((current) => current.endpoint.turn(() => act(current))));
