@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { failureReporter } from "./test/support/failure-reporter.js";
 
 /** One for each run of vitest, since `npm test` has several at once. */
@@ -8,20 +9,47 @@ const FAILURES_FOLDER = resolve("test-failures", String(process.pid));
 /** Between them they cover every deployment and fault, so they run on both kinds of real engine. */
 const ON_DOCKER_TOO = ["client-faults", "server-faults", "deployments", "outages", "tap"];
 
-/** Their trials run in real time, and mostly wait. `npm test` runs the rest beside them, at a lower priority. */
+/** Each runs many trials at once on real servers. Two side by side would starve each other. */
+const SUITES = [
+  "test/lab/engines/real/suite.test.ts",
+  "test/lab/services/*/trials.test.ts",
+  "test/lab/engines/real/clients/exec/examples.test.ts",
+  "test/whole/docs/real-samples.test.ts",
+];
+
+/** These too run in real time, and mostly wait. `npm test` runs them beside the suites, and the rest at a lower priority. */
 const IN_REAL_TIME = [
   "test/lab/engines/real/*.test.ts",
-  "test/lab/services/*/trials.test.ts",
+  "test/lab/engines/real/clients/exec/{trials,commands}.test.ts",
   "test/lab/services/sessions/slow-server.test.ts",
-  "test/lab/cli/{lock-files,soak,full-disk}.test.ts",
+  "test/lab/cli/{lock-files,soak,full-disk,round-trip,server}.test.ts",
   "test/whole/libraries/confirmed.test.ts",
-  "test/lab/engines/real/clients/exec/{trials,commands,examples}.test.ts",
 ];
+
+/**
+ * Browsers first: they drop their requests when a container changes the network. Then the slowest files, which a fresh
+ * clone's vitest would leave to the end for being short.
+ */
+const FIRST = [/\/page[^/]*$/, /\/real\/suite\./, /\/zookeeper\/trials\./, /\/test\/whole\//];
+
+function rankOf({ moduleId }: TestSpecification): number {
+  const rank = FIRST.findIndex((pattern) => pattern.test(moduleId));
+  return rank === -1 ? FIRST.length : rank;
+}
+
+class Sequencer extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    return (await super.sort(files)).sort((first, second) => rankOf(first) - rankOf(second));
+  }
+}
+
+const ON_REAL = { TESTED_ENGINE: process.env.TESTED_ENGINE ?? "real" };
 
 export default defineConfig({
   test: {
     testTimeout: 180_000,
     hookTimeout: 60_000,
+    sequence: { sequencer: Sequencer },
     reporters: ["default", failureReporter(FAILURES_FOLDER)],
     setupFiles: ["test/support/keep-failures.ts"],
     env: { FAILURES_FOLDER },
@@ -31,14 +59,12 @@ export default defineConfig({
         test: {
           name: "lab",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/lab/engines/real/docker/**", ...IN_REAL_TIME],
+          exclude: ["test/lab/engines/real/docker/**", ...SUITES, ...IN_REAL_TIME],
           setupFiles: ["test/support/give-way.ts"],
         },
       },
-      {
-        extends: true,
-        test: { name: "real", include: IN_REAL_TIME, env: { TESTED_ENGINE: process.env.TESTED_ENGINE ?? "real" } },
-      },
+      { extends: true, test: { name: "suites", include: SUITES, env: ON_REAL } },
+      { extends: true, test: { name: "real", include: IN_REAL_TIME, exclude: SUITES, env: ON_REAL } },
       {
         extends: true,
         test: {
