@@ -1,12 +1,12 @@
 import { clockChangeOf } from "./faults.js";
 import type { CommandEvent, History, HistoryEvent } from "./history.js";
-import type { KeyState } from "./keys.js";
+import { countedFrom, type KeyState, withoutDueFields } from "./keys.js";
 import { type Item, LockReader, type Reading } from "./lock-reader.js";
 import { isLock, isRecord, type Mark, type MarkEnd } from "./marks.js";
 import { sum } from "./numbers.js";
 
 interface LiveKey {
-  expiresAt: number | null;
+  state: KeyState;
   marks: Map<string, Mark>;
   /** For those of its marks that are fields with an expiry of their own. */
   expiries: Map<string, number> | undefined;
@@ -45,11 +45,12 @@ class ServerLedger {
       for (const [field, expiresAt] of key.expiries ?? []) {
         const mark = key.marks.get(field);
         if (!this.isDue(expiresAt, time)) continue;
-        if (mark) this.finish(mark, endAt(Math.min(expiresAt, key.expiresAt ?? Infinity)));
+        if (mark) this.finish(mark, endAt(Math.min(expiresAt, key.state.expiresAt ?? Infinity)));
         key.marks.delete(field);
         key.expiries?.delete(field);
       }
-      if (key.expiresAt !== null && this.isDue(key.expiresAt, time)) this.remove(name, key, endAt(key.expiresAt));
+      const { expiresAt } = key.state;
+      if (expiresAt !== null && this.isDue(expiresAt, time)) this.remove(name, key, endAt(expiresAt));
       else this.expectExpiry(key);
     }
   }
@@ -98,14 +99,28 @@ class ServerLedger {
         this.finish(mark, { time, by: "fault", index });
         key.marks.delete(item);
       }
-      key.expiries = expiriesOf(items);
-      if (state) key.expiresAt = state.expiresAt;
-      else this.keys.delete(name);
-      this.expectExpiry(key);
+    }
+    const before = new Map(this.keys);
+    this.keys.clear();
+    for (const state of states) {
+      const marks = before.get(state.key)?.marks ?? new Map();
+      this.keep({ state, marks, expiries: expiriesOf(this.reader.itemsOf(state)) });
     }
   }
 
-  private expectExpiry({ expiresAt, expiries }: LiveKey): void {
+  keysAt(time: number): KeyState[] {
+    this.expire(time);
+    return [...this.keys.values()]
+      .map(({ state }) => countedFrom(this.clockOffset, withoutDueFields(state, time + this.clockOffset)))
+      .filter(({ type }) => type !== "none");
+  }
+
+  private keep(key: LiveKey): void {
+    this.keys.set(key.state.key, key);
+    this.expectExpiry(key);
+  }
+
+  private expectExpiry({ state: { expiresAt }, expiries }: LiveKey): void {
     this.nextExpiry = Math.min(this.nextExpiry, expiresAt ?? Infinity);
     if (expiries) this.nextExpiry = Math.min(this.nextExpiry, ...expiries.values());
   }
@@ -151,18 +166,17 @@ class ServerLedger {
       // A provisional lease may be made whole before the work begins.
       const isGranting =
         mark.writer === client && this.reader.isIn(client, "call") && !this.reader.isIn(client, "enter");
-      if (isGranting && (isFieldMoved || before?.expiresAt !== state.expiresAt)) mark.lease.ms = ms;
+      if (isGranting && (isFieldMoved || before?.state.expiresAt !== state.expiresAt)) mark.lease.ms = ms;
     }
-    const key = { expiresAt: state.expiresAt, marks, expiries: expiriesOf(items) };
-    if (before?.expiresAt !== state.expiresAt || state.sessionMs !== undefined) {
+    const key = { state, marks, expiries: expiriesOf(items) };
+    if (before?.state.expiresAt !== state.expiresAt || state.sessionMs !== undefined) {
       const timedByKey = [...marks.values()].filter(({ field }) => !key.expiries?.has(field));
       this.extend(timedByKey, kept === marks.size && kept === before?.marks.size, command);
     }
     for (const [name, mark] of before?.marks ?? [])
       if (marks.get(name) !== mark) this.finish(mark, { time, by: "command", command, replaced: marks.has(name) });
-    if (state.type === "none") this.keys.delete(state.key);
-    else this.keys.set(state.key, key);
-    this.expectExpiry(key);
+    this.keys.delete(state.key);
+    if (state.type !== "none") this.keep(key);
   }
 
   private statedLeaseMs({ expiresAt, sessionMs }: KeyState, item: Item, time: number): number | undefined {
@@ -248,6 +262,11 @@ export class Ledger {
 
   expire(time: number): void {
     for (const server of this.servers) server?.expire(time);
+  }
+
+  /** A server's keys, the last written last, with their expiries on the lab's clock. `time` never goes back. */
+  keysAt(node: number, time: number): KeyState[] {
+    return this.server(node).keysAt(time);
   }
 
   /** When the lease of a mark that is still on its server ends, unless the server itself ends it. */

@@ -1,5 +1,4 @@
-import { clockChangeOf } from "../../../lab/model/faults.js";
-import { type KeyState, withoutDueFields } from "../../../lab/model/keys.js";
+import { Ledger } from "../../../lab/model/ledger.js";
 import { isAliveAt } from "../../../lab/model/marks.js";
 import { INITIAL_STOCK } from "../../../lab/model/plan.js";
 import { duration, listed, shortened } from "../../../lab/model/words.js";
@@ -24,43 +23,25 @@ export interface ServerView {
   troubles: string[];
 }
 
-/** A server's keys at a moment, each with its expiry moved to the lab's clock. */
-function keysAt(node: number, { trial }: Recording, time: number): { state: KeyState; until: number }[] {
-  let offset = 0;
-  let keys: KeyState[] = [];
-  const until = ({ expiresAt }: KeyState): number => (expiresAt ?? Infinity) - offset;
-  for (const event of trial.history.events) {
-    if (event.time > time) break;
-    keys = keys.filter((key) => until(key) > event.time);
-    if (event.type === "keys" && event.node === node) keys = event.keys;
-    if (event.type === "command" && event.node === node)
-      keys = [...keys.filter(({ key }) => !event.changes.some((change) => change.key === key)), ...event.changes];
-    if (event.type === "fault" && event.nodes.includes(node)) offset = clockChangeOf(event.fault)?.(offset) ?? offset;
-  }
-  return keys
-    .map((key) => withoutDueFields(key, time + offset))
-    .filter((key) => key.type !== "none" && until(key) > time)
-    .map((state) => ({ state, until: until(state) }));
-}
-
-export function serversAt(recording: Recording, time: number): ServerView[] {
-  const { trial } = recording;
+export function serversAt({ trial }: Recording, time: number): ServerView[] {
   const faults = faultItems(trial);
+  const ledger = new Ledger({ ...trial.history, permits: trial.lock.permits });
+  for (const event of trial.history.events) if (event.time <= time) ledger.add(event);
   return Array.from({ length: trial.lock.nodes }, (_, node) => {
     const name = serverName(node, trial.lock.nodes);
     const marks = trial.marks.filter(
       (mark) => mark.node === node && (mark.writes[0] ?? 0) <= time && isAliveAt(mark, time),
     );
-    const keys = keysAt(node, recording, time).map(({ state, until }) => {
+    const keys = ledger.keysAt(node, time).map((state) => {
       const value = state.items.map((item) => item.filter(Boolean).join("=")).join(" ") || state.type;
-      const isCounter = until === Infinity && /^\d+$/.test(value);
+      const isCounter = state.expiresAt === null && /^\d+$/.test(value);
       return {
         name: readable(state.key),
         value: shortened(withShortIds(readable(value)), 30),
         owners: isCounter
           ? ""
           : listed([...new Set(marks.filter(({ key }) => key === state.key).map(({ writer }) => writer))]),
-        leftMs: until === Infinity ? null : until - time,
+        leftMs: state.expiresAt === null ? null : state.expiresAt - time,
       };
     });
     const troubles = faults
