@@ -110,11 +110,11 @@ export function markdownReport(report: Report): string {
   const top = `${SIGNATURE}\n## ${["✅", "❌", "❌", "❔"][report.exitCode]} ${escaped(headline(report))}`;
   const foot = escaped(`${settingWords(report)} ${versionWords(report)}. The timelines are in ${report.files.html}.`);
   const blocks = blocksOf(report);
-  let room = MAX_BYTES - Buffer.byteLength(top + foot) - 100;
+  let bytesLeft = MAX_BYTES - Buffer.byteLength(top + foot) - 100;
   const kept = blocks.filter((block) => {
     const size = Buffer.byteLength(block) + 2;
-    if (size > room) return false;
-    room -= size;
+    if (size > bytesLeft) return false;
+    bytesLeft -= size;
     return true;
   });
   const cut =

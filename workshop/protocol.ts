@@ -26,7 +26,7 @@ export interface Routes {
 }
 
 /** The body of every answer whose status is 400 or more. */
-export interface Refusal {
+export interface ErrorAnswer {
   error: string;
 }
 

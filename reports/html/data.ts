@@ -8,7 +8,7 @@ export interface PageData {
 }
 
 /** What the build leaves for the page's template. */
-export interface Bundle {
+export interface PageAssets {
   script: string;
   style: string;
 }

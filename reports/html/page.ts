@@ -7,25 +7,25 @@ import { SIGNATURE } from "../files.js";
 import { headline } from "../headline.js";
 import { plain } from "../text.js";
 import { timelineOf } from "../timeline/build.js";
-import type { Bundle, PageData } from "./data.js";
+import type { PageAssets, PageData } from "./data.js";
 
 /** Of JSON, before it is compressed. The whole reference suite takes about a seventh of this. */
 const MAX_TIMELINES_LENGTH = 8_000_000;
 
-/** Findings of one trial share a timeline. Those that fail the run come first, in case the room runs out. */
+/** Findings of one trial share a timeline. Those that fail the run come first, in case not all fit. */
 function packedTimelines({ results }: Report, sources: readonly Result[]): string {
   const pairs = results.map((saved, index) => ({ saved, source: sources[index] }));
   pairs.sort((first, second) => Number(second.saved.exitCode === 1) - Number(first.saved.exitCode === 1));
   const entries = new Map<string, string>();
-  let room = MAX_TIMELINES_LENGTH;
+  let lengthLeft = MAX_TIMELINES_LENGTH;
   for (const { saved, source } of pairs) {
     for (const [index, { history: path }] of saved.findings.entries()) {
       const history = source?.findings[index]?.history;
-      if (!history || entries.has(path) || room < 0) continue;
+      if (!history || entries.has(path) || lengthLeft < 0) continue;
       const focus = saved.findings.filter((finding) => finding.history === path).map(({ time }) => time);
       const entry = `${JSON.stringify(path)}:${JSON.stringify(timelineOf(history, source.subject.declaration, focus))}`;
       entries.set(path, entry);
-      room -= entry.length;
+      lengthLeft -= entry.length;
     }
   }
   return gzipSync(`{${[...entries.values()].join()}}`, { level: 4 }).toString("base64");
@@ -37,7 +37,7 @@ const asText = (text: string): string => plain(text).replace(/[<>&]/g, (characte
 
 /** One file that needs nothing else, and may run nothing but its own script. `sources` hold the histories. */
 export function htmlReport(report: Report, sources: readonly Result[]): string {
-  const { script, style }: Bundle = JSON.parse(readFileSync(packagePath("dist/reports/html/bundle.json"), "utf8"));
+  const { script, style }: PageAssets = JSON.parse(readFileSync(packagePath("dist/reports/html/bundle.json"), "utf8"));
   const data: PageData = { report, timelines: packedTimelines(report, sources) };
   const verdict = asText(headline(report));
   return `<!doctype html>

@@ -128,7 +128,7 @@ describeWithPrograms(["chromium"], "the workshop's page", () => {
       await page.route("**/api/run", (route) => released.then(() => route.continue()));
       for (const ms of ["500", "3000", "4000"]) await field(page, "Lasts").fill(ms);
       release();
-      await shows(page, '.bench[aria-busy="false"] .verdict', "paused for 4.0 s");
+      await shows(page, '.results[aria-busy="false"] .verdict', "paused for 4.0 s");
     });
 
     it("puts two locks under one plan", async () => {

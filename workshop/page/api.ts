@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../lab/model/errors.js";
-import type { Refusal } from "../protocol.js";
+import type { ErrorAnswer } from "../protocol.js";
 
 export const UNREACHABLE = "The workshop does not answer. Is `locklab workshop` still running?";
 const FROM_DISK = "A browser will not read the lessons from a file: address. Put this folder on a web server.";
@@ -11,7 +11,7 @@ async function ask<Answer>(path: string, body?: object): Promise<Answer> {
   const post = body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(`api/${path}`, post).catch(() => Promise.reject(new Error(UNREACHABLE)));
   if (response.ok) return response.json();
-  const refusal: Partial<Refusal> = await response.json().catch(() => ({}));
+  const refusal: Partial<ErrorAnswer> = await response.json().catch(() => ({}));
   throw new Error(refusal.error ?? `The server answered ${response.status} for ${path}.`);
 }
 

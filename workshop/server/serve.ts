@@ -3,7 +3,7 @@ import type { AddressInfo } from "node:net";
 import { serve } from "@hono/node-server";
 import { messageOf, UsageError } from "../../lab/model/errors.js";
 import type { Lab } from "../../lab/runner/lab.js";
-import { Desk } from "./grading/desk.js";
+import { ExerciseWatcher } from "./exercise-watcher.js";
 import { workshopApp } from "./http/app.js";
 import { LOOPBACK } from "./http/own-origin.js";
 import { Playground } from "./playground.js";
@@ -20,21 +20,21 @@ export async function serveWorkshop(
   { port, folder }: { port: number; folder: string | undefined },
   onListening: (url: string) => void,
 ): Promise<void> {
-  const desk = folder === undefined ? undefined : new Desk(folder);
+  const watcher = folder === undefined ? undefined : new ExerciseWatcher(folder);
   const loading = Playground.load(lab);
   // Its rejection is met below, unless the port fails first.
   loading.catch(() => {});
   let server: ReturnType<typeof serve> | undefined;
   try {
-    server = serve({ fetch: workshopApp(loading, desk).fetch, hostname: LOOPBACK, port });
+    server = serve({ fetch: workshopApp(loading, watcher).fetch, hostname: LOOPBACK, port });
     await once(server, "listening").catch((error) => Promise.reject(whyNoPort(error, port)));
     onListening(`http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`);
     // The first lesson and the playground come before the grades of files that nobody has touched yet.
     await (await loading).warm();
-    void desk?.gradeWaiting();
+    void watcher?.gradeWaiting();
     await once(server, "close");
   } finally {
-    desk?.close();
+    watcher?.close();
     server?.close();
   }
 }

@@ -10,7 +10,7 @@ import type { SimSocket } from "./socket.js";
 export const EPOCH_MS = 1_800_000_000_000;
 
 /** What an actor's code can reach of its trial. */
-export interface Surroundings {
+export interface ActorWorld {
   scheduler: Scheduler;
   servers: readonly Server[];
   clients: ReadonlyMap<string, { lock?: unknown }>;
@@ -20,7 +20,7 @@ export interface Surroundings {
   printed(text: () => string): void;
 }
 
-const NOWHERE: Surroundings = {
+const NOWHERE: ActorWorld = {
   scheduler: new Scheduler(),
   servers: [],
   clients: new Map(),
@@ -50,7 +50,7 @@ export class Actor extends Process {
     readonly name: string,
     readonly pid: number,
     readonly random: Random,
-    public world: Surroundings,
+    public world: ActorWorld,
   ) {
     super();
   }

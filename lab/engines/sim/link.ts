@@ -1,12 +1,17 @@
 import type { Direction } from "../../model/effects.js";
 import type { Director } from "../director/director.js";
-import type { Connection } from "./connection.js";
 import type { Random } from "./random.js";
+
+interface OpenConnection extends Record<Direction, { setLatency(ms: number): void }> {
+  reset(): void;
+  close(): void;
+  hangUp(): void;
+}
 
 /** The way from one client to one node, with the faults that are on it. */
 export class Link {
   readonly latency: Record<Direction, number> = { requests: 0, replies: 0 };
-  readonly connections = new Set<Connection>();
+  readonly connections = new Set<OpenConnection>();
   refusing = false;
   failNext = false;
 

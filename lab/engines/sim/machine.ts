@@ -1,5 +1,4 @@
 import type { Effect } from "../../model/effects.js";
-import type { LastingError } from "../../model/fault-kinds.js";
 import { countedFrom, type KeyState } from "../../model/keys.js";
 import type { ClusterView, ReplicationBatch, ServerHost } from "../../services/redis/model/contract.js";
 import type { Lua } from "../../services/redis/model/lua/lua.js";
@@ -31,7 +30,6 @@ export class Machine extends Process {
   readonly connections = new Set<Served>();
   redis: RedisModel;
   stopped = false;
-  lastingError: LastingError | undefined;
   /** Set while its host has vanished: what is waiting for it to return. */
   onReturn: (() => void)[] | undefined;
   /** Another has taken its place, so what it still does to its keys is no part of the history. */
@@ -90,8 +88,7 @@ export class Machine extends Process {
         this.stop(effect.keepData, effect.silently);
         break;
       case "lasting-error":
-        this.lastingError = effect.on ? effect.error : undefined;
-        this.redis.refuseWith(this.lastingError);
+        this.redis.refuseWith(effect.on ? effect.error : undefined);
         break;
       case "evict":
         this.redis.evictVolatile();

@@ -1,7 +1,7 @@
 import { AsyncResource, createHook } from "node:async_hooks";
 import { isLoadingAddon } from "../../sandbox/addons.js";
 import { running } from "./actor.js";
-import { giveUp } from "./ambient/offstage.js";
+import { giveUp } from "./ambient/unsupported.js";
 
 /** The last two are the handles of a directory, which is read at once, and of a child process, which never starts. */
 const HARMLESS = new Set(["PROMISE", "TickObject", "Timeout", "Immediate", "DIRHANDLE", "PROCESSWRAP"]);

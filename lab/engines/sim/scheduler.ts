@@ -4,12 +4,12 @@ import { AsyncResource } from "node:async_hooks";
 export class Process {
   paused = false;
   dead = false;
-  held: Task[] = [];
+  held: ScheduledTask[] = [];
   /** Its code uses an AsyncLocalStorage. */
   hasStores = false;
 }
 
-export class Task {
+export class ScheduledTask {
   cancelled = false;
   /** The stores of the code that set it up. */
   context: AsyncResource | undefined;
@@ -22,22 +22,22 @@ export class Task {
   ) {}
 }
 
-const isBefore = (first: Task, second: Task): boolean =>
+const isBefore = (first: ScheduledTask, second: ScheduledTask): boolean =>
   first.time < second.time || (first.time === second.time && first.sequence < second.sequence);
 
 /** Virtual time: one heap of tasks, ordered by time and then by when they were added. */
 export class Scheduler {
   now = 0;
   private sequence = 0;
-  private readonly heap: Task[] = [];
+  private readonly heap: ScheduledTask[] = [];
 
-  after(ms: number, owner: Process | undefined, run: () => void): Task {
+  after(ms: number, owner: Process | undefined, run: () => void): ScheduledTask {
     return this.at(this.now + ms, owner, run);
   }
 
-  at(time: number, owner: Process | undefined, run: () => void): Task {
+  at(time: number, owner: Process | undefined, run: () => void): ScheduledTask {
     // Whole microseconds keep histories short and readable.
-    const task = new Task(Math.round(time * 1000) / 1000, this.sequence++, owner, run);
+    const task = new ScheduledTask(Math.round(time * 1000) / 1000, this.sequence++, owner, run);
     if (owner?.hasStores) task.context = new AsyncResource("locklab");
     this.push(task);
     return task;
@@ -56,7 +56,7 @@ export class Scheduler {
   }
 
   /** Moves the clock to the next task that can run, and gives it. */
-  next(): Task | undefined {
+  next(): ScheduledTask | undefined {
     for (let task = this.pop(); task; task = this.pop()) {
       if (task.cancelled || task.owner?.dead) continue;
       if (task.owner?.paused) {
@@ -69,11 +69,11 @@ export class Scheduler {
     return undefined;
   }
 
-  private push(task: Task): void {
+  private push(task: ScheduledTask): void {
     const { heap } = this;
     let index = heap.length;
     while (index > 0) {
-      const parent = heap[(index - 1) >> 1] as Task;
+      const parent = heap[(index - 1) >> 1] as ScheduledTask;
       if (!isBefore(task, parent)) break;
       heap[index] = parent;
       index = (index - 1) >> 1;
@@ -81,16 +81,16 @@ export class Scheduler {
     heap[index] = task;
   }
 
-  private pop(): Task | undefined {
+  private pop(): ScheduledTask | undefined {
     const { heap } = this;
     const first = heap[0];
     const last = heap.pop();
     if (last === first || !last) return first;
     let index = 0;
     for (let child = 1; child < heap.length; child = 2 * index + 1) {
-      if (child + 1 < heap.length && isBefore(heap[child + 1] as Task, heap[child] as Task)) child++;
-      if (!isBefore(heap[child] as Task, last)) break;
-      heap[index] = heap[child] as Task;
+      if (child + 1 < heap.length && isBefore(heap[child + 1] as ScheduledTask, heap[child] as ScheduledTask)) child++;
+      if (!isBefore(heap[child] as ScheduledTask, last)) break;
+      heap[index] = heap[child] as ScheduledTask;
       index = child;
     }
     heap[index] = last;

@@ -12,7 +12,7 @@ import { runCall } from "../../workload/calls.js";
 import type { CallOrder, ClientHost } from "../../workload/steps.js";
 import { Director } from "../director/director.js";
 import { contextFor, type World } from "../director/world.js";
-import { Actor, type Surroundings } from "./actor.js";
+import { Actor, type ActorWorld } from "./actor.js";
 import { Connection } from "./connection.js";
 import { CLUSTER_SIZE, Cluster } from "./deployments/cluster.js";
 import { SENTINEL_SIZE, Sentinel } from "./deployments/sentinel.js";
@@ -37,7 +37,7 @@ interface Client {
 }
 
 /** One simulated trial. */
-export class SimWorld implements World, Surroundings {
+export class SimWorld implements World, ActorWorld {
   readonly scheduler = new Scheduler();
   readonly servers: Server[];
   readonly director: Director;

@@ -2,14 +2,18 @@ import { EventEmitter } from "node:events";
 import { constants } from "node:os";
 import { PassThrough } from "node:stream";
 import type { Server } from "../../model/lock.js";
-import type { Actor } from "./actor.js";
-import type { Task } from "./scheduler.js";
+import type { Process, ScheduledTask, Scheduler } from "./scheduler.js";
 
 /** The far end of a socket. */
 export interface Wire {
   send(bytes: string): void;
   /** After what was sent so far. */
   hangUp(): void;
+}
+
+interface Owner extends Process {
+  cleanups: Set<() => void>;
+  world: { scheduler: Scheduler };
 }
 
 /** Longer than an immediate takes: Node runs those that are pending before it tells of a closed socket. */
@@ -40,15 +44,15 @@ export class SimSocket extends EventEmitter {
   private paused = false;
   private peerHasClosed = false;
   private idleMs = 0;
-  private idleTimer: Task | undefined;
+  private idleTimer: ScheduledTask | undefined;
 
   constructor(
-    private readonly actor: Actor,
+    private readonly owner: Owner,
     server: Server,
     private wire: Wire,
   ) {
     super();
-    actor.cleanups.add(() => {
+    owner.cleanups.add(() => {
       this.wire = CUT;
       this.removeAllListeners();
     });
@@ -146,9 +150,9 @@ export class SimSocket extends EventEmitter {
     if (this.destroyed) return this;
     this.end().setTimeout(0);
     Object.assign(this, { destroyed: true, readable: false, connecting: false });
-    const { scheduler } = this.actor.world;
-    if (error) scheduler.after(0, this.actor, () => this.emit("error", error));
-    scheduler.after(CLOSE_MS, this.actor, () => this.emit("close", error !== undefined));
+    const { scheduler } = this.owner.world;
+    if (error) scheduler.after(0, this.owner, () => this.emit("error", error));
+    scheduler.after(CLOSE_MS, this.owner, () => this.emit("close", error !== undefined));
     return this;
   }
 
@@ -184,8 +188,8 @@ export class SimSocket extends EventEmitter {
 
   private touch(): void {
     if (this.idleTimer) this.idleTimer.cancelled = true;
-    const { scheduler } = this.actor.world;
-    this.idleTimer = this.idleMs > 0 ? scheduler.after(this.idleMs, this.actor, () => this.emit("timeout")) : undefined;
+    const { scheduler } = this.owner.world;
+    this.idleTimer = this.idleMs > 0 ? scheduler.after(this.idleMs, this.owner, () => this.emit("timeout")) : undefined;
   }
 }
 

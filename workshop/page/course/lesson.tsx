@@ -56,7 +56,7 @@ export function LessonPage({ catalogue, lesson, played, guess, onGuess }: Props)
   const isTold = phase === "Explain" || phase === "Fix";
 
   return (
-    <div class="desk">
+    <div class="columns">
       <article class="panel">
         <h1 ref={heading} tabIndex={-1}>
           {number}. {lesson.title}
@@ -122,7 +122,7 @@ export function LessonPage({ catalogue, lesson, played, guess, onGuess }: Props)
           </a>
         )}
       </article>
-      <div class="bench" aria-busy={!run}>
+      <div class="results" aria-busy={!run}>
         {isTold && played && lesson.compares && (
           <Comparison lesson={lesson} played={played} chosen={runId} onOpen={setRunId} />
         )}

@@ -11,11 +11,11 @@ interface Props {
   id: string | undefined;
 }
 
-function Workbench({ catalogue: { exercises, folder }, id }: Props) {
+function OpenExercise({ catalogue: { exercises, folder }, id }: Props) {
   const { states, isCutOff } = useGrades();
   const exercise = id === undefined ? exercises[0] : exercises.find((candidate) => candidate.id === id);
   return (
-    <div class="desk">
+    <div class="columns">
       <div class="panel">
         <h1>Mend a lock</h1>
         <nav class="exercises" aria-label="Exercises">
@@ -35,7 +35,7 @@ function Workbench({ catalogue: { exercises, folder }, id }: Props) {
           </div>
         )}
       </div>
-      <div class="bench">
+      <div class="results">
         {isCutOff && (
           <Notice title="Saves are not being graded">
             <Inline text={UNREACHABLE} />
@@ -58,5 +58,5 @@ export const Exercises = (props: Props) =>
       <code>locklab workshop my-locks</code>, and each save is graded here.
     </Notice>
   ) : (
-    <Workbench {...props} />
+    <OpenExercise {...props} />
   );

@@ -9,7 +9,7 @@ import { Controls, MARKS } from "./controls.js";
 import { Recording } from "./recording.js";
 import { Source } from "./source.js";
 import { Stage } from "./stage.js";
-import { wiresAt } from "./traffic.js";
+import { trafficAt } from "./traffic.js";
 import { usePlayback, usePlayerKeys } from "./use-playback.js";
 
 interface Props {
@@ -38,7 +38,7 @@ export function Player({ run, source, opens }: Props) {
   const elapsedMs = Math.max(0, time - run.timeline.origin);
   const clients = clientsAt(recording, time).map((client) => ({
     client,
-    wires: wiresAt(client.name, recording, time),
+    wires: trafficAt(client.name, recording, time),
   }));
   const visitors = clients.map(({ client: { name, state, isWorking }, wires }) => {
     const wire = wires.at(-1);

@@ -2,7 +2,7 @@ import { count } from "../../../lab/model/words.js";
 import type { ClientView } from "./clients.js";
 import type { Recording } from "./recording.js";
 import { type KeyView, leftWords, type ServerView, type StockView, serversAt, stockAt } from "./servers.js";
-import type { Wire } from "./traffic.js";
+import type { TrafficView } from "./traffic.js";
 
 const STATES: Record<ClientView["state"], string> = {
   idle: "idle",
@@ -13,7 +13,7 @@ const STATES: Record<ClientView["state"], string> = {
   dead: "✝ dead",
 };
 
-const ARROWS: Record<Wire["state"], string> = { request: "↓ ", reply: "↑ ", exchange: "", blocked: "✕ " };
+const ARROWS: Record<TrafficView["state"], string> = { request: "↓ ", reply: "↑ ", exchange: "", blocked: "✕ " };
 
 const Client = ({ client: { name, state, believes, truth, isMistaken, carries } }: { client: ClientView }) => (
   <section class={`actor client ${state}${isMistaken ? " mistaken" : ""}`} aria-label={`Client ${name}`}>
@@ -79,7 +79,7 @@ const middle = (index: number, all: number): string => `${(100 * (index + 0.5)) 
 interface Props {
   recording: Recording;
   time: number;
-  clients: { client: ClientView; wires: Wire[] }[];
+  clients: { client: ClientView; wires: TrafficView[] }[];
 }
 
 /** The system at one moment: clients above, servers and the stock below, and what passes between them. */

@@ -4,7 +4,7 @@ import { covers } from "./clients.js";
 import { leftAt, type Recording } from "./recording.js";
 
 /** What is on the line from a client to a server or the stock. */
-export interface Wire {
+export interface TrafficView {
   client: string;
   to: number | "stock";
   /** A `request` or a `reply` is in flight. An `exchange` is just over. A `blocked` line has nothing known on it. */
@@ -40,7 +40,7 @@ function sentAt(command: CommandEvent, previous: number, faults: FaultSpan[], { 
   return isCaught && previous <= hindrance.start ? hindrance.start : time;
 }
 
-function serverWire(client: string, node: number, recording: Recording, time: number): Wire | undefined {
+function serverTraffic(client: string, node: number, recording: Recording, time: number): TrafficView | undefined {
   const { trial } = recording;
   const faults = trial.faults.filter(
     ({ fault, nodes }) => "client" in fault && fault.client === client && nodes.includes(node),
@@ -48,7 +48,12 @@ function serverWire(client: string, node: number, recording: Recording, time: nu
   const commands = recording.commands.filter((command) => command.client === client && command.node === node);
   const last = commands.findLast((command) => command.time <= time);
   const next = commands.find((command) => command.time > time);
-  const wire = (state: Wire["state"], command: CommandEvent, words: string, since = command.time): Wire => ({
+  const wire = (
+    state: TrafficView["state"],
+    command: CommandEvent,
+    words: string,
+    since = command.time,
+  ): TrafficView => ({
     client,
     to: node,
     state,
@@ -70,7 +75,7 @@ function serverWire(client: string, node: number, recording: Recording, time: nu
   return hindrance && { client, to: node, state: "blocked", words: hindrance.fault.kind, time: -Infinity };
 }
 
-function stockWire(client: string, { trial }: Recording, time: number): Wire | undefined {
+function stockTraffic(client: string, { trial }: Recording, time: number): TrafficView | undefined {
   const last = trial.history.events.findLast(
     (event) => (event.type === "read" || event.type === "write") && event.client === client && event.time <= time,
   );
@@ -80,11 +85,11 @@ function stockWire(client: string, { trial }: Recording, time: number): Wire | u
 }
 
 /** A client's lines that are in use, the latest last. */
-export function wiresAt(client: string, recording: Recording, time: number): Wire[] {
+export function trafficAt(client: string, recording: Recording, time: number): TrafficView[] {
   const toServers = Array.from({ length: recording.trial.lock.nodes }, (_, node) =>
-    serverWire(client, node, recording, time),
+    serverTraffic(client, node, recording, time),
   );
-  const wires = [...toServers, stockWire(client, recording, time)]
+  const wires = [...toServers, stockTraffic(client, recording, time)]
     .filter((wire) => wire !== undefined)
     .sort((first, second) => first.time - second.time);
   // Of what is over, only the last is shown: the exchange with the servers, or that with the stock.

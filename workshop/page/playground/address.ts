@@ -5,11 +5,11 @@ import { planSchema } from "../../../lab/model/schemas/plan.js";
 import type { Catalogue } from "../../protocol.js";
 
 /** All that the playground shows follows from this. A scenario gives way to its plan at the first edit. */
-export type Setup = { lock: string; versus?: string | undefined } & ({ scenario: string } | { plan: Plan });
+export type PlaygroundSetup = { lock: string; versus?: string | undefined } & ({ scenario: string } | { plan: Plan });
 
-const FIRST_SETUP = { lock: "set-nx-lua", scenario: "gc-pause" } satisfies Setup;
+const FIRST_SETUP = { lock: "set-nx-lua", scenario: "gc-pause" } satisfies PlaygroundSetup;
 
-export function addressOf(setup: Setup): string {
+export function addressOf(setup: PlaygroundSetup): string {
   const query = new URLSearchParams({ lock: setup.lock, ...(setup.versus && { versus: setup.versus }) });
   if ("plan" in setup) query.set("plan", JSON.stringify(setup.plan));
   else query.set("scenario", setup.scenario);
@@ -17,7 +17,10 @@ export function addressOf(setup: Setup): string {
 }
 
 /** A damaged address gives the first setup, and says what is wrong with it. */
-export function readAddress(query: string, { locks, scenarios }: Catalogue): { setup: Setup; damage?: string } {
+export function readAddress(
+  query: string,
+  { locks, scenarios }: Catalogue,
+): { setup: PlaygroundSetup; damage?: string } {
   const fields = new URLSearchParams(query);
   const known = (field: string, noun: string, among: readonly { name: string }[]): string | undefined => {
     const wanted = fields.get(field) ?? undefined;

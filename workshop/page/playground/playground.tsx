@@ -6,7 +6,7 @@ import { Notice } from "../notice.js";
 import { Player, RunTimeline } from "../player/player.js";
 import { SavePlan } from "../save-plan.js";
 import { Verdict } from "../verdict.js";
-import { addressOf, readAddress, type Setup } from "./address.js";
+import { addressOf, type PlaygroundSetup, readAddress } from "./address.js";
 import { Breaker } from "./breaker.js";
 import { Picker } from "./fields.js";
 import { PlanEditor } from "./plan-editor.js";
@@ -42,7 +42,7 @@ export function Playground({ catalogue, query }: { catalogue: Catalogue; query: 
     return () => clearTimeout(timer);
   }, [setup, damage]);
 
-  const change = (next: Setup): void => setState({ setup: next });
+  const change = (next: PlaygroundSetup): void => setState({ setup: next });
   const setPlan = (next: Plan): void => change({ lock, versus, plan: next });
   const names = useMemo(() => catalogue.locks.map(({ name }) => name), [catalogue]);
   const onShow = catalogue.locks.filter(({ name }) => name === lock || name === versus);
@@ -50,7 +50,7 @@ export function Playground({ catalogue, query }: { catalogue: Catalogue; query: 
   const followedLock = catalogue.locks.find(({ name }) => name === followed?.lock);
 
   return (
-    <div class="desk">
+    <div class="columns">
       <div class="panel editor">
         <h1>Playground</h1>
         <Picker label="Lock" value={lock} options={names} onChange={(name) => change({ ...setup, lock: name })} />
@@ -79,7 +79,7 @@ export function Playground({ catalogue, query }: { catalogue: Catalogue; query: 
         )}
         {followed && <SavePlan run={followed} />}
       </div>
-      <div class="bench" aria-busy={own.pending || rival.pending}>
+      <div class="results" aria-busy={own.pending || rival.pending}>
         {damage && <Notice title="This link is damaged, so the playground starts afresh">{damage}</Notice>}
         {versus ? (
           <div class="pair">

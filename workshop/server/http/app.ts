@@ -8,9 +8,9 @@ import { getMimeType } from "hono/utils/mime";
 import pLimit from "p-limit";
 import { messageOf, UsageError } from "../../../lab/model/errors.js";
 import { LESSONS } from "../../lessons/index.js";
-import type { ExerciseState, Refusal } from "../../protocol.js";
+import type { ErrorAnswer, ExerciseState } from "../../protocol.js";
 import { catalogueOf } from "../catalogue.js";
-import type { Desk } from "../grading/desk.js";
+import type { ExerciseWatcher } from "../exercise-watcher.js";
 import { runJob } from "../jobs/run-job.js";
 import { INDEX, readPageFiles } from "../page-files.js";
 import { playLesson } from "../play-lesson.js";
@@ -36,18 +36,21 @@ async function bodyOf({ req }: Context): Promise<unknown> {
   return req.json().catch(() => refuse(400, "The request is not valid JSON."));
 }
 
-function streamStates(context: Context, desk: Desk | undefined): Response {
+function streamStates(context: Context, watcher: ExerciseWatcher | undefined): Response {
   return streamSSE(context, async (stream) => {
     const send = (state: ExerciseState): void => void stream.writeSSE({ data: JSON.stringify(state) });
-    for (const state of desk?.states.values() ?? []) send(state);
-    desk?.on("state", send);
+    for (const state of watcher?.states.values() ?? []) send(state);
+    watcher?.on("state", send);
     await new Promise<void>((resolve) => stream.onAbort(resolve));
-    desk?.off("state", send);
+    watcher?.off("state", send);
   });
 }
 
 /** The page is served while the locks still load. */
-export function workshopApp(loading: Promise<Playground>, desk: Desk | undefined): Hono<{ Bindings: HttpBindings }> {
+export function workshopApp(
+  loading: Promise<Playground>,
+  watcher: ExerciseWatcher | undefined,
+): Hono<{ Bindings: HttpBindings }> {
   const page = readPageFiles();
   const oneSearchAtOnce = pLimit(1);
   const app = new Hono<{ Bindings: HttpBindings }>();
@@ -58,7 +61,7 @@ export function workshopApp(loading: Promise<Playground>, desk: Desk | undefined
   );
 
   app.get("/api/catalogue.json", async (context) =>
-    context.json(catalogueOf(await loading, { mode: "live", folder: desk?.folder ?? null })),
+    context.json(catalogueOf(await loading, { mode: "live", folder: watcher?.folder ?? null })),
   );
   for (const lesson of LESSONS)
     app.get(`/api/lessons/${lesson.id}.json`, async (context) => context.json(await playLesson(lesson, await loading)));
@@ -72,7 +75,7 @@ export function workshopApp(loading: Promise<Playground>, desk: Desk | undefined
     const lock = (await loading).lockNamed(request.lock).declaration.name;
     return context.json(await oneSearchAtOnce(() => runJob("break", { ...request, lock }, context.req.raw.signal)));
   });
-  app.get("/api/events", (context) => streamStates(context, desk));
+  app.get("/api/events", (context) => streamStates(context, watcher));
   app.get("*", (context) => {
     const name = context.req.path.slice(1) || INDEX;
     const file = page.get(name);
@@ -80,10 +83,10 @@ export function workshopApp(loading: Promise<Playground>, desk: Desk | undefined
     return context.body(file, 200, { "content-type": getMimeType(name) ?? "text/plain", "cache-control": "no-cache" });
   });
 
-  app.notFound((context) => context.json<Refusal>({ error: "The workshop has no such page." }, 404));
+  app.notFound((context) => context.json<ErrorAnswer>({ error: "The workshop has no such page." }, 404));
   app.onError((error, context) => {
     const status = error instanceof HTTPException ? error.status : error instanceof UsageError ? 400 : 500;
-    return context.json<Refusal>({ error: messageOf(error) }, status);
+    return context.json<ErrorAnswer>({ error: messageOf(error) }, status);
   });
   return app;
 }

@@ -11,10 +11,10 @@ const jobs = {
 };
 
 export type Jobs = { [Name in keyof typeof jobs]: Awaited<ReturnType<(typeof jobs)[Name]>> };
-export type Reply = { result: unknown } | { error: string };
+export type JobReply = { result: unknown } | { error: string };
 
 process.once("message", async ({ name, input }: { name: keyof Jobs; input: never }) => {
-  const reply: Reply = await jobs[name]()
+  const reply: JobReply = await jobs[name]()
     .then((job): Promise<unknown> => job(lab, input))
     .then(
       (result) => ({ result }),

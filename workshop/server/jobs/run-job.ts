@@ -1,6 +1,6 @@
 import { fork } from "node:child_process";
 import { packagePath } from "../../../lab/system/paths.js";
-import type { Jobs, Reply } from "./job-main.js";
+import type { JobReply, Jobs } from "./job-main.js";
 
 /**
  * Runs a search in a process of its own. The server's event loop stays free, the search can be dropped at any moment,
@@ -16,7 +16,7 @@ export async function runJob<Name extends keyof Jobs>(
     stdio: ["ignore", "ignore", "ignore", "ipc"],
     execArgv: [],
   });
-  const reply = await new Promise<Reply>((resolve) => {
+  const reply = await new Promise<JobReply>((resolve) => {
     signal.addEventListener("abort", () => resolve({ error: "The search was stopped." }), { once: true });
     child.on("message", resolve);
     child.on("error", (error) => resolve({ error: `The search's process failed: ${error.message}` }));

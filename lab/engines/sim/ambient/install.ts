@@ -7,14 +7,14 @@ import { keepContext, patchAsyncContext } from "./async-context.js";
 import { patchClocks } from "./clocks.js";
 import { noteEmitters } from "./emitters.js";
 import { patchFiles } from "./files.js";
-import { patchOffstage } from "./offstage.js";
 import { patch } from "./patch.js";
+import { patchEventStamps, patchPerformanceEntries } from "./performance.js";
 import { patchProcess } from "./process.js";
 import { patchRandomness } from "./randomness.js";
 import { installShortcuts } from "./shortcuts.js";
 import { skipStackTraces } from "./stacks.js";
-import { patchEventStamps, patchTimeline } from "./timeline.js";
 import { patchTimers } from "./timers.js";
+import { patchUnsupported } from "./unsupported.js";
 
 function patchNetwork(): void {
   guardDials({
@@ -47,13 +47,13 @@ function patchNetwork(): void {
 export function installAmbient(): void {
   patchTimers();
   patchClocks();
-  patchTimeline();
+  patchPerformanceEntries();
   patchEventStamps();
   patchRandomness();
   patchProcess();
   patchFiles();
   patchAsyncContext();
-  patchOffstage();
+  patchUnsupported();
   patchNetwork();
   syncBuiltinESMExports();
   skipStackTraces();

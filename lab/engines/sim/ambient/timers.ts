@@ -2,7 +2,7 @@ import timers from "node:timers";
 import promises from "node:timers/promises";
 import { promisify } from "node:util";
 import type { Actor } from "../actor.js";
-import type { Task } from "../scheduler.js";
+import type { ScheduledTask } from "../scheduler.js";
 import { patch } from "./patch.js";
 
 type Callback = (...args: unknown[]) => void;
@@ -19,7 +19,7 @@ let lastTimerId = 0;
 const delayOf = (ms: unknown): number => (Number(ms) >= 1 && Number(ms) <= MAX_DELAY_MS ? Number(ms) : 1);
 
 class SimTimer {
-  private task: Task | undefined;
+  private task: ScheduledTask | undefined;
   private referenced = true;
   private cleared = false;
 
@@ -81,7 +81,7 @@ class SimTimer {
     return this;
   }
 
-  private setTask(task: Task | undefined): void {
+  private setTask(task: ScheduledTask | undefined): void {
     if (this.referenced) this.actor.liveTimers += Number(task !== undefined) - Number(this.task !== undefined);
     if (this.task) this.task.cancelled = true;
     this.task = task;

@@ -3,7 +3,7 @@ import type { Server } from "../../../model/lock.js";
 import type { ClusterView } from "../../../services/redis/model/contract.js";
 import type { Reply } from "../../../services/redis/resp.js";
 import { shardOfKey, slotOfKey } from "../../../services/redis/shards.js";
-import { Elected, type Shard } from "./elected.js";
+import { Elected, type MasterAndReplica } from "./elected.js";
 import type { Endpoint } from "./topology.js";
 
 export const CLUSTER_SIZE = { sentinels: 0, shards: SLOT_RANGES.length };
@@ -24,7 +24,7 @@ export class Cluster extends Elected {
     return {
       ownerOf: (slot) => {
         const owner = shardOfSlot(slot);
-        const { host, port } = (this.shards[owner] as Shard).current.address;
+        const { host, port } = (this.shards[owner] as MasterAndReplica).current.address;
         return owner === own ? undefined : `${host}:${port}`;
       },
       broadcast: (channel, message) =>
@@ -41,7 +41,7 @@ export class Cluster extends Elected {
       case "INFO":
         return {
           kind: "verbatim",
-          text: `cluster_state:${at.machine.lastingError === "CLUSTERDOWN" ? "fail" : "ok"}\r\n`,
+          text: `cluster_state:${at.machine.redis.lastingError === "CLUSTERDOWN" ? "fail" : "ok"}\r\n`,
         };
       case "KEYSLOT":
         return slotOfKey(key);

@@ -11,7 +11,7 @@ import { addressAt, type Endpoint, type NewMachine, type Promotion, type Topolog
 const ELECTION_MS = 1500;
 
 /** A master, and its replica at an address of its own. Until that is promoted, the master's machine keeps its data. */
-export interface Shard {
+export interface MasterAndReplica {
   first: Endpoint;
   successor: Endpoint;
   current: Endpoint;
@@ -22,7 +22,7 @@ export abstract class Elected implements Topology {
   abstract readonly entry: readonly Server[];
   readonly endpoints: Endpoint[] = [];
   protected readonly voters: Endpoint[];
-  protected readonly shards: Shard[];
+  protected readonly shards: MasterAndReplica[];
   /** A replica has no data until it is promoted, so it takes no other commands than these. */
   protected readonly servedByReplicas: RegExp | undefined;
   private split: { client: string; master: Endpoint } | undefined;
@@ -48,7 +48,7 @@ export abstract class Elected implements Topology {
   }
 
   promote({ reachedBy, key = "" }: Promotion, done: () => void): void {
-    const shard = this.shards[this.shardOf(key)] as Shard;
+    const shard = this.shards[this.shardOf(key)] as MasterAndReplica;
     const data = shard.first.machine.depose();
     if (reachedBy === undefined) shard.first.machine.stop(false);
     else this.split = { client: reachedBy, master: shard.first };

@@ -2,7 +2,7 @@ import { MASTER_NAME } from "../../../model/deployment.js";
 import type { Server } from "../../../model/lock.js";
 import { isHandshake } from "../../../services/redis/handshake.js";
 import { errorReply, NULL_ARRAY, type Reply } from "../../../services/redis/resp.js";
-import { Elected, type Shard } from "./elected.js";
+import { Elected, type MasterAndReplica } from "./elected.js";
 import type { Endpoint } from "./topology.js";
 
 export const SENTINEL_SIZE = { sentinels: 3, shards: 1 };
@@ -16,7 +16,7 @@ function describe({ address: { host, port } }: Endpoint, flags: string, more: Re
 export class Sentinel extends Elected {
   readonly entry: Server[] = this.voters.map(({ address }) => address);
 
-  private readonly shard = this.shards[0] as Shard;
+  private readonly shard = this.shards[0] as MasterAndReplica;
 
   protected shardOf = (): number => 0;
 

@@ -14,11 +14,11 @@ export const textWidth = (text: string): number =>
 /** As much of a label as fits, or nothing. */
 export function fitted(text: string, width: number): string {
   if (textWidth(text) <= width) return text;
-  const room = Math.floor((text.length * width) / textWidth(text)) - 1;
-  return room < 4
+  const length = Math.floor((text.length * width) / textWidth(text)) - 1;
+  return length < 4
     ? ""
     : `${[...text]
-        .slice(0, room)
+        .slice(0, length)
         .join("")
         .replace(/,? \S?$/, "")}…`;
 }

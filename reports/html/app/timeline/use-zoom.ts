@@ -7,7 +7,7 @@ import type { Scale } from "./lane.js";
 export type Range = readonly [start: number, end: number];
 
 /** Zoom and pan over `whole`, starting at `first`. The plain wheel is left to scroll the page. */
-export function useZoom(frame: RefObject<HTMLElement | null>, whole: Scale, first: Range) {
+export function useZoom(viewport: RefObject<HTMLElement | null>, whole: Scale, first: Range) {
   const [transform, setTransform] = useState(zoomIdentity);
   const [left = 0, right = 0] = whole.range();
   const behaviour = useMemo(() => {
@@ -27,10 +27,10 @@ export function useZoom(frame: RefObject<HTMLElement | null>, whole: Scale, firs
   const show = ([start, end]: Range): void => {
     const scale = (right - left) / (whole(end) - whole(start));
     const wanted = zoomIdentity.translate(left - scale * whole(start), 0).scale(scale);
-    if (frame.current) behaviour.transform(select(frame.current), wanted);
+    if (viewport.current) behaviour.transform(select(viewport.current), wanted);
   };
   useLayoutEffect(() => {
-    if (frame.current) select(frame.current).call(behaviour);
+    if (viewport.current) select(viewport.current).call(behaviour);
     show(first);
   }, [behaviour, ...first]);
 
@@ -41,10 +41,10 @@ export function useZoom(frame: RefObject<HTMLElement | null>, whole: Scale, firs
     zoomBy(factor: number, time = Number.NaN): void {
       const at = transform.applyX(whole(time));
       const centre = at >= left && at <= right ? at : (left + right) / 2;
-      if (frame.current) behaviour.scaleBy(select(frame.current), factor, [centre, 0]);
+      if (viewport.current) behaviour.scaleBy(select(viewport.current), factor, [centre, 0]);
     },
     panBy(share: number): void {
-      if (frame.current) behaviour.translateBy(select(frame.current), (-share * (right - left)) / transform.k, 0);
+      if (viewport.current) behaviour.translateBy(select(viewport.current), (-share * (right - left)) / transform.k, 0);
     },
   };
 }

@@ -24,13 +24,13 @@ function storyRange({ timeline, story = [], brokenAt }: ChartProps): Range {
 /** A timeline to explore, by pointer or keyboard, and to save as `fileName`.svg. */
 export function TimelineView(props: ChartProps & { fileName: string }) {
   const { timeline, brokenAt, fileName } = props;
-  const frame = useRef<HTMLDivElement>(null);
+  const viewport = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(900);
   const [tip, setTip] = useState<{ text: string; left: number; top: number }>();
   useLayoutEffect(() => {
-    const measure = (): void => setWidth((known) => frame.current?.clientWidth || known);
+    const measure = (): void => setWidth((known) => viewport.current?.clientWidth || known);
     const observer = new ResizeObserver(() => requestAnimationFrame(measure));
-    if (frame.current) observer.observe(frame.current);
+    if (viewport.current) observer.observe(viewport.current);
     measure();
     return () => observer.disconnect();
   }, []);
@@ -41,7 +41,7 @@ export function TimelineView(props: ChartProps & { fileName: string }) {
     const names = Math.max(...timeline.lanes.map(({ name }) => textWidth(name)), 30) + 24;
     return scaleLinear(all, [Math.min(names, width / 4), width - 8]);
   }, [timeline, width]);
-  const { x, show, zoomBy, panBy } = useZoom(frame, whole, first);
+  const { x, show, zoomBy, panBy } = useZoom(viewport, whole, first);
 
   const keys: Record<string, () => void> = {
     "+": () => zoomBy(2, brokenAt),
@@ -61,7 +61,7 @@ export function TimelineView(props: ChartProps & { fileName: string }) {
     setTip(text ? { text, left: Math.max(4, Math.min(clientX + 12, innerWidth - 350)), top: clientY + 16 } : undefined);
   };
   const save = (): void => {
-    const svg = frame.current?.querySelector("svg");
+    const svg = viewport.current?.querySelector("svg");
     if (svg) saveSvg(svg, fileName);
   };
 
@@ -86,7 +86,7 @@ export function TimelineView(props: ChartProps & { fileName: string }) {
         </button>
       </div>
       <div
-        ref={frame}
+        ref={viewport}
         class="frame"
         role="application"
         aria-label="Timeline. Plus and minus zoom, the arrow keys pan, and 0 resets."

@@ -1,10 +1,10 @@
 import { EventEmitter } from "node:events";
 import { readFileSync, unwatchFile, watchFile } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../../../lab/model/errors.js";
-import type { Exercise, ExerciseState, Grade } from "../../protocol.js";
-import { runJob } from "../jobs/run-job.js";
-import { EXERCISES, originalOf } from "./list.js";
+import { messageOf } from "../../lab/model/errors.js";
+import type { Exercise, ExerciseState, Grade } from "../protocol.js";
+import { EXERCISES, originalOf } from "./grading/list.js";
+import { runJob } from "./jobs/run-job.js";
 
 /** Watching by path sees a save by rename, and works on shared drives and under WSL, where no event comes. */
 const POLL_MS = 150;
@@ -18,7 +18,7 @@ function sourceAt(path: string): string | undefined {
 }
 
 /** Watches an attendee's folder, and grades one file at a time: the last that was saved comes first. */
-export class Desk extends EventEmitter<{ state: [ExerciseState] }> {
+export class ExerciseWatcher extends EventEmitter<{ state: [ExerciseState] }> {
   readonly states = new Map<string, ExerciseState>();
   private waiting: Exercise[] = [];
   private grading: AbortController | undefined;

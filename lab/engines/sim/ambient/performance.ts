@@ -7,20 +7,20 @@ import { patch } from "./patch.js";
 type Moment = number | string | undefined;
 type Span = { start?: Moment; end?: Moment; duration?: number };
 
-const timelines = new WeakMap<Actor, PerformanceEntry[]>();
+const entries = new WeakMap<Actor, PerformanceEntry[]>();
 
 const entriesOf = (actor: Actor, name?: string, type?: string): PerformanceEntry[] =>
-  (timelines.get(actor) ?? []).filter(
+  (entries.get(actor) ?? []).filter(
     (entry) => entry.name === (name ?? entry.name) && entry.entryType === (type ?? entry.entryType),
   );
 
 function add(actor: Actor, entry: PerformanceEntry): PerformanceEntry {
-  if (!timelines.get(actor)?.push(entry)) timelines.set(actor, [entry]);
+  if (!entries.get(actor)?.push(entry)) entries.set(actor, [entry]);
   return entry;
 }
 
 /** Each client has its own marks and measures, on its own clock. */
-export function patchTimeline(): void {
+export function patchPerformanceEntries(): void {
   interceptNew("PerformanceMark", (construct, [name, options]) =>
     construct([name, { startTime: performance.now(), ...(options as object) }]),
   );
@@ -49,7 +49,7 @@ export function patchTimeline(): void {
     patch(performance, method, (actor, name?: string) => {
       const cleared = new Set(entriesOf(actor, name, type));
       const kept = entriesOf(actor).filter((entry) => !cleared.has(entry));
-      timelines.set(actor, kept);
+      entries.set(actor, kept);
     });
   }
 }

@@ -21,7 +21,7 @@ function idleThread(): object {
   return Object.assign(new EventEmitter(), { stdin, stdout, stderr }, methods);
 }
 
-export function patchOffstage(): void {
+export function patchUnsupported(): void {
   guardProcesses({
     refused: (message) => running.actor?.world.fail({ kind: "lock-file", message }),
     mayGoWithout(program) {
