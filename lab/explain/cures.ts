@@ -78,6 +78,21 @@ export const SPECIAL_CURES = {
 export const cureForBug = (cause: string): string =>
   BUG_CURES[cause] ?? "Make the lock survive this fault, or take it out of `survives`.";
 
+/** For what a log leaves to be looked into. The other causes have the cure that they have in the lab. */
+const LOG_CURES: Record<string, string> = {
+  "double-grant":
+    "Look for a failover, restart or eviction at that time, and for a release that does not check the owner. `locklab test` searches the lock's code for such bugs.",
+  "two-holders":
+    "Give --ttl, to tell a lease that ran out from a lock that was granted twice. Either way, have the resource check a fencing token.",
+  reentry:
+    "If the lock may be taken again by its holder, give --reentrant. If not, give each call an owner value of its own.",
+  "lease-expired": "Renew the lease while working, or fence the resource.",
+  "stale-token":
+    "Have the resource refuse a token below the highest that it has seen. If the client was not held up, draw the token in the step that grants.",
+};
+
+export const cureForLog = (cause: string): string => LOG_CURES[cause] ?? cureForBug(cause);
+
 /** Whether a holder sent commands on its lock from well inside its work. */
 export function checksDuringWork(trial: Trial): boolean {
   return trial.stays.some(({ client, call, start, end }) => {

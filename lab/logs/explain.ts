@@ -1,4 +1,4 @@
-import { cureForBug } from "../explain/cures.js";
+import { cureForLog } from "../explain/cures.js";
 import { mutualExclusion, RISING_TOKENS } from "../explain/promises.js";
 import type { StoryLine } from "../model/finding.js";
 import type { Result } from "../model/report.js";
@@ -11,19 +11,6 @@ import { CAUSES, type LogCause, type Violation } from "./violation.js";
 import { nsDuration, skewInMs } from "./words.js";
 
 const MAX_OTHERS_SHOWN = 8;
-
-/** For what a log leaves to be looked into. The other causes have the cure that they have in the lab. */
-const FIXES: Partial<Record<LogCause, string>> = {
-  "double-grant":
-    "Look for a failover, restart or eviction at that time, and for a release that does not check the owner. `locklab test` searches the lock's code for such bugs.",
-  "two-holders":
-    "Give --ttl, to tell a lease that ran out from a lock that was granted twice. Either way, have the resource check a fencing token.",
-  reentry:
-    "If the lock may be taken again by its holder, give --reentrant. If not, give each call an owner value of its own.",
-  "lease-expired": "Renew the lease while working, or fence the resource.",
-  "stale-token":
-    "Have the resource refuse a token below the highest that it has seen. If the client was not held up, draw the token in the step that grants.",
-};
 
 function summaryOf({ cause, entrant, others }: Violation, holds: Holds, events: Events, rules: Rules): string {
   const [row, first] = [holds.acquire(entrant), holds.acquire(others[0] ?? entrant)];
@@ -76,7 +63,7 @@ export function explain(violation: Violation, holds: Holds, events: Events, rule
     ...kind,
     summary: summaryOf(violation, holds, events, rules),
     promise: kind.check === "overlap" ? mutualExclusion(rules.permits) : RISING_TOKENS,
-    fix: FIXES[cause] ?? cureForBug(cause),
+    fix: cureForLog(cause),
     time: msOf(holds.acquire(entrant)),
     story: story.sort((first, second) => first.timeMs - second.timeMs),
     ...(skew !== undefined && { skewMs: skewInMs(skew) }),
