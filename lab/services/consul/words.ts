@@ -5,7 +5,7 @@ import { shortened, toBytes } from "../../model/words.js";
 import type { TappedRequest } from "../contract/dialect.js";
 import type { HttpRequest, HttpResponse } from "../wire/http.js";
 
-export type Meaning = Pick<TappedRequest, "args" | "kind" | "ends"> & { mayBlock?: boolean };
+type Meaning = Pick<TappedRequest, "args" | "kind" | "ends"> & { mayBlock?: boolean };
 
 export const CREATE_SESSION = "CREATE-SESSION";
 

@@ -22,7 +22,7 @@ const NO_LEASE = "0";
 export type RpcResult = { message: EtcdMessage } | { error: string };
 
 /** What gRPC or the JSON gateway does with one request. */
-export interface Transport {
+interface Transport {
   send(): void;
   /** Gives the client `INJECTED`. */
   refuse(): void;

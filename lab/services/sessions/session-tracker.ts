@@ -5,7 +5,7 @@ import type { ServiceSnapshot, StoredEntry } from "./observer.js";
 
 type Known = StoredEntry & { writer: string; sessionMs: number | null | undefined };
 
-export interface SnapshotSource {
+interface SnapshotSource {
   look(): Promise<ServiceSnapshot>;
   isWaiting(session: string): Promise<boolean>;
   now(): number;

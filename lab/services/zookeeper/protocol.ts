@@ -91,7 +91,7 @@ export function termsIn(answer: Buffer): SessionTerms {
   return { timeoutMs: fields.int(), id: fields.long(), password: fields.bytes() };
 }
 
-export interface ZooKeeperRequest extends Pick<TappedRequest, "args" | "kind"> {
+interface ZooKeeperRequest extends Pick<TappedRequest, "args" | "kind"> {
   xid: number;
   /** Absent if it is newer than the lab. */
   op: Op | undefined;
@@ -119,7 +119,7 @@ function pathsOfMulti(fields: Fields): string[] {
   return paths;
 }
 
-export interface ZooKeeperReply {
+interface ZooKeeperReply {
   /** The last change that the server had made. */
   zxid: bigint;
   error: number;
@@ -131,7 +131,7 @@ export function replyIn(message: Buffer): ZooKeeperReply {
   return { zxid: body.long(), error: body.int(), body };
 }
 
-export interface Stat {
+interface Stat {
   createdAt: bigint;
   childChanges: number;
   /** The session of an ephemeral node, and 0 for any other. */

@@ -3,7 +3,7 @@ import type { RealServer } from "../../../services/contract/server.js";
 import { Processes } from "../../../system/processes.js";
 import { openLocalSite } from "../site/local-site.js";
 import type { Site } from "../site/site.js";
-import { type AgentCalls, converse, type LabCalls, type ServerPorts } from "./protocol.js";
+import { type AgentApi, converse, type LabApi, type ServerPorts } from "./protocol.js";
 import { Tunnel } from "./tunnel.js";
 
 const portsOf = ({ peerPort, busPort }: RealServer): ServerPorts => ({ peerPort, busPort });
@@ -20,8 +20,8 @@ export function serveLab(socket: Socket): void {
     return server;
   }
 
-  const lab: LabCalls = converse<LabCalls, AgentCalls>(socket, {
-    ...tunnel.calls,
+  const lab: LabApi = converse<LabApi, AgentApi>(socket, {
+    ...tunnel.api,
     async open(service) {
       site = await openLocalSite(new Processes(), service, "docker");
       void site.toxiproxy.death.then(({ message }) => lab.toxiproxyDied(message));

@@ -1,9 +1,9 @@
 import type { BirpcReturn } from "birpc";
 import type { ForwardedPort, PortForwarding } from "../../../services/contract/host.js";
 import type { RealServer } from "../../../services/contract/server.js";
-import type { AgentCalls, LabCalls, ServerPorts } from "./protocol.js";
+import type { AgentApi, LabApi, ServerPorts } from "./protocol.js";
 
-export type Agent = BirpcReturn<AgentCalls, LabCalls>;
+export type Agent = BirpcReturn<AgentApi, LabApi>;
 
 /** A server's process in the container, which the agent signals for the lab. */
 export class ContainedServer implements RealServer {

@@ -19,7 +19,7 @@ const NOBODY = "65534:65534";
 
 const built = (file: string): string => packagePath("dist", "lab", "engines", "real", "docker", file);
 
-export interface AgentContainer {
+interface AgentContainer {
   /** To the agent. */
   socket: Socket;
   remove(): Promise<void>;

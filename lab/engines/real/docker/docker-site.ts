@@ -9,9 +9,9 @@ import { type Agent, ContainedServer } from "./contained-server.js";
 import { startContainer } from "./container.js";
 import { findDocker } from "./daemon.js";
 import { serversImage } from "./image.js";
-import { type AgentCalls, CONTAINER_LOST, converse, type LabCalls } from "./protocol.js";
+import { type AgentApi, CONTAINER_LOST, converse, type LabApi } from "./protocol.js";
 import { watchForStalls } from "./stall-watch.js";
-import { Tunnel, type TunnelCalls } from "./tunnel.js";
+import { Tunnel, type TunnelApi } from "./tunnel.js";
 
 type DeathListeners = Map<number, ServerOptions["onDeath"]>;
 
@@ -25,8 +25,8 @@ export async function openDockerSite(service: ServiceName, dockerfile: string): 
   const death = new Promise<Error>((resolve) => {
     die = resolve;
   });
-  const agent: Agent = converse<AgentCalls, LabCalls>(socket, {
-    ...tunnel.calls,
+  const agent: Agent = converse<AgentApi, LabApi>(socket, {
+    ...tunnel.api,
     serverDied: (id, message) => deathListeners.get(id)?.(new Error(message)),
     toxiproxyDied: (message) => die(new Error(message)),
   });
@@ -39,7 +39,7 @@ export async function openDockerSite(service: ServiceName, dockerfile: string): 
     await remove();
   };
   const forwarding: PortForwarding = {
-    fromLab: (port) => forwardPort(tunnel.calls, port),
+    fromLab: (port) => forwardPort(tunnel.api, port),
     fromSite: (port) => forwardPort(agent, port),
   };
   try {
@@ -54,10 +54,7 @@ export async function openDockerSite(service: ServiceName, dockerfile: string): 
   }
 }
 
-async function forwardPort(
-  end: Pick<TunnelCalls, "listen" | "stopListening">,
-  farPort: number,
-): Promise<ForwardedPort> {
+async function forwardPort(end: Pick<TunnelApi, "listen" | "stopListening">, farPort: number): Promise<ForwardedPort> {
   const port = await end.listen(farPort);
   let isOpen = true;
   return {

@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { type BirpcReturn, createBirpc } from "birpc";
 import type { ServiceName } from "../../../model/service.js";
 import type { RealServer, ServerOptions } from "../../../services/contract/server.js";
-import type { TunnelCalls } from "./tunnel.js";
+import type { TunnelApi } from "./tunnel.js";
 
 export const AGENT_PORT = 7400;
 export const AGENT_IS_READY = "locklab agent ready";
@@ -14,7 +14,7 @@ export const SECRET_VARIABLE = "LOCKLAB_AGENT_SECRET";
 
 export type ServerPorts = Pick<RealServer, "peerPort" | "busPort">;
 
-export interface AgentCalls extends TunnelCalls {
+export interface AgentApi extends TunnelApi {
   /** Starts Toxiproxy, and gives the port of its API, and the servers' name and version. */
   open(service: ServiceName): Promise<{ port: number; server: string }>;
   wallClock(): number;
@@ -25,7 +25,7 @@ export interface AgentCalls extends TunnelCalls {
   disposeServer(id: number): Promise<void>;
 }
 
-export interface LabCalls extends TunnelCalls {
+export interface LabApi extends TunnelApi {
   serverDied(id: number, message: string): void;
   toxiproxyDied(message: string): void;
 }

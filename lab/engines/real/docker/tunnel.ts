@@ -2,7 +2,7 @@ import { createServer, type Server, type Socket } from "node:net";
 import { dial, listen, reset, SOCKET_OPTIONS } from "../../../system/sockets.js";
 
 /** What one end of a tunnel asks of the other. `id` names a connection. */
-export interface TunnelCalls {
+export interface TunnelApi {
   /** Gives a port at this end whose connections come out at `farPort`. */
   listen(farPort: number): Promise<number>;
   /** Connections that it has accepted go on. */
@@ -23,10 +23,10 @@ export class Tunnel {
   /** The two ends need different names. */
   constructor(
     private readonly name: string,
-    private readonly far: () => Pick<TunnelCalls, "dial" | "write" | "end" | "reset">,
+    private readonly far: () => Pick<TunnelApi, "dial" | "write" | "end" | "reset">,
   ) {}
 
-  readonly calls: TunnelCalls = {
+  readonly api: TunnelApi = {
     listen: (farPort) => this.listen(farPort),
     stopListening: (port) => {
       this.listeners.get(port)?.close();
@@ -43,7 +43,7 @@ export class Tunnel {
 
   close(): void {
     this.closed = true;
-    for (const port of this.listeners.keys()) this.calls.stopListening(port);
+    for (const port of this.listeners.keys()) this.api.stopListening(port);
     for (const socket of this.sockets.values()) socket.destroy();
   }
 

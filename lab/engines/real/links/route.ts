@@ -5,7 +5,7 @@ import { ProxiedLink } from "./link.js";
 import type { LinkContext } from "./link-context.js";
 import type { TapRoute } from "./tap-queue.js";
 
-export type RouteEffect = Extract<Effect, { client: string; node: number }>;
+type RouteEffect = Extract<Effect, { client: string; node: number }>;
 
 /** One client's links to all the servers of one node, which a plan sees as a single link. */
 export class ClientRoute implements TapRoute {

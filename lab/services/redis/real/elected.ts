@@ -8,7 +8,7 @@ import type { Member } from "./member.js";
 import type { Replica } from "./replica.js";
 
 /** A master, with its replica in sync. */
-export interface ReplicatedShard {
+interface ReplicatedShard {
   first: Member;
   successor: Member;
   /** The successor, while it follows. */
