@@ -72,7 +72,7 @@ export const initCommand = new Command("init")
   .description("write an adapter and a test for the lock library in your package.json")
   .addOption(jsonFlag())
   .action(async ({ json }: { json?: boolean }) => {
-    const project = (await import("./project.js")).Project.nearest();
+    const project = (await import("./project.js")).nearestProject();
     const starter = starterFor(project);
     const runner = runnerFor(project);
     const fromHere = (file: string): string => relative(".", join(project.folder, file));
@@ -84,7 +84,9 @@ export const initCommand = new Command("init")
       ]),
     );
 
-    const missing = [...new Set(["locklab", starter.library, starter.client])].filter((name) => !project.has(name));
+    const missing = [...new Set(["locklab", starter.library, starter.client])].filter(
+      (name) => !project.hasInstalled(name),
+    );
     const undeclared = missing.filter((name) => !project.dependsOn(name));
     const install = undeclared.length > 0 ? `npm install --save-dev ${undeclared.join(" ")}` : "npm install";
     const next = [...(missing.length > 0 ? [install] : []), `npx locklab test ${adapter}`, `${runner.command} ${test}`];

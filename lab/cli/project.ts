@@ -32,39 +32,26 @@ function findUp(folder: string, file: string): string | undefined {
   return dirname(folder) === folder ? undefined : findUp(dirname(folder), file);
 }
 
-/** A user's npm package. */
-export class Project {
-  private constructor(
-    readonly folder: string,
-    readonly isCommonJs: boolean,
-    private readonly ranges: Record<string, string>,
-  ) {}
+export type Project = ReturnType<typeof nearestProject>;
 
-  static nearest(): Project {
-    const path = findUp(process.cwd(), "package.json");
-    if (!path) throw new UsageError('There is no package.json here or above. Go to your project, or run "npm init".');
-    const { type, peerDependencies, optionalDependencies, devDependencies, dependencies } = readManifest(path);
-    const ranges = { ...peerDependencies, ...optionalDependencies, ...devDependencies, ...dependencies };
-    return new Project(dirname(path), type !== "module", ranges);
-  }
-
-  dependsOn(name: string): boolean {
-    return Object.hasOwn(this.ranges, name);
-  }
-
-  /** Whether it is installed. */
-  has(name: string): boolean {
-    return this.installedManifest(name) !== undefined;
-  }
-
-  /** Of the installed version, since a range may be `latest` or `catalog:`. Failing that, of the range. */
-  majorOf(name: string): number {
-    const installed = this.installedManifest(name);
-    const version = installed ? readManifest(installed).version : this.ranges[name];
-    return Number(/\d+/.exec(version ?? "")?.[0]);
-  }
-
-  private installedManifest(name: string): string | undefined {
-    return findUp(this.folder, join("node_modules", name, "package.json"));
-  }
+/** The user's npm package. */
+export function nearestProject() {
+  const path = findUp(process.cwd(), "package.json");
+  if (!path) throw new UsageError('There is no package.json here or above. Go to your project, or run "npm init".');
+  const { type, peerDependencies, optionalDependencies, devDependencies, dependencies } = readManifest(path);
+  const ranges = { ...peerDependencies, ...optionalDependencies, ...devDependencies, ...dependencies };
+  const folder = dirname(path);
+  const installedManifest = (name: string) => findUp(folder, join("node_modules", name, "package.json"));
+  return {
+    folder,
+    isCommonJs: type !== "module",
+    dependsOn: (name: string): boolean => Object.hasOwn(ranges, name),
+    hasInstalled: (name: string): boolean => installedManifest(name) !== undefined,
+    /** Of the installed version, since a range may be `latest` or `catalog:`. Failing that, of the range. */
+    majorOf(name: string): number {
+      const installed = installedManifest(name);
+      const version = installed ? readManifest(installed).version : ranges[name];
+      return Number(/\d+/.exec(version ?? "")?.[0]);
+    },
+  };
 }

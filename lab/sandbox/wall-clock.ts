@@ -1,5 +1,4 @@
 import crypto from "node:crypto";
-import { makeDatesFollowNow } from "./dates.js";
 
 interface Instant {
   toZonedDateTimeISO(zone: unknown): Record<string, () => unknown>;
@@ -18,6 +17,16 @@ export function interceptNew(name: string, make: (construct: (args: unknown[]) =
   });
   real.prototype.constructor = value;
   Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
+}
+
+function followInDate(): void {
+  const RealDate = Date;
+  function FollowingDate(...args: unknown[]): unknown {
+    if (!new.target) return new RealDate(RealDate.now()).toString();
+    return Reflect.construct(RealDate, args.length > 0 ? args : [RealDate.now()], new.target);
+  }
+  FollowingDate.prototype = RealDate.prototype;
+  Object.assign(globalThis, { Date: Object.setPrototypeOf(FollowingDate, RealDate) });
 }
 
 function followInTemporal(): void {
@@ -57,7 +66,7 @@ function randomUUIDv7(options?: crypto.RandomUUIDOptions): string {
 
 /** From now on all that reads the wall clock takes it from `Date.now`, so that replacing that one moves them all. */
 export function makeWallClocksFollowNow(): void {
-  makeDatesFollowNow();
+  followInDate();
   Date.prototype.constructor = Date;
   followInTemporal();
   followInIntl();

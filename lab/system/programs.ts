@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -57,12 +57,8 @@ export const findExecutable = (
 ): Promise<Prerequisite> => findIn([process.env.PATH, installFolder(), ...usual], name, variable, query);
 
 /** How a program is asked for its version, and where that stands in its answer. */
-interface VersionQuery {
-  flag: string;
-  pattern: RegExp;
-}
-
-const USUAL_QUERY: VersionQuery = { flag: "--version", pattern: /\d+\.\d+(\.\d+)?/ };
+const USUAL_QUERY = { flag: "--version", pattern: /\d+\.\d+(\.\d+)?/ };
+type VersionQuery = typeof USUAL_QUERY;
 
 export const installFolder = (): string =>
   join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "locklab", "bin");
@@ -104,8 +100,11 @@ export function howToGet(variable: string): string {
     : `Run \`${install}\`, or set ${variable} to its path.`;
 }
 
+export const namesIn = (folder: string): string[] =>
+  statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
+
 function libraryFolders(): string[] {
-  const perArchitecture = existsSync("/usr/lib") ? readdirSync("/usr/lib").filter((name) => /-linux-/.test(name)) : [];
+  const perArchitecture = namesIn("/usr/lib").filter((name) => /-linux-/.test(name));
   const common = ["/usr/lib", "/usr/lib64", "/usr/local/lib", "/home/linuxbrew/.linuxbrew/lib"];
   return [...perArchitecture.map((name) => join("/usr/lib", name)), ...common];
 }

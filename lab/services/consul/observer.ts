@@ -65,7 +65,7 @@ export class ConsulObserver implements Observer {
     await this.ask("PUT", `/v1/session/destroy/${session}`);
   }
 
-  async close(): Promise<void> {
+  close(): void {
     this.http.close();
   }
 

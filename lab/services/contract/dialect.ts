@@ -59,3 +59,15 @@ export const handshake = (args: string[], run: TappedRequest["run"]): TappedRequ
 /** What a queue runs to deliver these bytes, if the client is still there. A string is a byte string. */
 export const sending = (socket: Socket, bytes: Buffer | string) => (): void =>
   void (socket.writable && socket.write(bytes, "latin1"));
+
+/** Gives `read` what the client sends, until it throws at what is not its protocol. */
+export function readClient(tap: TappedConnection, read: (chunk: Buffer) => void): void {
+  tap.socket.on("data", function onData(chunk: Buffer) {
+    try {
+      read(chunk);
+    } catch (error) {
+      tap.socket.off("data", onData);
+      tap.garbled(error);
+    }
+  });
+}

@@ -1,5 +1,4 @@
-import type { Deployment } from "../../model/deployment.js";
-import { deploymentOf } from "../../model/deployment.js";
+import { type Deployment, deploymentOf } from "../../model/deployment.js";
 import type { Effect } from "../../model/effects.js";
 import type { Fault } from "../../model/faults.js";
 import type { KeyState } from "../../model/keys.js";

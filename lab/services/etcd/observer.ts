@@ -46,7 +46,7 @@ export function observeEtcd(ports: number[]): Observer {
       if (place < 0) throw new Error("etcd has no leader.");
       return place;
     },
-    async close() {
+    close() {
       for (const each of members) each.close();
     },
   };

@@ -1,4 +1,4 @@
-import { type Dialect, handshake, sending, type TappedRequest } from "../contract/dialect.js";
+import { type Dialect, handshake, readClient, sending, type TappedRequest } from "../contract/dialect.js";
 import { tlsRefusal } from "../wire/tls.js";
 import { Backend } from "./backend.js";
 import { type Batch, Batches, LARGEST_BATCH } from "./batches.js";
@@ -100,15 +100,8 @@ export const dialect: Dialect = (tap) => {
     return COPY_TYPES.includes(message.type) ? [] : batches.add(message).map(requestOf);
   }
 
-  function read(bytes: Buffer): void {
-    try {
-      for (const message of reader.feed(bytes)) for (const request of requestsOf(message)) queue.request(request);
-    } catch (error) {
-      socket.off("data", read);
-      tap.garbled(error);
-    }
-  }
-
-  socket.on("data", read);
+  readClient(tap, (chunk) => {
+    for (const message of reader.feed(chunk)) for (const request of requestsOf(message)) queue.request(request);
+  });
   return () => backend?.close();
 };

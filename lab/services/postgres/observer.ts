@@ -66,7 +66,7 @@ class PostgresObserver implements Observer {
     await until("a session to end", async () => (await this.backendOf(session)) === undefined);
   }
 
-  async close(): Promise<void> {
+  close(): void {
     // Not waited for, since the server may be frozen.
     this.pool.end().catch(() => {});
   }

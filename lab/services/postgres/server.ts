@@ -1,10 +1,10 @@
-import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { chmod, chown, readdir, rename, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { messageOf, UsageError } from "../../model/errors.js";
 import type { Processes } from "../../system/processes.js";
-import { findExecutable, type Prerequisite } from "../../system/programs.js";
+import { findExecutable, namesIn, type Prerequisite } from "../../system/programs.js";
 import { LOOPBACK } from "../../system/sockets.js";
 import type { Launcher } from "../contract/launcher.js";
 import type { MemberConfig } from "../sessions/ensemble.js";
@@ -40,8 +40,7 @@ const SETTINGS = {
 const INITDB_OPTIONS = ["--auth=trust", "--no-sync", "--wal-segsize=1", "--locale=C", "--encoding=UTF8"];
 
 export async function programs(): Promise<Prerequisite[]> {
-  const versions = existsSync(VERSIONS) ? readdirSync(VERSIONS) : [];
-  const newestFirst = versions.sort((first, second) => Number(second) - Number(first));
+  const newestFirst = namesIn(VERSIONS).sort((first, second) => Number(second) - Number(first));
   const usual = newestFirst.map((version) => join(VERSIONS, version, "bin"));
   return [await findExecutable("postgres", "LOCKLAB_POSTGRES", usual)];
 }

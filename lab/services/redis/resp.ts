@@ -27,18 +27,16 @@ export function integerReply(value: bigint): Reply {
   return Number.isSafeInteger(narrowed) ? narrowed : { kind: "long", value };
 }
 
-export function isPush(reply: Reply): boolean {
-  return typeof reply === "object" && reply !== null && !Array.isArray(reply) && reply.kind === "push";
-}
+const kindOf = (reply: Reply) =>
+  typeof reply === "object" && reply !== null && "kind" in reply ? reply.kind : undefined;
+
+export const isPush = (reply: Reply): boolean => kindOf(reply) === "push";
+export const isError = (reply: Reply): reply is { kind: "error"; text: string } => kindOf(reply) === "error";
 
 /** A reply that is no array, map, set or push has none. */
 export function itemsOf(reply: Reply): Reply[] {
   if (Array.isArray(reply)) return reply;
   return typeof reply === "object" && reply !== null && "items" in reply ? reply.items : [];
-}
-
-export function isError(reply: Reply): reply is { kind: "error"; text: string } {
-  return typeof reply === "object" && reply !== null && !Array.isArray(reply) && reply.kind === "error";
 }
 
 const bulk = (text: string) => `$${text.length}\r\n${text}\r\n`;
@@ -139,18 +137,22 @@ class Cursor {
   /** How many more bytes the payload that was cut short needs. */
   private lacking = 0;
 
-  /** Says whether there is any use in reading again, which starts the frame anew. */
-  append(bytes: string): boolean {
+  /** The frames that these bytes complete. One that is cut short is read anew when more of it has come. */
+  feed<Frame>(bytes: string, read: (cursor: Cursor) => Frame | undefined): Frame[] {
     this.bytes += bytes;
     this.lacking = Math.max(0, this.lacking - bytes.length);
-    return this.lacking === 0;
-  }
-
-  /** Forgets everything before `offset`. */
-  keepFrom(offset: number): void {
-    this.bytes = offset >= this.bytes.length ? "" : this.bytes.slice(offset);
+    if (this.lacking > 0) return [];
+    const frames: Frame[] = [];
+    let start = 0;
+    for (; start < this.bytes.length; start = this.at) {
+      const frame = read(this);
+      if (frame === undefined) break;
+      frames.push(frame);
+    }
+    this.bytes = this.bytes.slice(start);
     this.at = 0;
     if (this.bytes.length > 2 * MAX_LENGTH) throw this.damaged("a frame of at most 128 MB");
+    return frames;
   }
 
   /** Where the line ends, or -1. */
@@ -218,29 +220,17 @@ export class CommandReader {
   private last: { bytes: string; commands: string[][] } | undefined;
 
   feed(bytes: string): string[][] {
-    if (this.cursor.bytes !== "") return this.read(bytes);
-    if (bytes === this.last?.bytes) return this.last.commands.map((args) => args.slice());
-    const commands = this.read(bytes);
-    if (this.cursor.bytes === "") this.last = { bytes, commands };
-    return commands;
-  }
-
-  private read(bytes: string): string[][] {
-    const { cursor } = this;
-    if (!cursor.append(bytes)) return [];
-    const commands: string[][] = [];
-    let start = 0;
-    while (start < cursor.bytes.length) {
-      const args = cursor.bytes.charCodeAt(start) === STAR ? readMultiBulk(cursor) : readInline(cursor);
-      if (args === undefined) break;
-      // Redis ignores an empty command, and sends no reply to it.
-      if (args.length > 0) commands.push(args);
-      start = cursor.at;
-    }
-    cursor.keepFrom(start);
+    const beginsWhole = this.cursor.bytes === "";
+    if (beginsWhole && bytes === this.last?.bytes) return this.last.commands.map((args) => args.slice());
+    // Redis ignores an empty command, and sends no reply to it.
+    const commands = this.cursor.feed(bytes, readCommand).filter((args) => args.length > 0);
+    if (beginsWhole && this.cursor.bytes === "") this.last = { bytes, commands };
     return commands;
   }
 }
+
+const readCommand = (cursor: Cursor): string[] | undefined =>
+  cursor.bytes.charCodeAt(cursor.at) === STAR ? readMultiBulk(cursor) : readInline(cursor);
 
 function readMultiBulk(cursor: Cursor): string[] | undefined {
   const count = cursor.length();
@@ -285,16 +275,11 @@ export class ReplyReader {
   private readonly cursor = new Cursor();
 
   feed(bytes: string): { reply: Reply; bytes: string }[] {
-    const { cursor } = this;
-    if (!cursor.append(bytes)) return [];
-    const frames: { reply: Reply; bytes: string }[] = [];
-    let start = 0;
-    for (let reply = readReply(cursor); reply !== undefined; reply = readReply(cursor)) {
-      frames.push({ reply, bytes: cursor.bytes.slice(start, cursor.at) });
-      start = cursor.at;
-    }
-    cursor.keepFrom(start);
-    return frames;
+    return this.cursor.feed(bytes, (cursor) => {
+      const start = cursor.at;
+      const reply = readReply(cursor);
+      return reply === undefined ? undefined : { reply, bytes: cursor.bytes.slice(start, cursor.at) };
+    });
   }
 }
 

@@ -5,10 +5,10 @@ import { hasFault, SERVICES } from "../../model/service.js";
 import { inTime, startLimiter, until } from "../../system/waiting.js";
 import { ServerEndpoint, type Turn } from "../contract/endpoint.js";
 import type { ServiceHost } from "../contract/host.js";
-import type { EffectResult, NodeOptions, ServerEffect, ServiceNode } from "../contract/node.js";
+import type { EffectResult, ServerEffect, ServiceNode } from "../contract/node.js";
 import type { RealServer } from "../contract/server.js";
 import type { StartNodes } from "../contract/service.js";
-import type { Observe, Observer } from "./observer.js";
+import type { Observe, Observer, StoredEntry } from "./observer.js";
 import { PeerNetwork } from "./peer-network.js";
 import { Pinning } from "./pinning.js";
 import { reservePorts } from "./ports.js";
@@ -34,10 +34,20 @@ export interface MemberConfig {
 }
 
 /** The nodes of a service that has sessions. */
-export const ensembles =
-  (portsPerMember: number, observe: Observe): StartNodes<MemberConfig> =>
-  (trial, options) =>
-    Promise.all(range(options.count).map((node) => Ensemble.start(trial, portsPerMember, observe, node, options)));
+export function ensembles(portsPerMember: number, observe: Observe): StartNodes<MemberConfig> {
+  return (trial, { count, replicated, isolates, durable, jumpsClock }) => {
+    const size = replicated && hasFault(trial.service, "leader-loss") ? CLUSTER_SIZE : 1;
+    async function start(node: number): Promise<Ensemble> {
+      const reserving = range(size).map(() => trial.scope.own(() => reservePorts(portsPerMember)));
+      const ports = (await Promise.all(reserving)).map((reservation) => reservation.ports);
+      const network = isolates && size > 1 ? await PeerNetwork.open(trial, ports) : undefined;
+      const members = range(size).map((index) => ({ index, ports, durable, proxyPort: network?.proxyPorts[index] }));
+      const servers = await Promise.all(members.map((member) => trial.startServer(member, jumpsClock)));
+      return (await trial.scope.own(async () => new Ensemble(trial, observe, node, servers, network))).open();
+    }
+    return Promise.all(range(count).map((node) => starting(start, node)));
+  };
+}
 
 /** One server, or three that agree by consensus. A plan sees them as one node. */
 class Ensemble implements ServiceNode {
@@ -56,7 +66,7 @@ class Ensemble implements ServiceNode {
   private keepsData = true;
   private isOver = false;
 
-  private constructor(
+  constructor(
     private readonly trial: ServiceHost<MemberConfig>,
     private readonly observerOf: Observe,
     node: number,
@@ -86,31 +96,11 @@ class Ensemble implements ServiceNode {
     return this.living.filter(({ state }) => state !== "isolated");
   }
 
-  static start(
-    trial: ServiceHost<MemberConfig>,
-    portsPerMember: number,
-    observe: Observe,
-    node: number,
-    options: NodeOptions,
-  ): Promise<Ensemble> {
-    return starting(async () => {
-      const size = options.replicated && hasFault(trial.service, "leader-loss") ? CLUSTER_SIZE : 1;
-      const reserving = Array.from({ length: size }, () => trial.scope.own(() => reservePorts(portsPerMember)));
-      const ports = (await Promise.all(reserving)).map((reservation) => reservation.ports);
-      const network = options.isolates && size > 1 ? await PeerNetwork.open(trial, ports) : undefined;
-      const members = ports.map((_, index) => ({
-        index,
-        ports,
-        durable: options.durable,
-        proxyPort: network?.proxyPorts[index],
-      }));
-      const servers = await Promise.all(members.map((member) => trial.startServer(member, options.jumpsClock)));
-      const ensemble = await trial.scope.own(async () => new Ensemble(trial, observe, node, servers, network));
-      await ensemble.awaitService();
-      if (network) await ensemble.pinClients(network);
-      ensemble.keepLooking();
-      return ensemble;
-    });
+  async open(): Promise<this> {
+    await this.awaitService();
+    if (this.network) await this.pinClients(this.network);
+    this.keepLooking();
+    return this;
   }
 
   async apply(effect: ServerEffect): Promise<EffectResult> {
@@ -132,7 +122,7 @@ class Ensemble implements ServiceNode {
 
   async dispose(): Promise<void> {
     this.isOver = true;
-    await this.dropObserver();
+    this.dropObserver();
   }
 
   /** The history has an outage end when the service answers again, and not when it begins to come back. */
@@ -149,7 +139,7 @@ class Ensemble implements ServiceNode {
         return this.onEach("running", ({ server }) => server.thaw());
       case "stop":
         this.keepsData = effect.keepData;
-        await this.dropObserver();
+        this.dropObserver();
         await this.onEach("stopped", (endpoint) => endpoint.kill());
         return { keys: tracker.without(({ sessionMs }) => !effect.keepData || sessionMs === null) };
       case "start":
@@ -204,7 +194,7 @@ class Ensemble implements ServiceNode {
     if (leads) network.disconnect(this.members.indexOf(member));
     this.isDisrupted ||= leads;
     member.state = "isolated";
-    await this.dropObserver();
+    this.dropObserver();
     return {};
   }
 
@@ -219,14 +209,14 @@ class Ensemble implements ServiceNode {
     await this.turn(async () => {
       await this.onEach("running", async () => {});
       this.pinning?.follow();
-      await this.dropObserver();
+      this.dropObserver();
     });
   }
 
   private async killLeader(): Promise<EffectResult> {
     const leader = await this.leader();
     this.living = this.living.filter((endpoint) => endpoint !== leader);
-    await this.dropObserver();
+    this.dropObserver();
     await leader?.kill();
     return {};
   }
@@ -236,11 +226,8 @@ class Ensemble implements ServiceNode {
     const sessions = new Set(withSessions ? entries.flatMap(({ session }) => session ?? []) : []);
     if (withSessions) for (const session of sessions) await this.ask((observer) => observer.endSession(session));
     else await this.ask((observer) => observer.delete(entries));
-    return {
-      keys: this.tracker.without(({ key, session = "" }) =>
-        withSessions ? sessions.has(session) : keys.includes(key),
-      ),
-    };
+    const isTaken = ({ key, session = "" }: StoredEntry) => (withSessions ? sessions.has(session) : keys.includes(key));
+    return { keys: this.tracker.without(isTaken) };
   }
 
   private async awaitService(): Promise<void> {
@@ -288,9 +275,8 @@ class Ensemble implements ServiceNode {
     return answer as Answer;
   }
 
-  private async dropObserver(): Promise<void> {
-    const { observer } = this;
+  private dropObserver(): void {
+    this.observer?.close();
     this.observer = undefined;
-    await observer?.close();
   }
 }

@@ -31,7 +31,7 @@ export interface Observer {
   isWaiting?(session: string): Promise<boolean>;
   /** The leader's place among the observed members. Only a service that has `leader-loss` is asked. */
   leader?(): Promise<number>;
-  close(): Promise<void>;
+  close(): void;
 }
 
 /**

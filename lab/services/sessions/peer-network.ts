@@ -18,7 +18,8 @@ export class PeerNetwork implements Resource {
   private readonly targets = new Map<number, { member: number; port: number }>();
   /** With the members at their ends. */
   private readonly sockets = new Map<Socket, number[]>();
-  private cut: { member: number; healed: Promise<void>; heal(): void } | undefined;
+  private isolated: number | undefined;
+  private readonly awaitingHeal: (() => void)[] = [];
 
   static async open({ scope, forwarding }: Pick<ServiceHost, "scope" | "forwarding">, ports: number[][]) {
     const network = await scope.own(async () => new PeerNetwork());
@@ -38,16 +39,12 @@ export class PeerNetwork implements Resource {
 
   /** Nothing passes to or from the member, and nothing is lost: TCP delivers it after `heal`. */
   isolate(member: number): void {
-    let heal = (): void => {};
-    const healed = new Promise<void>((resolve) => {
-      heal = resolve;
-    });
-    this.cut = { member, healed, heal };
+    this.isolated = member;
   }
 
   heal(): void {
-    this.cut?.heal();
-    this.cut = undefined;
+    this.isolated = undefined;
+    for (const resume of this.awaitingHeal.splice(0)) resume();
   }
 
   /** Closes the member's connections at both ends. */
@@ -102,7 +99,7 @@ export class PeerNetwork implements Resource {
   }
 
   private async passable(ends: number[]): Promise<void> {
-    while (this.cut && ends.includes(this.cut.member)) await this.cut.healed;
+    while (ends.some((end) => end === this.isolated)) await new Promise<void>((go) => this.awaitingHeal.push(go));
   }
 
   private track(socket: Socket, ends: number[]): Socket {

@@ -1,4 +1,4 @@
-import { type Dialect, handshake, sending, type TappedRequest } from "../contract/dialect.js";
+import { type Dialect, handshake, readClient, sending, type TappedRequest } from "../contract/dialect.js";
 import { tlsRefusal } from "../wire/tls.js";
 import { askFourLetters, MemberConnection } from "./connection.js";
 import { encode, Fields, framed, messageReader } from "./jute.js";
@@ -80,6 +80,7 @@ export const dialect: Dialect = (tap) => {
   }
 
   function take(message: Buffer): void {
+    if (stage === "over") return;
     if (stage === "calling") {
       queue.request(requestOf(message));
     } else if (isConnectRequest(message)) {
@@ -93,7 +94,8 @@ export const dialect: Dialect = (tap) => {
     }
   }
 
-  function read(chunk: Buffer): void {
+  readClient(tap, (chunk) => {
+    if (stage === "over") return;
     opening += chunk.toString("latin1", 0, 4 - opening.length);
     const refusal = tlsRefusal(opening.charCodeAt(0));
     if (refusal) throw refusal;
@@ -101,16 +103,7 @@ export const dialect: Dialect = (tap) => {
       stage = "over";
       queue.request(handshake([opening], () => answerWord(opening)));
     } else {
-      for (const message of reader.feed(chunk)) if (stage !== "over") take(message);
-    }
-  }
-
-  socket.on("data", (chunk: Buffer) => {
-    try {
-      if (stage !== "over") read(chunk);
-    } catch (error) {
-      stage = "over";
-      tap.garbled(error);
+      for (const message of reader.feed(chunk)) take(message);
     }
   });
   return () => server?.close();

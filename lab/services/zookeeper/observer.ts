@@ -60,7 +60,7 @@ export class ZooKeeperObserver implements Observer {
     return leader;
   }
 
-  async close(): Promise<void> {
+  close(): void {
     this.isClosed = true;
     this.dropView();
   }

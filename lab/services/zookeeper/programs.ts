@@ -1,12 +1,9 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
-import { findExecutable, howToGet, type Prerequisite } from "../../system/programs.js";
+import { findExecutable, howToGet, namesIn, type Prerequisite } from "../../system/programs.js";
 
 const HOMEBREW = ["/opt/homebrew/opt", "/usr/local/opt", "/home/linuxbrew/.linuxbrew/opt"];
 const SERVER_JAR = /^zookeeper-(\d+\.\d+\.\d+)\.jar$/;
-
-const namesIn = (folder: string): string[] =>
-  statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
 
 /** Java 8 knows no `--version`. */
 const JAVA_QUERY = { flag: "-version", pattern: /(?<=version ")[\d.]+/ };

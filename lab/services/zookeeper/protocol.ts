@@ -119,34 +119,21 @@ function pathsOfMulti(fields: Fields): string[] {
   return paths;
 }
 
-interface ZooKeeperReply {
-  /** The last change that the server had made. */
-  zxid: bigint;
-  error: number;
-  body: Fields;
-}
-
-export function replyIn(message: Buffer): ZooKeeperReply {
+/** Its `zxid` is the last change that the server had made. */
+export function replyIn(message: Buffer) {
   const body = new Fields(message).skip(4);
   return { zxid: body.long(), error: body.int(), body };
 }
 
-interface Stat {
-  createdAt: bigint;
-  childChanges: number;
-  /** The session of an ephemeral node, and 0 for any other. */
-  owner: bigint;
-  dataLength: number;
-}
-
-export const statIn = (body: Fields): Stat => ({
+export const statIn = (body: Fields) => ({
   createdAt: body.long(),
   childChanges: body.skip(28).int(),
+  /** The session of an ephemeral node, and 0 for any other. */
   owner: body.skip(4).long(),
   dataLength: body.int(),
 });
 
-export function describeReply(op: Op | undefined, { error, body }: ZooKeeperReply): string {
+export function describeReply(op: Op | undefined, { error, body }: ReturnType<typeof replyIn>): string {
   const failure = error || (op === "multi" ? failureOfMulti(body) : 0);
   if (failure) return errorName(failure);
   if (op?.startsWith("create")) return body.bytes();

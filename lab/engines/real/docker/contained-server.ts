@@ -1,58 +1,48 @@
 import type { BirpcReturn } from "birpc";
-import type { ForwardedPort, PortForwarding } from "../../../services/contract/host.js";
-import type { RealServer } from "../../../services/contract/server.js";
-import type { AgentApi, LabApi, ServerPorts } from "./protocol.js";
+import { hasFault, type ServiceName } from "../../../model/service.js";
+import type { PortForwarding } from "../../../services/contract/host.js";
+import type { RealServer, ServerOptions, StartServer } from "../../../services/contract/server.js";
+import { clockOffsetMs } from "./clock-offset.js";
+import type { AgentApi, LabApi } from "./protocol.js";
 
 export type Agent = BirpcReturn<AgentApi, LabApi>;
+export type DeathListeners = Map<number, ServerOptions["onDeath"]>;
 
-/** A server's process in the container, which the agent signals for the lab. */
-export class ContainedServer implements RealServer {
-  port = 0;
-  peerPort = 0;
-  busPort = 0;
-  private forwarded: ForwardedPort | undefined;
-
-  constructor(
-    private readonly agent: Agent,
-    private readonly forwarding: PortForwarding,
-    private readonly id: number,
-    private readonly onDisposed: () => void,
-  ) {}
-
-  async foundAt({ peerPort, busPort }: ServerPorts): Promise<void> {
-    this.forwarded = await this.forwarding.fromLab(peerPort);
-    this.port = this.forwarded.port;
-    this.peerPort = peerPort;
-    this.busPort = busPort;
-  }
-
-  freeze(): Promise<void> {
-    return this.agent.tellServer(this.id, "freeze");
-  }
-
-  thaw(): Promise<void> {
-    return this.agent.tellServer(this.id, "thaw");
-  }
-
-  jumpClock(byMs: number): Promise<void> {
-    return this.agent.jumpClock(this.id, byMs);
-  }
-
-  async kill(): Promise<void> {
-    await Promise.all([this.agent.tellServer(this.id, "kill"), this.stopForwarding()]);
-  }
-
-  async restart(keepData: boolean): Promise<void> {
-    await this.foundAt(await this.agent.restartServer(this.id, keepData));
-  }
-
-  async dispose(): Promise<void> {
-    this.onDisposed();
-    await Promise.all([this.agent.disposeServer(this.id), this.stopForwarding()]);
-  }
-
-  /** Its port in the container may become another trial's. */
-  private async stopForwarding(): Promise<void> {
-    await this.forwarded?.dispose();
-  }
+/** Servers' processes in the container, which the agent starts and signals for the lab. */
+export function containedServers(
+  agent: Agent,
+  forwarding: PortForwarding,
+  deathListeners: DeathListeners,
+  service: ServiceName,
+): StartServer {
+  let started = 0;
+  return async ({ onDeath, ...options }) => {
+    const id = ++started;
+    // A service that goes by a monotonic clock has no wall clock to bring into line.
+    const offsetMs = hasFault(service, "server-clock-jump") ? await clockOffsetMs(() => agent.wallClock()) : 0;
+    const ports = await agent.startServer(id, { ...options, clockOffsetMs: offsetMs });
+    deathListeners.set(id, onDeath);
+    // It ends with the process, whose port in the container may become another trial's.
+    let forwarded = await forwarding.fromLab(ports.peerPort);
+    const server: RealServer = {
+      ...ports,
+      port: forwarded.port,
+      freeze: () => agent.tellServer(id, "freeze"),
+      thaw: () => agent.tellServer(id, "thaw"),
+      jumpClock: (byMs) => agent.jumpClock(id, byMs),
+      async kill() {
+        await Promise.all([agent.tellServer(id, "kill"), forwarded.dispose()]);
+      },
+      async restart(keepData) {
+        const moved = await agent.restartServer(id, keepData);
+        forwarded = await forwarding.fromLab(moved.peerPort);
+        Object.assign(server, moved, { port: forwarded.port });
+      },
+      async dispose() {
+        deathListeners.delete(id);
+        await Promise.all([agent.disposeServer(id), forwarded.dispose()]);
+      },
+    };
+    return server;
+  };
 }

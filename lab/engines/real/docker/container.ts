@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { connect, type Socket } from "node:net";
+import { connect } from "node:net";
 import { build } from "esbuild";
 import { onExit } from "signal-exit";
 import { messageOf, UsageError } from "../../../model/errors.js";
@@ -19,14 +19,8 @@ const NOBODY = "65534:65534";
 
 const built = (file: string): string => packagePath("dist", "lab", "engines", "real", "docker", file);
 
-interface AgentContainer {
-  /** To the agent. */
-  socket: Socket;
-  remove(): Promise<void>;
-}
-
-/** Starts the one container of an engine. It does not outlive the lab, however that ends. */
-export async function startContainer(docker: Docker, image: string): Promise<AgentContainer> {
+/** Starts the one container of an engine, and connects to its agent. It does not outlive the lab, however that ends. */
+export async function startContainer(docker: Docker, image: string) {
   const name = `locklab-${process.pid}-${randomUUID().slice(0, 8)}`;
   const secret = randomUUID();
   const container = (await describeContainer(docker, image))

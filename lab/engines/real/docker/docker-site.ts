@@ -1,19 +1,15 @@
 import { messageOf, UsageError } from "../../../model/errors.js";
-import { hasFault, type ServiceName } from "../../../model/service.js";
+import type { ServiceName } from "../../../model/service.js";
 import type { ForwardedPort, PortForwarding } from "../../../services/contract/host.js";
-import type { ServerOptions, StartServer } from "../../../services/contract/server.js";
 import type { Site } from "../site/site.js";
 import { Toxiproxy } from "../site/toxiproxy.js";
-import { clockOffsetMs } from "./clock-offset.js";
-import { type Agent, ContainedServer } from "./contained-server.js";
+import { type Agent, containedServers, type DeathListeners } from "./contained-server.js";
 import { startContainer } from "./container.js";
 import { findDocker } from "./daemon.js";
 import { serversImage } from "./image.js";
 import { type AgentApi, CONTAINER_LOST, converse, type LabApi } from "./protocol.js";
 import { watchForStalls } from "./stall-watch.js";
 import { Tunnel, type TunnelApi } from "./tunnel.js";
-
-type DeathListeners = Map<number, ServerOptions["onDeath"]>;
 
 /** One container, in which an agent starts Toxiproxy and each trial's servers just as the lab would on this machine. */
 export async function openDockerSite(service: ServiceName, dockerfile: string): Promise<Site> {
@@ -65,24 +61,5 @@ async function forwardPort(end: Pick<TunnelApi, "listen" | "stopListening">, far
       isOpen = false;
       await end.stopListening(port);
     },
-  };
-}
-
-function containedServers(
-  agent: Agent,
-  forwarding: PortForwarding,
-  deathListeners: DeathListeners,
-  service: ServiceName,
-): StartServer {
-  let started = 0;
-  return async ({ onDeath, ...options }) => {
-    const id = ++started;
-    // A service that goes by a monotonic clock has no wall clock to bring into line.
-    const offsetMs = hasFault(service, "server-clock-jump") ? await clockOffsetMs(() => agent.wallClock()) : 0;
-    const ports = await agent.startServer(id, { ...options, clockOffsetMs: offsetMs });
-    deathListeners.set(id, onDeath);
-    const server = new ContainedServer(agent, forwarding, id, () => deathListeners.delete(id));
-    await server.foundAt(ports);
-    return server;
   };
 }

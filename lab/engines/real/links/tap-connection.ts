@@ -9,7 +9,7 @@ import { type TapLink, TapQueue } from "./tap-queue.js";
 export class TapConnection implements TappedConnection {
   closed = false;
   /** One side has hung up. What a client had sent by then still lands, up to a command that blocks. */
-  peerLeft = false;
+  private peerLeft = false;
   private readonly queues: TapQueue[] = [];
   private readonly leaveServer: () => void;
 

@@ -89,23 +89,15 @@ export class TcpRelay implements Resource {
   private carry(client: Socket, proxy: Socket): void {
     this.carried.set(client, proxy);
     // An end waits for the gate, so that a client that dials again finds the whole fault in place.
-    const pass = (end: () => void) => (): void =>
+    const passEnd = (end: () => void): void =>
       this.trial.gate.whenOpen(() => this.carried.has(client) && !this.isClientGone && end());
-    for (const [from, to] of [
-      [client, proxy],
-      [proxy, client],
-    ] as const) {
-      from
-        .on("data", (bytes) => to.writable && to.write(bytes))
-        .on(
-          "end",
-          pass(() => to.end()),
-        )
-        .on(
-          "error",
-          pass(() => reset(to)),
-        );
-    }
+    const pass = (from: Socket, to: Socket): void => {
+      from.on("data", (bytes) => to.writable && to.write(bytes));
+      from.on("end", () => passEnd(() => to.end()));
+      from.on("error", () => passEnd(() => reset(to)));
+    };
+    pass(client, proxy);
+    pass(proxy, client);
   }
 
   private cutAll(): Socket[] {

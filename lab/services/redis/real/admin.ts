@@ -5,6 +5,8 @@ import { inTime } from "../../../system/waiting.js";
 /** No greeting, which a server that is loading would hold up, and no reconnection, which could reach another trial's. */
 const BARE = { protocol: 2, enableReadyCheck: false, disableClientInfo: true, retryStrategy: null } as const;
 
+export type Word = string | number;
+
 /** The lab's own connection to a server, past Toxiproxy and the tap. It speaks byte strings. */
 export class Admin {
   private readonly redis: Redis;
@@ -13,13 +15,17 @@ export class Admin {
     this.redis = new Redis(port, LOOPBACK, BARE).on("error", () => {});
   }
 
-  call(name: string, ...args: string[]): Promise<unknown> {
+  call<Answer = string>(name: string, ...args: Word[]): Promise<Answer> {
     return inTime(`redis-server to answer ${name}`, this.send(name, ...args));
   }
 
+  configure(settings: Record<string, Word>): Promise<string> {
+    return this.call("CONFIG", "SET", ...Object.entries(settings).flat());
+  }
+
   /** With no time limit. */
-  send(name: string, ...args: string[]): Promise<unknown> {
-    const bytes = args.map((arg) => Buffer.from(arg, "latin1"));
+  send<Answer>(name: string, ...args: Word[]): Promise<Answer> {
+    const bytes = args.map((arg) => Buffer.from(String(arg), "latin1"));
     const command = new Command(name, bytes, { replyEncoding: "latin1" });
     this.redis.sendCommand(command);
     return command.promise.catch((error: Error) => {

@@ -1,11 +1,11 @@
 import { SLOT_RANGES } from "../../../model/deployment.js";
-import type { FaultProxy, ServiceHost } from "../../contract/host.js";
+import type { FaultProxy } from "../../contract/host.js";
 import type { NodeOptions } from "../../contract/node.js";
 import { shardOfKey } from "../shards.js";
 import type { Admin } from "./admin.js";
 import type { FailoverDeployment } from "./elected.js";
 import { isClusterUp } from "./lasting-errors.js";
-import type { RedisMode } from "./launcher.js";
+import type { RedisHost } from "./launcher.js";
 import { type Member, NEVER_MS, startMember, tellAll, untilAll } from "./member.js";
 import { Replica } from "./replica.js";
 
@@ -22,41 +22,33 @@ interface ClusterMember extends Member {
 }
 
 /** Three masters with a third of the slots and a replica each. */
-export async function startCluster(
-  trial: ServiceHost<RedisMode>,
-  { jumpsClock }: NodeOptions,
-): Promise<FailoverDeployment> {
+export async function startCluster(trial: RedisHost, { jumpsClock }: NodeOptions): Promise<FailoverDeployment> {
+  const start = (): Promise<ClusterMember> => startClusterMember(trial, jumpsClock);
   const pairs = await Promise.all(
     SLOT_RANGES.map(async (slots) => {
-      const [first, successor] = await Promise.all([
-        startClusterMember(trial, jumpsClock),
-        startClusterMember(trial, jumpsClock),
-      ]);
-      await first.admin.call("CLUSTER", "ADDSLOTSRANGE", ...slots.map(String));
+      const [first, successor] = await Promise.all([start(), start()]);
+      await first.admin.call("CLUSTER", "ADDSLOTSRANGE", ...slots);
       return { first, successor, slots: slots.join("-"), replica: new Replica(trial, successor.server) };
     }),
   );
   const masters = pairs.map(({ first }) => first);
   const all = [...masters, ...pairs.map(({ successor }) => successor)];
   // Masters with the same epoch would have to settle it by gossip.
-  await Promise.all(all.map(({ admin }, index) => admin.call("CLUSTER", "SET-CONFIG-EPOCH", String(index + 1))));
-  await meetUntil(
-    all,
-    seeing((view) => view.size === all.length && all.every(({ id }) => view.has(id))),
-  );
+  await Promise.all(all.map(({ admin }, index) => admin.call("CLUSTER", "SET-CONFIG-EPOCH", index + 1)));
+  const knowsAll = (view: View): boolean => view.size === all.length && all.every(({ id }) => view.has(id));
+  await meetUntil(all, (admin) => viewOf(admin).then(knowsAll));
 
   await Promise.all(pairs.map(({ first, replica }) => replica.followInCluster(first.id, first.front)));
-  await meetUntil(
-    all,
-    seeing((view) => pairs.every(({ first, successor }) => view.get(successor.id)?.masterId === first.id)),
-  );
+  const knowsPairs = (view: View): boolean =>
+    pairs.every(({ first, successor }) => view.get(successor.id)?.masterId === first.id);
+  await meetUntil(all, (admin) => viewOf(admin).then(knowsPairs));
   const syncs = pairs.map(({ first, replica }) => replica.sync(first.admin));
   await Promise.all([...syncs, untilAll("the Cluster to come up", all, isClusterUp)]);
   // A replica is listed for clients only once the others have heard that it has had a write.
   await tellAll(masters, "FLUSHALL");
   await tellAll(masters, "WAIT", "1", "0");
   await meetUntil(all, async (admin) =>
-    ((await admin.call("CLUSTER", "SLOTS")) as unknown[][]).every((range) => range.length === 4),
+    (await admin.call<unknown[][]>("CLUSTER", "SLOTS")).every((range) => range.length === 4),
   );
   // Meeting again drops links, and what is published before they are back is lost.
   await untilAll("the Cluster's links to be back", all, (admin) => isLinkedTo(all.length - 1, admin));
@@ -70,10 +62,10 @@ export async function startCluster(
   return { shards, shardOf: shardOfKey, entry: masters };
 }
 
-async function startClusterMember(trial: ServiceHost<RedisMode>, jumpsClock: boolean): Promise<ClusterMember> {
+async function startClusterMember(trial: RedisHost, jumpsClock: boolean): Promise<ClusterMember> {
   const member = await startMember(trial, "cluster", jumpsClock);
   const bus = await trial.startProxy(member.server.busPort);
-  const settings = {
+  await member.admin.configure({
     "cluster-announce-ip": member.front.address.host,
     "cluster-announce-port": member.front.address.port,
     "cluster-announce-bus-port": bus.address.port,
@@ -82,9 +74,8 @@ async function startClusterMember(trial: ServiceHost<RedisMode>, jumpsClock: boo
     "cluster-replica-validity-factor": 0,
     // The other masters go on serving during an election, as those of managed services do.
     "cluster-require-full-coverage": "no",
-  };
-  await member.admin.call("CONFIG", "SET", ...Object.entries(settings).flat().map(String));
-  return { ...member, bus, id: String(await member.admin.call("CLUSTER", "MYID")) };
+  });
+  return { ...member, bus, id: await member.admin.call("CLUSTER", "MYID") };
 }
 
 /** With a long timeout nodes gossip only once a second. A MEET tells of its sender at once, known or not. */
@@ -92,7 +83,7 @@ async function meetUntil(members: ClusterMember[], knows: (admin: Admin) => Prom
   for (const member of members) {
     const others = members.filter((other) => other !== member);
     const { host, port } = member.front.address;
-    await tellAll(others, "CLUSTER", "MEET", host, String(port), String(member.bus.address.port));
+    await tellAll(others, "CLUSTER", "MEET", host, port, member.bus.address.port);
   }
   await untilAll("the Cluster's nodes to meet", members, knows);
 }
@@ -117,25 +108,20 @@ async function electSuccessor(
 }
 
 const setNodeTimeout = (members: Member[], ms: number): Promise<void> =>
-  tellAll(members, "CONFIG", "SET", "cluster-node-timeout", String(ms));
+  tellAll(members, "CONFIG", "SET", "cluster-node-timeout", ms);
 
 /** Whether it has a link to each of the others and one from each, and is meeting nobody. */
 async function isLinkedTo(others: number, admin: Admin): Promise<boolean> {
-  const [view, links] = await Promise.all([viewOf(admin), admin.call("CLUSTER", "LINKS")]);
-  return view.size === others + 1 && (links as unknown[]).length === 2 * others;
+  const [view, links] = await Promise.all([viewOf(admin), admin.call<unknown[]>("CLUSTER", "LINKS")]);
+  return view.size === others + 1 && links.length === 2 * others;
 }
 
 /** What one node believes of each, by id. */
 type View = Map<string, { flags: string[]; masterId: string; slots: string }>;
 
-const seeing =
-  (isRight: (view: View) => boolean) =>
-  async (admin: Admin): Promise<boolean> =>
-    isRight(await viewOf(admin));
-
 async function viewOf(admin: Admin): Promise<View> {
   const view: View = new Map();
-  const table = String(await admin.call("CLUSTER", "NODES"));
+  const table = await admin.call("CLUSTER", "NODES");
   for (const line of table.trim().split("\n")) {
     const [id = "", , flags = "", masterId = "", ...rest] = line.split(" ");
     view.set(id, { flags: flags.split(","), masterId, slots: rest.slice(4).join(" ") });

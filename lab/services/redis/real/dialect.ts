@@ -1,4 +1,4 @@
-import { type Dialect, sending, type TappedRequest } from "../../contract/dialect.js";
+import { type Dialect, readClient, sending, type TappedRequest } from "../../contract/dialect.js";
 import { INJECTED_ERROR, isAllowedWhileBusy } from "../busy.js";
 import { isHandshake } from "../handshake.js";
 import { CommandReader, describeReply, encodeReply, errorReply } from "../resp.js";
@@ -35,16 +35,13 @@ export const respDialect: Dialect = (tap) => {
     };
   }
 
-  socket.setEncoding("latin1").on("data", (bytes: string) => {
-    try {
-      // Redis would read these as an inline command, and wait for its end or answer with errors.
-      if (isOpening && /^\0|^[A-Z]+ \S+ HTTP\//.test(bytes))
-        throw new Error("it opened as another service's client does");
-      isOpening = false;
-      for (const args of reader.feed(bytes)) queue.request(requestOf(args));
-    } catch (error) {
-      tap.garbled(error);
-    }
+  readClient(tap, (chunk) => {
+    const bytes = chunk.toString("latin1");
+    // Redis would read these as an inline command, and wait for its end or answer with errors.
+    if (isOpening && /^\0|^[A-Z]+ \S+ HTTP\//.test(bytes))
+      throw new Error("it opened as another service's client does");
+    isOpening = false;
+    for (const args of reader.feed(bytes)) queue.request(requestOf(args));
   });
   return () => upstream?.close();
 };

@@ -87,10 +87,7 @@ export class ElectedNode implements ServiceNode {
     return { election: { win: lost.shard.elect, install } };
   }
 
-  private async loseMaster(
-    { shard, endpoint: old, master }: CurrentMaster,
-    reachedBy: string | undefined,
-  ): Promise<void> {
+  private async loseMaster({ shard, endpoint: old, master }: CurrentMaster, reachedBy?: string): Promise<void> {
     await shard.replica.catchUp(master.admin);
     await Promise.all(shard.waysToFirst.map((proxy) => proxy.sever()));
     shard.successor.endpoint.state = "electing";

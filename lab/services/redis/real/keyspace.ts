@@ -57,12 +57,15 @@ export class Keyspace {
   private states = new Map<string, KeyState>();
   private rows: Row[] = [];
 
-  constructor(private readonly clock: LabClock) {}
+  constructor(
+    private readonly clock: LabClock,
+    private readonly admin: Admin,
+  ) {}
 
   /** Each key that changed since the last look. Running out is no change: nobody did it. */
-  async changes(admin: Admin): Promise<KeyState[]> {
+  async changes(): Promise<KeyState[]> {
     const seen = [...this.states.values()];
-    const serverTime = await this.look(admin);
+    const serverTime = await this.look();
     const before = new Map(seen.map((state) => [state.key, withoutDueFields(state, serverTime)]));
     const changed = [...this.states.values()].filter((state) => !isDeepStrictEqual(state, before.get(state.key)));
     for (const { key, type, expiresAt } of before.values()) {
@@ -72,25 +75,25 @@ export class Keyspace {
     return changed;
   }
 
-  async all(admin: Admin): Promise<KeyState[]> {
-    await this.look(admin);
+  async all(): Promise<KeyState[]> {
+    await this.look();
     return [...this.states.values()];
   }
 
   /** `names` are as a history has them, with their database. */
-  async delete(admin: Admin, names: readonly string[], fields?: readonly string[]): Promise<void> {
+  async delete(names: readonly string[], fields?: readonly string[]): Promise<void> {
     if (fields?.length === 0) return;
     for (const [database, key] of this.rows) {
       if (!names.includes(keyName(Number(database), key))) continue;
       await Promise.all([
-        admin.call("SELECT", database),
-        fields ? admin.call("HDEL", key, ...fields) : admin.call("DEL", key),
+        this.admin.call("SELECT", database),
+        fields ? this.admin.call("HDEL", key, ...fields) : this.admin.call("DEL", key),
       ]);
     }
   }
 
-  private async look(admin: Admin): Promise<number> {
-    const [serverTime, rows] = (await admin.call("EVAL", SNAPSHOT, "0")) as [number, Row[]];
+  private async look(): Promise<number> {
+    const [serverTime, rows] = await this.admin.call<[number, Row[]]>("EVAL", SNAPSHOT, "0");
     this.rows = rows;
     this.states = new Map(rows.map((row) => this.stateOf(row)).map((state) => [state.key, state]));
     return serverTime - this.clock.epochMs;

@@ -16,12 +16,10 @@ const forEachFiller = (call: string): string =>
 const FILL = forEachFiller(`redis.call("SETRANGE", key, ${FILLER_BYTES}, "x")`);
 const EMPTY = forEachFiller('redis.call("DEL", key)');
 
-const setting = (admin: Admin, ...words: string[]): Promise<unknown> => admin.call("CONFIG", "SET", ...words);
-
 export const ENTERING: Record<LastingError, Entering> = {
   async OOM(admin) {
-    await setting(admin, "maxmemory", "1");
-    return () => setting(admin, "maxmemory", "0");
+    await admin.configure({ maxmemory: "1" });
+    return () => admin.configure({ maxmemory: "0" });
   },
 
   async READONLY(admin) {
@@ -31,15 +29,15 @@ export const ENTERING: Record<LastingError, Entering> = {
   },
 
   async CLUSTERDOWN(admin) {
-    const own = /myself.* (\d+)-\d+$/m.exec(String(await admin.call("CLUSTER", "NODES")));
+    const own = /myself.* (\d+)-\d+$/m.exec(await admin.call("CLUSTER", "NODES"));
     let slot = Number(own?.[1]);
-    while ((await admin.call("CLUSTER", "COUNTKEYSINSLOT", String(slot))) !== 0) slot++;
-    await setting(admin, "cluster-require-full-coverage", "yes");
-    await admin.call("CLUSTER", "DELSLOTS", String(slot));
+    while ((await admin.call<number>("CLUSTER", "COUNTKEYSINSLOT", slot)) !== 0) slot++;
+    await admin.configure({ "cluster-require-full-coverage": "yes" });
+    await admin.call("CLUSTER", "DELSLOTS", slot);
     await until("the Cluster to go down", async () => !(await isClusterUp(admin)));
     return async () => {
-      await admin.call("CLUSTER", "ADDSLOTS", String(slot));
-      await setting(admin, "cluster-require-full-coverage", "no");
+      await admin.call("CLUSTER", "ADDSLOTS", slot);
+      await admin.configure({ "cluster-require-full-coverage": "no" });
       await until("the Cluster to come up", () => isClusterUp(admin));
     };
   },
@@ -50,12 +48,15 @@ export const ENTERING: Record<LastingError, Entering> = {
     await loader.call("EVAL", FILL, "0");
     // The load would outlast the fault by far, and is let off its delay when that heals.
     const delayUs = Math.ceil((1000 * (2 * forMs + SPARE_MS)) / FILLER_KEYS);
-    const events = ["loading-process-events-interval-bytes", String(FILLER_BYTES)];
-    await setting(admin, "rdbcompression", "no", "key-load-delay", String(delayUs), ...events);
+    await admin.configure({
+      rdbcompression: "no",
+      "key-load-delay": delayUs,
+      "loading-process-events-interval-bytes": FILLER_BYTES,
+    });
     const loaded = loader.send("DEBUG", "RELOAD").catch(() => {});
-    await until("the server to load", async () => /^loading:1/m.test(String(await admin.call("INFO", "persistence"))));
+    await until("the server to load", async () => /^loading:1/m.test(await admin.call("INFO", "persistence")));
     return async () => {
-      await setting(admin, "key-load-delay", "0");
+      await admin.configure({ "key-load-delay": "0" });
       await loaded;
       await loader.call("EVAL", EMPTY, "0");
       loader.close();
@@ -64,4 +65,4 @@ export const ENTERING: Record<LastingError, Entering> = {
 };
 
 export const isClusterUp = async (admin: Admin): Promise<boolean> =>
-  String(await admin.call("CLUSTER", "INFO")).includes("cluster_state:ok");
+  (await admin.call("CLUSTER", "INFO")).includes("cluster_state:ok");

@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import getPort from "get-port";
 import { LOOPBACK } from "../../../system/sockets.js";
+import type { ServiceHost } from "../../contract/host.js";
 import type { Launch, Launcher } from "../../contract/launcher.js";
 
 /** Nothing is saved unless the lab asks, keys expire promptly, and a replica syncs in ms and never gives up. */
@@ -17,6 +18,7 @@ const REDIS_SETTINGS = {
 
 /** A Sentinel starts with nothing to watch, and a Cluster's node alone: the rest is set by commands. */
 export type RedisMode = "plain" | "sentinel" | "cluster";
+export type RedisHost = ServiceHost<RedisMode>;
 
 export const redisLauncher = (file: string): Launcher<RedisMode> => ({
   name: "redis-server",

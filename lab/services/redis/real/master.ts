@@ -21,16 +21,16 @@ export class Master implements KeyTracker {
     private readonly server: RealServer,
   ) {
     this.admin = new Admin(server.port);
-    this.keyspace = new Keyspace(clock);
+    this.keyspace = new Keyspace(clock, this.admin);
   }
 
   changes(): Promise<KeyState[]> {
-    return this.servesKeys ? this.keyspace.changes(this.admin) : Promise.resolve([]);
+    return this.servesKeys ? this.keyspace.changes() : Promise.resolve([]);
   }
 
   /** Later changes are counted from this look. */
   keys(): Promise<KeyState[]> {
-    return this.keyspace.all(this.admin);
+    return this.keyspace.all();
   }
 
   async apply(effect: ServerEffect): Promise<EffectResult> {
@@ -39,12 +39,12 @@ export class Master implements KeyTracker {
         await this.admin.call("SCRIPT", "FLUSH");
         return {};
       case "evict":
-        await this.admin.call("CONFIG", "SET", "maxmemory-policy", "volatile-random", "maxmemory", "1");
+        await this.admin.configure({ "maxmemory-policy": "volatile-random", maxmemory: 1 });
         // The server evicts all that it can before it runs its next command, which is this one.
-        await this.admin.call("CONFIG", "SET", "maxmemory-policy", "noeviction", "maxmemory", "0");
+        await this.admin.configure({ "maxmemory-policy": "noeviction", maxmemory: 0 });
         return { keys: await this.keys() };
       case "delete":
-        await this.keyspace.delete(this.admin, effect.keys, effect.fields);
+        await this.keyspace.delete(effect.keys, effect.fields);
         return { keys: await this.keys() };
       case "server-clock":
         // What has run out by the old clock must not come back, nor pass for the next command's doing.

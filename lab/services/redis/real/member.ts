@@ -1,9 +1,9 @@
 import { until } from "../../../system/waiting.js";
 import { ServerEndpoint, UNREPORTED } from "../../contract/endpoint.js";
-import type { FaultProxy, ServiceHost } from "../../contract/host.js";
+import type { FaultProxy } from "../../contract/host.js";
 import type { RealServer } from "../../contract/server.js";
-import { Admin } from "./admin.js";
-import type { RedisMode } from "./launcher.js";
+import { Admin, type Word } from "./admin.js";
+import type { RedisHost, RedisMode } from "./launcher.js";
 
 /** As a timeout, longer than any trial or clock jump. */
 export const NEVER_MS = 10_000_000_000;
@@ -19,18 +19,14 @@ export interface Member {
   endpoint: ServerEndpoint;
 }
 
-export async function startMember(trial: ServiceHost<RedisMode>, mode: RedisMode, jumpsClock = false): Promise<Member> {
+export async function startMember(trial: RedisHost, mode: RedisMode, jumpsClock = false): Promise<Member> {
   const server = await trial.startServer(mode, jumpsClock);
   const front = await trial.startProxy(server.peerPort);
-  return {
-    server,
-    admin: new Admin(server.port),
-    front,
-    endpoint: new ServerEndpoint(server, UNREPORTED, front.address),
-  };
+  const endpoint = new ServerEndpoint(server, UNREPORTED, front.address);
+  return { server, admin: new Admin(server.port), front, endpoint };
 }
 
-export async function tellAll(members: readonly Member[], name: string, ...args: string[]): Promise<void> {
+export async function tellAll(members: readonly Member[], name: string, ...args: Word[]): Promise<void> {
   await Promise.all(members.map(({ admin }) => admin.call(name, ...args)));
 }
 

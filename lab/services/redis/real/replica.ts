@@ -23,7 +23,7 @@ export class Replica {
     const proxy = await this.trial.startProxy(masterPort);
     this.proxy = proxy;
     if (lagMs > 0) await this.setLag(lagMs);
-    await this.admin.call("REPLICAOF", proxy.address.host, String(proxy.address.port));
+    await this.admin.call("REPLICAOF", proxy.address.host, proxy.address.port);
     return proxy;
   }
 
@@ -36,7 +36,7 @@ export class Replica {
   /** Resolves when the master's writes really reach it. */
   async sync(master: Admin): Promise<void> {
     if (this.synced) return;
-    await until("a replica to sync", () => this.isLinked());
+    await until("a replica to sync", async () => (await replicationOf(this.admin)).includes("master_link_status:up"));
     // A link is up before writes flow. PUBLISH is replicated like a write, and leaves no key.
     await master.call("PUBLISH", "locklab:replica", "");
     await master.call("WAIT", "1", "0");
@@ -62,12 +62,9 @@ export class Replica {
     await this.admin.call("REPLICAOF", "NO", "ONE");
     await proxy?.dispose();
   }
-
-  private async isLinked(): Promise<boolean> {
-    return String(await this.admin.call("INFO", "replication")).includes("master_link_status:up");
-  }
 }
 
-async function offsetOf(admin: Admin): Promise<number> {
-  return Number(/master_repl_offset:(\d+)/.exec(String(await admin.call("INFO", "replication")))?.[1]);
-}
+const replicationOf = (admin: Admin): Promise<string> => admin.call("INFO", "replication");
+
+const offsetOf = async (admin: Admin): Promise<number> =>
+  Number(/master_repl_offset:(\d+)/.exec(await replicationOf(admin))?.[1]);

@@ -1,9 +1,8 @@
 import { MASTER_NAME } from "../../../model/deployment.js";
-import type { ServiceHost } from "../../contract/host.js";
 import type { NodeOptions } from "../../contract/node.js";
 import type { Admin } from "./admin.js";
 import type { FailoverDeployment } from "./elected.js";
-import type { RedisMode } from "./launcher.js";
+import type { RedisHost } from "./launcher.js";
 import { type Member, NEVER_MS, startMember, tellAll, untilAll } from "./member.js";
 import { Replica } from "./replica.js";
 
@@ -21,27 +20,22 @@ const PERIODS = { "info-period": 200, "publish-period": 200, "tilt-trigger": NEV
  */
 const CANDIDATE_ASKS_MS = 100;
 
-const words = (settings: Record<string, number>): string[] => Object.entries(settings).flat().map(String);
-
 const setTimeouts = (sentinels: Member[], timeouts: Record<string, number>): Promise<void> =>
-  tellAll(sentinels, "SENTINEL", "SET", MASTER_NAME, ...words(timeouts));
+  tellAll(sentinels, "SENTINEL", "SET", MASTER_NAME, ...Object.entries(timeouts).flat());
 
 /** Until `failover-timeout` has passed, Sentinels also leave the replica on the proxy that it has to itself. */
 const makePatient = (sentinels: Member[]): Promise<void> =>
   setTimeouts(sentinels, { "down-after-milliseconds": NEVER_MS, "failover-timeout": NEVER_MS });
 
 /** A master, its replica and three Sentinels. */
-export async function startSentinel(
-  trial: ServiceHost<RedisMode>,
-  { jumpsClock }: NodeOptions,
-): Promise<FailoverDeployment> {
+export async function startSentinel(trial: RedisHost, { jumpsClock }: NodeOptions): Promise<FailoverDeployment> {
   const server = (): Promise<Member> => startMember(trial, "plain", jumpsClock);
   const sentinel = (): Promise<Member> => startMember(trial, "sentinel");
   const [first, successor, ...voters] = await Promise.all([server(), server(), sentinel(), sentinel(), sentinel()]);
   const [candidate] = voters;
 
   const { host, port } = successor.front.address;
-  await successor.admin.call("CONFIG", "SET", "replica-announce-ip", host, "replica-announce-port", String(port));
+  await successor.admin.configure({ "replica-announce-ip": host, "replica-announce-port": port });
   const replica = new Replica(trial, successor.server);
   const replication = await replica.follow(first.server.peerPort, 0);
   await replica.sync(first.admin);
@@ -70,16 +64,16 @@ export async function startSentinel(
 
 async function watch(sentinel: Member, master: Member, askPeriodMs: number): Promise<void> {
   const { admin, front } = sentinel;
-  await admin.call("SENTINEL", "DEBUG", ...words({ ...PERIODS, "ask-period": askPeriodMs }));
+  await admin.call("SENTINEL", "DEBUG", ...Object.entries(PERIODS).flat(), "ask-period", askPeriodMs);
   await admin.call("SENTINEL", "CONFIG", "SET", "announce-ip", front.address.host);
-  await admin.call("SENTINEL", "CONFIG", "SET", "announce-port", String(front.address.port));
+  await admin.call("SENTINEL", "CONFIG", "SET", "announce-port", front.address.port);
   const { host, port } = master.front.address;
-  await admin.call("SENTINEL", "MONITOR", MASTER_NAME, host, String(port), String(QUORUM));
+  await admin.call("SENTINEL", "MONITOR", MASTER_NAME, host, port, QUORUM);
   await makePatient([sentinel]);
 }
 
 /** The fields of each instance of one kind that a Sentinel knows. */
 async function listed(admin: Admin, kind: "MASTERS" | "REPLICAS" | "SENTINELS") {
-  const rows = (await admin.call("SENTINEL", kind, ...(kind === "MASTERS" ? [] : [MASTER_NAME]))) as string[][];
+  const rows = await admin.call<string[][]>("SENTINEL", kind, ...(kind === "MASTERS" ? [] : [MASTER_NAME]));
   return rows.map((row) => new Map(row.flatMap((name, at) => (at % 2 === 0 ? [[name, row[at + 1]] as const] : []))));
 }

@@ -1,9 +1,8 @@
 import type { KeyState } from "../../../model/keys.js";
 import { ServerEndpoint } from "../../contract/endpoint.js";
-import type { ServiceHost } from "../../contract/host.js";
 import type { EffectResult, NodeOptions, ServerEffect, ServiceNode } from "../../contract/node.js";
 import type { RealServer } from "../../contract/server.js";
-import type { RedisMode } from "./launcher.js";
+import type { RedisHost } from "./launcher.js";
 import { Master } from "./master.js";
 import { Replica } from "./replica.js";
 
@@ -18,7 +17,7 @@ export class StandaloneNode implements ServiceNode {
   private keepsData = false;
 
   private constructor(
-    private readonly trial: ServiceHost<RedisMode>,
+    private readonly trial: RedisHost,
     private readonly options: NodeOptions,
     server: RealServer,
   ) {
@@ -27,7 +26,7 @@ export class StandaloneNode implements ServiceNode {
     this.entry = [this.endpoint];
   }
 
-  static async start(trial: ServiceHost<RedisMode>, options: NodeOptions): Promise<StandaloneNode> {
+  static async start(trial: RedisHost, options: NodeOptions): Promise<StandaloneNode> {
     const node = new StandaloneNode(trial, options, await trial.startServer("plain", options.jumpsClock));
     if (options.replicated) node.replica = node.newReplica();
     await node.syncReplica();

@@ -6,8 +6,14 @@ import { watchSilence } from "../../../../system/silence.js";
 import type { CallOrder } from "../../../../workload/steps.js";
 import type { ProcessPool } from "../client-process.js";
 import { Pauses, type TimeRange } from "../pauses.js";
-import type { ClientContext, ClientRole } from "../trial-client.js";
-import { applyTo, type ClientEffect, noteStall, type TrialClient } from "../trial-client.js";
+import {
+  applyTo,
+  type ClientContext,
+  type ClientEffect,
+  type ClientRole,
+  noteStall,
+  type TrialClient,
+} from "../trial-client.js";
 import { Pings } from "./pings.js";
 import { BadLine, type Line, quoted, readLine } from "./protocol.js";
 import { RemoteCalls } from "./remote-calls.js";

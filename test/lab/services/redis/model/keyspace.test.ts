@@ -15,7 +15,8 @@ describeWithPrograms(ORACLE_PROGRAMS, "the changes that each engine sees", () =>
     const model = new Model();
     const { send } = model.connect();
     const clock = new LabClock();
-    const [keyspace, admin] = [new Keyspace(clock), new Admin(oracle().port)];
+    const admin = new Admin(oracle().port);
+    const keyspace = new Keyspace(clock, admin);
     const story: [atMs: number, line: string, fieldsLeft: string[]][] = [
       [0, "HSETEX h PX 10 FIELDS 1 a 1", ["a"]],
       [0, "HSETEX h PX 20 FIELDS 2 b 1 c 1", ["a,b,c"]],
@@ -33,7 +34,7 @@ describeWithPrograms(ORACLE_PROGRAMS, "the changes that each engine sees", () =>
       oracle().setClock(model.clock);
       send(line);
       await admin.call(...line.split(" "));
-      const real = await keyspace.changes(admin);
+      const real = await keyspace.changes();
       expect(
         real.map(({ items }) => items.map(([field]) => field).join()),
         line,
