@@ -1,29 +1,17 @@
 /**
- * What the workshop's page and its server say to each other. Types only, so that a browser can import it.
+ * What the workshop's page and its server say to each other.
  *
  * The page is built into `dist/workshop/page/`: an `index.html` and its assets, in one flat folder. Every URL
  * is relative to the page, so that an export works under any sub-path.
  */
 
-import type { Cost, Damage } from "../lab/model/cost.js";
+import type { Damage } from "../lab/model/cost.js";
 import type { CheckName, Finding, Verdict } from "../lab/model/finding.js";
 import type { History } from "../lab/model/history.js";
 import type { Declaration } from "../lab/model/lock.js";
 import type { Plan } from "../lab/model/plan.js";
 import type { SavedPlan } from "../lab/model/report.js";
 import type { Timeline } from "../reports/timeline/model.js";
-
-/** What each route answers. An export has only those that end in `.json`. */
-export interface Routes {
-  "GET api/catalogue.json": Catalogue;
-  "GET api/lessons/:id.json": PlayedLesson;
-  /** Takes a `RunRequest`, as `application/json`. */
-  "POST api/run": RunAnswer;
-  /** Takes a `BreakRequest`, as `application/json`. */
-  "POST api/break": BreakAnswer;
-  /** Server-sent events with no name. Each exercise's state comes on connecting, and again when it changes. */
-  "GET api/events": ExerciseState;
-}
 
 /** The body of every answer whose status is 400 or more. */
 export interface ErrorAnswer {
@@ -33,42 +21,40 @@ export interface ErrorAnswer {
 export interface Catalogue {
   /** An export has no server behind it: no runs but the lessons', no search and no exercises. */
   mode: "live" | "exported";
-  version: string;
   locks: { name: string; source: string; declaration: Declaration }[];
-  scenarios: { name: string; title: string; lesson?: string | undefined }[];
+  scenarios: { name: string }[];
   lessons: Lesson[];
   exercises: Exercise[];
   /** The folder whose exercises are graded on save. Null until the workshop is started on one. */
   folder: string | null;
-  limits: Limits;
 }
 
 /** The most that a plan may ask of the playground. */
-export interface Limits {
-  minTtlMs: number;
-  maxTtlMs: number;
+export const LIMITS = {
+  minTtlMs: 100,
+  maxTtlMs: 60_000,
   /** A client with several tasks counts once for each. */
-  clients: number;
+  clients: 8,
   /** The rounds of all tasks together. */
-  calls: number;
-  faults: number;
+  calls: 60,
+  faults: 12,
   /** Any one duration, in TTLs. */
-  durationTtls: number;
+  durationTtls: 20,
   /** The work and the rests of all calls together, in TTLs. */
-  workTtls: number;
-}
+  workTtls: 40,
+};
 
-interface RunOptions {
+export interface BreakRequest {
+  lock: string;
   /** With a scenario, default 1000. With a plan, every duration keeps its share of the TTL. */
   ttlMs?: number | undefined;
   seed?: number | undefined;
-  /** These two replace the plan's own. */
+  /** It replaces the plan's own. */
   guard?: Plan["guard"];
-  heed?: boolean | undefined;
 }
 
 /** `lock` and `scenario` are names from the catalogue. */
-export type RunRequest = RunOptions & { lock: string } & ({ scenario: string } | { plan: Plan });
+export type RunRequest = BreakRequest & ({ scenario: string } | { plan: Plan });
 
 /** One trial of one lock. */
 export interface Run {
@@ -84,17 +70,12 @@ export interface Run {
   findings: Finding[];
   /** How many keys the clients got. */
   grants: number;
-  cost: Cost;
   damage?: Damage | undefined;
   /** As JSON in a file, this is what `locklab replay` takes. */
   saved: SavedPlan;
 }
 
 export type RunAnswer = Run | { notApplicable: string };
-
-export interface BreakRequest extends Pick<RunOptions, "ttlMs" | "seed" | "guard"> {
-  lock: string;
-}
 
 export interface BreakAnswer {
   trials: number;
@@ -123,8 +104,8 @@ export type Grade =
   /** `limits` are what still breaks it, and would break any lock of its design. */
   | { status: "passed"; trials: number; limits: Finding[] };
 
-/** `source` is the text that was graded. `revision` grows with each change to the file. */
-export type ExerciseState = Grade & { id: string; revision: number; source: string };
+/** `source` is the text that was graded.  */
+export type ExerciseState = Grade & { id: string; source: string };
 
 /** A claim about a run. Every field that is given must be true of it. */
 export interface Condition {

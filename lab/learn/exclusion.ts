@@ -26,23 +26,19 @@ export interface Filling {
   waitMs: number;
 }
 
+type Taken = Omit<NonNullable<Experiment["takeAway"]>, "when">;
+
 /** A filled lock, and the trial that showed that it keeps a fresh client out. */
 export interface Exclusion extends Filling {
   control: Trial;
   /** Whether a fresh client gets in once this is taken away. */
-  admits(taken: Omit<NonNullable<Experiment["takeAway"]>, "when">): Promise<boolean>;
+  admits(taken: Taken): Promise<boolean>;
 }
 
 /** From the first entry to the end of the experiment. */
 const lengthOf = ({ stays, history }: Trial): number => history.endTime - (stays[0]?.start ?? 0);
 
-function tryFilled(
-  target: LockOnEngine,
-  filling: Filling,
-  roundTripMs: number,
-  taken?: Parameters<Exclusion["admits"]>[0],
-  control?: Trial,
-) {
+function tryFilled(target: LockOnEngine, filling: Filling, roundTripMs: number, taken?: Taken, control?: Trial) {
   const { ttlMs, waitMs } = filling;
   const last = clientName(filling.holders - 1);
   // A holder may enter before its last writes have landed.

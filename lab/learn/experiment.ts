@@ -71,17 +71,14 @@ export const cuttingOff = (clients: readonly ClientPlan[]): Fault[] =>
 
 export const stayOf = ({ stays }: Trial, name: string): Stay | undefined => stays.find(({ client }) => client === name);
 
+const askedAt = ({ calls }: Trial): number => calls.find(({ client }) => client === RIVAL)?.began.time ?? 0;
+
 /** From the rival's first call to its entry. */
-export function rivalsWaitMs(trial: Trial): number {
-  const asked = trial.calls.find(({ client }) => client === RIVAL)?.began.time ?? 0;
-  return (stayOf(trial, RIVAL)?.start ?? Infinity) - asked;
-}
+export const rivalsWaitMs = (trial: Trial): number => (stayOf(trial, RIVAL)?.start ?? Infinity) - askedAt(trial);
 
 /** How much the machine took out of the rival's wait. */
-export function rivalsStallMs(trial: Trial): number {
-  const start = trial.calls.find(({ client }) => client === RIVAL)?.began.time ?? 0;
-  return stalledMs(trial, { start, end: trial.history.endTime }, RIVAL);
-}
+export const rivalsStallMs = (trial: Trial): number =>
+  stalledMs(trial, { start: askedAt(trial), end: trial.history.endTime }, RIVAL);
 
 /** The items that pass a test. All are tried at once. */
 export async function filterAsync<Item>(

@@ -1,4 +1,4 @@
-import { type Learned, NOTHING_LEARNED } from "../model/learned.js";
+import { NOTHING_LEARNED } from "../model/learned.js";
 import { MAX_TTL_MS } from "../model/limits.js";
 import { range } from "../model/numbers.js";
 import { clientName } from "../model/plan.js";
@@ -11,19 +11,9 @@ import { type ExperimentPlan, type LockOnEngine, runExperiment, trialOf } from "
 import { type KnownSoFar, type MeasuredLease, measureLease, statedLeaseMs, tidied } from "./lease.js";
 import { findParts } from "./parts.js";
 import { withReleases } from "./release.js";
-import { capIn, holdLong, renewalAtOtherTtls, renewalIn } from "./renewal.js";
+import { capIn, holdLong, renewalAtOtherTtl, renewalIn } from "./renewal.js";
 
 const TURN_TTLS = 4;
-
-/** What the experiments showed, with the long calm hold that they ran. */
-interface LearningResult {
-  /** Its `ttlMs` is the lock's own lease, if it ignores the TTL that it is given. */
-  learned: Learned;
-  isTtlFixed: boolean;
-  long: Trial;
-  /** After how much work it stops renewing, if it does within that hold. */
-  capMs?: number | undefined;
-}
 
 /** The first experiment: one client more than there are permits, each after the one before has released. */
 export function takingTurns(permits: number, ttlMs: number): ExperimentPlan {
@@ -34,8 +24,11 @@ export function takingTurns(permits: number, ttlMs: number): ExperimentPlan {
   return { ttlMs, clients, experiment: { until: [after(clientName(permits), "call", { plusMs: TURN_TTLS * ttlMs })] } };
 }
 
-/** Learns which writes keep others out, how long the lease is, and whether it is renewed. */
-export async function learn(target: LockOnEngine, turns: Trial): Promise<LearningResult> {
+/**
+ * Learns which writes keep others out, how long the lease is, and whether it is renewed. `learned.ttlMs` is the lock's
+ * own lease if it ignores the TTL that it is given, and `long` is the calm hold that was run.
+ */
+export async function learn(target: LockOnEngine, turns: Trial) {
   const { roundTripMs } = turns.history;
   const { start = 0, call } = turns.stays[0] ?? {};
   const acquireMs = Math.ceil(start - (call?.began.time ?? 0));
@@ -60,7 +53,7 @@ export async function learn(target: LockOnEngine, turns: Trial): Promise<Learnin
   const renewing = trialOf(long.history, target, { ...timed, renews: true });
   const renewal = renewalIn(renewing, lease, promptMs);
   const capMs = renewal.renewsEveryMs && capIn(renewing, renewal.renewsEveryMs);
-  const elsewhere = renewal.renews || isTtlFixed ? undefined : await renewalAtOtherTtls(target, timed, known);
+  const elsewhere = renewal.renews || isTtlFixed ? undefined : await renewalAtOtherTtl(target, timed, known);
   return { learned: { ...timed, ...renewal, ...elsewhere }, isTtlFixed, long, capMs };
 }
 

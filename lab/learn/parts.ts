@@ -32,13 +32,8 @@ export async function findParts(target: LockOnEngine, turns: Trial, exclusion: E
   if (eachSuffices) found = await filterAsync(suspects, async (key) => !(await opensWithout(without(suspects, [key]))));
 
   const written = [turns, control].flatMap(statesIn);
-  const beside = [
-    ...without(candidates, found),
-    ...unmatched(
-      written.map(({ key }) => key),
-      candidates,
-    ),
-  ];
+  const writtenKeys = written.map(({ key }) => key);
+  const beside = [...without(candidates, found), ...unmatched(writtenKeys, candidates)];
   const keys = widest(found);
   const parts = await Promise.all(
     keys.map((key) => {
@@ -53,14 +48,8 @@ export async function findParts(target: LockOnEngine, turns: Trial, exclusion: E
         admits({ keys: [key], others: beside, field: { name, others } });
       const states = written.filter((state) => isOf(state.key) && state.type !== "none");
       const canTakeFields = target.lock.service === "redis" && !eachSuffices && states[0]?.type === "hash";
-      return withFields(
-        key,
-        target.lock.permits,
-        ofKey,
-        states,
-        sharedFields(control, isOf),
-        canTakeFields ? opensWithoutField : undefined,
-      );
+      const shared = sharedFields(control, isOf);
+      return withFields(key, target.lock.permits, ofKey, states, shared, canTakeFields ? opensWithoutField : undefined);
     }),
   );
   return { keys: keys.map(patternWords), parts: parts.flat(), beside, eachSuffices };

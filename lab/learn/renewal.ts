@@ -63,27 +63,23 @@ export function renewalIn(
  * A hard-coded interval or deadline can keep a lock from renewing at one TTL, and not at another. It is still a lock that
  * renews. Real servers have the time only for a shorter TTL.
  */
-export async function renewalAtOtherTtls(
+export async function renewalAtOtherTtl(
   target: LockOnEngine,
   learned: Learned,
   { holders: count, promptMs }: KnownSoFar,
 ) {
   const { ttlMs, isSimulated } = target;
-  const shorter = ttlMs >= LONG_TTL_MS ? [ttlMs / 10] : [];
-  for (const otherMs of learned.leaseMs === null
-    ? []
-    : [...shorter, ...(isSimulated && ttlMs < LONG_TTL_MS ? [LONG_TTL_MS] : [])]) {
-    const scaled = { ...(learnedAt([learned], otherMs) ?? learned), renews: true };
-    // A lock that does not work there is for a search at that TTL to tell of.
-    const long = await holdLong({ ...target, ttlMs: otherMs }, count).catch((error) => {
-      if (!(error instanceof NotLearned) || error.problem.kind === "harness") throw error;
-    });
-    const renewal =
-      long && renewalIn(trialOf(long.history, target, scaled), { ...scaled, freedMs: Infinity }, promptMs);
-    if (renewal?.renewsEveryMs)
-      return { renews: true, renewsEveryMs: renewal.renewsEveryMs * Math.max(1, ttlMs / otherMs) };
-  }
-  return undefined;
+  const isLong = ttlMs >= LONG_TTL_MS;
+  if (learned.leaseMs === null || !(isLong || isSimulated)) return undefined;
+  const otherMs = isLong ? ttlMs / 10 : LONG_TTL_MS;
+  const scaled = { ...(learnedAt([learned], otherMs) ?? learned), renews: true };
+  // A lock that does not work there is for a search at that TTL to tell of.
+  const long = await holdLong({ ...target, ttlMs: otherMs }, count).catch((error) => {
+    if (!(error instanceof NotLearned) || error.problem.kind === "harness") throw error;
+  });
+  const renewal = long && renewalIn(trialOf(long.history, target, scaled), { ...scaled, freedMs: Infinity }, promptMs);
+  if (!renewal?.renewsEveryMs) return undefined;
+  return { renews: true, renewsEveryMs: renewal.renewsEveryMs * Math.max(1, ttlMs / otherMs) };
 }
 
 /** How long a holder that had been renewing worked until it was stopped, or until its lock fell silent. */

@@ -1,11 +1,5 @@
 import { isAliveAt } from "../model/marks.js";
-import type { Traits } from "../model/scenario.js";
 import type { Trial } from "../trial/trial.js";
-
-type Traffic = Pick<
-  Traits,
-  "acquireCommands" | "grantingCommand" | "workCommands" | "releaseCommands" | "usesScripts" | "needsReplicas"
-> & { contendedCommands: number };
 
 /** The most commands that A sent on one link in a stretch of time. */
 function commandsBetween({ commands }: Trial, from = 0, to = 0): number {
@@ -17,7 +11,7 @@ function commandsBetween({ commands }: Trial, from = 0, to = 0): number {
 }
 
 /** What a lock sends, from a call that meets no rival and one long hold with a waiter. */
-export function trafficOf(alone: Trial, long: Trial): Traffic {
+export function trafficOf(alone: Trial, long: Trial) {
   // What it sends as it connects is no part of a call.
   const askedAt = alone.calls[0]?.began.time ?? 0;
   const granting = alone.marks.find(

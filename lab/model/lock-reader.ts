@@ -31,6 +31,7 @@ const ANY_PART: Match = { index: 0, lock: undefined };
 /** Reads keys and writes by what was learned of the lock. */
 export class LockReader {
   private readonly locks: string[];
+  private readonly keys: Part["key"][];
   private readonly matches = new Map<string, Match | undefined>();
   /** Each open call's phase. It has `released` once it has written after its work. */
   private readonly phases = new Map<number, { client: string; phase: Phase | "released" }>();
@@ -41,6 +42,7 @@ export class LockReader {
     const tasks = reading.plan.clients.flatMap((client) => client.tasks);
     const named = tasks.flatMap(({ key = [], alsoKeys = [], innerKey = [] }) => [key, alsoKeys, innerKey].flat());
     this.locks = [...new Set([DEFAULT_KEY, ...named])];
+    this.keys = reading.learned?.parts.map(({ key }) => key) ?? [];
   }
 
   follow(event: HistoryEvent): void {
@@ -155,14 +157,7 @@ export class LockReader {
   private matchOf({ key, expiresAt, fieldsExpireAt, sessionMs }: KeyState): Match | undefined {
     const { learned } = this.reading;
     if (!learned) return expiresAt !== null || fieldsExpireAt || sessionMs !== undefined ? ANY_PART : undefined;
-    const keys = (): Match | undefined =>
-      matchAmong(
-        key,
-        learned.parts.map((part) => part.key),
-        learned.beside,
-        this.locks,
-      );
-    return this.remembered(`key ${key}`, keys);
+    return this.remembered(`key ${key}`, () => matchAmong(key, this.keys, learned.beside, this.locks));
   }
 
   private fieldOf(part: number, name: string, fields: Part["key"][], others: Part["key"][]): Match | undefined {

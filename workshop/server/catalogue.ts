@@ -1,24 +1,20 @@
 import { readFileSync } from "node:fs";
 import { packagePath } from "../../lab/system/paths.js";
-import { VERSION } from "../../lab/system/version.js";
 import { LESSONS } from "../lessons/index.js";
 import type { Catalogue } from "../protocol.js";
 import { EXERCISES } from "./grading/list.js";
 import type { Playground } from "./playground.js";
-import { LIMITS } from "./requests.js";
 
 export function catalogueOf(playground: Playground, place: Pick<Catalogue, "mode" | "folder">): Catalogue {
   return {
     ...place,
-    version: VERSION,
     locks: playground.locks.map(({ declaration }) => ({
       name: declaration.name,
       source: readFileSync(packagePath("locks", `${declaration.name}.ts`), "utf8"),
       declaration,
     })),
-    scenarios: playground.scenarios.map(({ name, title, lesson }) => ({ name, title, lesson })),
+    scenarios: playground.scenarios.map(({ name }) => ({ name })),
     lessons: [...LESSONS],
     exercises: EXERCISES,
-    limits: LIMITS,
   };
 }

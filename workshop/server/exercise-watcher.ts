@@ -63,10 +63,9 @@ export class ExerciseWatcher extends EventEmitter<{ state: [ExerciseState] }> {
   private takeIn(exercise: Exercise): void {
     const { id } = exercise;
     const source = sourceAt(this.pathOf(exercise));
-    const revision = (this.states.get(id)?.revision ?? 0) + 1;
     this.waiting = this.waiting.filter((other) => other !== exercise);
     if (source !== undefined) this.waiting.unshift(exercise);
-    this.publish({ id, revision, source: source ?? "", status: source === undefined ? "missing" : "grading" });
+    this.publish({ id, source: source ?? "", status: source === undefined ? "missing" : "grading" });
   }
 
   private publish(state: ExerciseState): void {

@@ -24,11 +24,8 @@ export class Playground {
 
   static async load(lab: Lab): Promise<Playground> {
     const [locks, scenarios] = await Promise.all([loadReferenceLocks(lab, ["redis"]), loadReferenceScenarios()]);
-    return new Playground(
-      lab,
-      locks,
-      scenarios.filter((scenario) => isFor(scenario, "redis")),
-    );
+    const onRedis = scenarios.filter((scenario) => isFor(scenario, "redis"));
+    return new Playground(lab, locks, onRedis);
   }
 
   lockNamed(name: string): LoadedLock {
@@ -38,9 +35,8 @@ export class Playground {
   async run(request: RunRequest): Promise<RunAnswer> {
     const lock = this.lockNamed(request.lock);
     const tested = await this.prepareLock(lock);
-    const staged = this.planFor(request, tested);
-    if ("notApplicable" in staged) return staged;
-    const plan = { ...staged, ...(request.heed !== undefined && { heed: request.heed }) };
+    const plan = this.planFor(request, tested);
+    if ("notApplicable" in plan) return plan;
     const notApplicable = whyNotOn(deploymentOf(plan), tested) ?? whyCannotRun(tested, plan);
     if (notApplicable) return { notApplicable };
     return runOf(lock, await tested.runner.run(tested.lock, plan), "scenario" in request ? request.scenario : null);

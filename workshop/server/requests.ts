@@ -4,17 +4,7 @@ import { sum } from "../../lab/model/numbers.js";
 import type { Plan } from "../../lab/model/plan.js";
 import { parseOrExplain } from "../../lab/model/schemas/parse.js";
 import { planSchema } from "../../lab/model/schemas/plan.js";
-import type { BreakRequest, Limits, RunRequest } from "../protocol.js";
-
-export const LIMITS: Limits = {
-  minTtlMs: 100,
-  maxTtlMs: 60_000,
-  clients: 8,
-  calls: 60,
-  faults: 12,
-  durationTtls: 20,
-  workTtls: 40,
-};
+import { type BreakRequest, LIMITS, type RunRequest } from "../protocol.js";
 
 function excessOf(plan: Plan): string | undefined {
   const tasks = plan.clients.flatMap((client) => client.tasks);
@@ -45,9 +35,8 @@ const breakSchema = z.strictObject({
   seed: z.int().optional(),
   guard: z.literal("version").optional(),
 });
-const runSchema = breakSchema.extend({ heed: z.boolean().optional() });
-const scenarioRunSchema: z.ZodType<RunRequest> = runSchema.extend({ scenario: name });
-const planRunSchema: z.ZodType<RunRequest> = runSchema.extend({ plan: smallPlan });
+const scenarioRunSchema: z.ZodType<RunRequest> = breakSchema.extend({ scenario: name });
+const planRunSchema: z.ZodType<RunRequest> = breakSchema.extend({ plan: smallPlan });
 
 export function parseRunRequest(body: unknown): RunRequest {
   const hasPlan = typeof body === "object" && body !== null && "plan" in body;

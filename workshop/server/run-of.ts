@@ -5,7 +5,7 @@ import type { Evidence } from "../../lab/model/report.js";
 import { verdictOf } from "../../lab/model/verdict.js";
 import type { LoadedLock } from "../../lab/runner/loaded-lock.js";
 import { VERSION } from "../../lab/system/version.js";
-import { costOf, damageIn, grantsIn } from "../../lab/trial/cost.js";
+import { damageIn, grantsIn } from "../../lab/trial/cost.js";
 import { savedPlan } from "../../reports/save.js";
 import { timelineOf } from "../../reports/timeline/build.js";
 import type { Run } from "../protocol.js";
@@ -26,7 +26,6 @@ export function runOf(lock: LoadedLock, history: History, scenario: string | nul
     ...verdictOf(findings, judgement.doubt()),
     findings,
     grants: grantsIn(trial),
-    cost: costOf(trial),
     damage: damageIn(trial),
     saved: savedPlan({ ...about, subject: lock }, history, { locklab: VERSION, node: process.versions.node }, "."),
   };

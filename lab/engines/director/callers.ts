@@ -24,19 +24,22 @@ interface Loop {
   roundBegan: number;
 }
 
-interface RunningCall {
-  client: string;
-  call: number;
-  key: string;
-  loop: Loop;
-  /** The call inside whose work it is made. */
-  outer: RunningCall | undefined;
-  begun: boolean;
-  entered: boolean;
-  inside: boolean;
-  returned: boolean;
+class RunningCall {
+  begun = false;
+  entered = false;
+  inside = false;
+  returned = false;
   /** The trial no longer waits for it: its client died, its work never ends, or it hangs. */
-  abandoned: boolean;
+  abandoned = false;
+
+  constructor(
+    readonly call: number,
+    readonly client: string,
+    readonly key: string,
+    readonly loop: Loop,
+    /** The call inside whose work it is made. */
+    readonly outer: RunningCall | undefined,
+  ) {}
 }
 
 const SLICES_PER_TTL = 20;
@@ -198,19 +201,7 @@ export class Callers implements OpenCalls {
   }
 
   private addCall(loop: Loop, key: string, outer: RunningCall | undefined): RunningCall {
-    const { client } = loop;
-    const call = {
-      call: this.calls.length,
-      client,
-      key,
-      loop,
-      outer,
-      begun: false,
-      entered: false,
-      inside: false,
-      returned: false,
-      abandoned: false,
-    };
+    const call = new RunningCall(this.calls.length, loop.client, key, loop, outer);
     this.calls.push(call);
     return call;
   }

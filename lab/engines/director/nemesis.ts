@@ -131,12 +131,10 @@ export class Nemesis {
       }
       case "member-partition":
         // With a member cut off, the loss of another would leave no majority.
-        return this.holdEach(this.replicated(undefined), (node) => ({
-          id: `server ${node}`,
-          value: 0,
-          on: { type: "isolate", node, memberOf: fault.client },
-          off: { type: "rejoin", node },
-        }));
+        return this.takeOut(this.replicated(undefined), (node) => [
+          { type: "isolate", node, memberOf: fault.client },
+          { type: "rejoin", node },
+        ]);
       case "replication-lag": {
         const ms = fault.ms >= durationOf(fault) ? Infinity : fault.ms;
         return this.holdEach(this.replicated(fault.nodes), (node) => ({
@@ -203,10 +201,9 @@ export class Nemesis {
   private failOver(nodes: number[], { nodes: aim, reachedBy }: FaultOf<"failover">): Strike | undefined {
     if (!this.targets.elects) return this.once(nodes, (node) => ({ type: "promote", node }));
     const key = this.aimedKey(aim);
-    const promote = (node: number): Effect => ({ type: "promote", node, reachedBy, key });
     this.hasElected ||= nodes.length > 0;
     // Until the election is over there is no master for another fault to hit.
-    return this.holdEach(nodes, (node) => ({ id: `server ${node}`, value: 0, on: promote(node) }));
+    return this.takeOut(nodes, (node) => [{ type: "promote", node, reachedBy, key }]);
   }
 
   private onClient(effect: Effect & { client: string }): Strike | undefined {
@@ -224,7 +221,7 @@ export class Nemesis {
 
   private takeOut(
     nodes: Nodes | undefined,
-    effects: (node: number) => [LastingEffect["on"], Effect],
+    effects: (node: number) => [on: LastingEffect["on"], off?: Effect],
   ): Strike | undefined {
     return this.holdEach(this.running(nodes), (node) => {
       const [on, off] = effects(node);

@@ -48,7 +48,7 @@ export class Machine extends Process {
     super();
     this.replication = new DelayLine(scheduler, undefined, () => this.deliver());
     this.hasReplica = role.hasReplica;
-    if (this.hasReplica) this.replica = this.newReplica();
+    if (this.hasReplica) this.replica = this.newRedis();
     this.redis = this.newMaster();
   }
 
@@ -79,7 +79,8 @@ export class Machine extends Process {
         this.redis.flushScripts();
         break;
       case "server-clock":
-        this.jumpClock(effect.byMs);
+        this.redis.expireDue();
+        this.clockOffset += effect.byMs;
         break;
       case "start":
         this.start();
@@ -94,8 +95,7 @@ export class Machine extends Process {
         this.redis.evictVolatile();
         break;
       case "delete":
-        if (effect.fields) this.redis.deleteFields(effect.keys, effect.fields);
-        else this.redis.deleteKeys(effect.keys);
+        this.redis.deleteKeys(effect.keys, effect.fields);
         break;
       default:
         throw new Error(`Redis has no way to ${effect.type} a member.`);
@@ -107,11 +107,6 @@ export class Machine extends Process {
     this.scheduler.after(0, this, () => {
       for (const connection of this.connections) connection.serve();
     });
-  }
-
-  private jumpClock(byMs: number): void {
-    this.redis.expireDue();
-    this.clockOffset += byMs;
   }
 
   stop(keepData: boolean, silently = false): void {
@@ -136,7 +131,7 @@ export class Machine extends Process {
     this.clockOffset = 0;
     this.replaceMaster(this.replica?.fullSync());
     // The new replica starts with nothing.
-    this.replica = this.newReplica();
+    this.replica = this.newRedis();
     this.resynchronise();
   }
 
@@ -148,11 +143,7 @@ export class Machine extends Process {
     return this.replica?.fullSync();
   }
 
-  startWith(data: ReplicationBatch | undefined): void {
-    this.replaceMaster(data);
-  }
-
-  private replaceMaster(data: ReplicationBatch | undefined): void {
+  replaceMaster(data: ReplicationBatch | undefined): void {
     for (const connection of this.connections) connection.close();
     this.replication.clear();
     this.redis = this.newMaster();
@@ -169,7 +160,7 @@ export class Machine extends Process {
     this.scheduler.after(REPLICATION_MS, undefined, () => {
       if (master !== this.redis || !this.hasReplica) return;
       this.replication.add(() => {
-        if (whole) this.replica = this.newReplica();
+        if (whole) this.replica = this.newRedis();
         this.replica?.apply(batch);
         this.scheduler.after(REPLICATION_MS, this, () => master.acknowledge(batch.offset));
       });
@@ -183,21 +174,11 @@ export class Machine extends Process {
 
   private newMaster(): RedisModel {
     const replicate = this.hasReplica ? (batch: ReplicationBatch) => this.replicate(batch, false) : undefined;
-    return new RedisModel(
-      this.host(() => this.clockOffset, replicate),
-      this.lua,
-    );
+    return this.newRedis(() => this.clockOffset, replicate);
   }
 
-  private newReplica(): RedisModel {
-    return new RedisModel(
-      this.host(() => 0),
-      this.lua,
-    );
-  }
-
-  private host(clockOffset: () => number, replicate?: ServerHost["replicate"]): ServerHost {
-    return {
+  private newRedis(clockOffset = () => 0, replicate?: ServerHost["replicate"]): RedisModel {
+    const host: ServerHost = {
       now: () => Math.floor(EPOCH_MS + this.scheduler.now + clockOffset()),
       after: (ms, run) => {
         const task = this.scheduler.after(ms, this, run);
@@ -209,5 +190,6 @@ export class Machine extends Process {
       cluster: this.role.cluster,
       replicate,
     };
+    return new RedisModel(host, this.lua);
   }
 }

@@ -7,18 +7,7 @@ import { nodesOf } from "../../../lab/trial/grants.js";
 import type { Span } from "../../../lab/trial/spans.js";
 import { leftAt, type Recording } from "./recording.js";
 
-export interface ClientView {
-  name: string;
-  state: "idle" | "asking" | "inside" | "releasing" | "paused" | "dead";
-  /** It is inside its work, even if it is paused there. */
-  isWorking: boolean;
-  believes: string;
-  truth: string;
-  /** It counts on a lock that the servers do not give it. */
-  isMistaken: boolean;
-  /** What it carries while inside: its token, and the stock as it read it. */
-  carries: string[];
-}
+export type ClientView = ReturnType<typeof clientsAt>[number];
 
 export const covers = ({ start, end }: Span, time: number): boolean => start <= time && time < end;
 
@@ -33,7 +22,7 @@ function serversFor(client: string, { trial, holds }: Recording, time: number): 
   return nodesOf(standing).length;
 }
 
-function stateOf(name: string, { trial, holds }: Recording, time: number): ClientView["state"] {
+function stateOf(name: string, { trial, holds }: Recording, time: number) {
   const isKilled = trial.faults.some(
     ({ fault, start }) => killsClient(fault) && clientOf(fault) === name && start <= time,
   );
@@ -48,7 +37,7 @@ function stateOf(name: string, { trial, holds }: Recording, time: number): Clien
 }
 
 /** The plan's clients, and the lab's fresh ones from when they are sent in. */
-export function clientsAt(recording: Recording, time: number): ClientView[] {
+export function clientsAt(recording: Recording, time: number) {
   const { trial, holds, run, commands } = recording;
   const { nodes } = trial.lock;
   const called = trial.calls.filter(({ began }) => began.time <= time).map(({ client }) => client);
@@ -64,6 +53,7 @@ export function clientsAt(recording: Recording, time: number): ClientView[] {
     const carries = [token !== undefined && `token ${token}`, read !== undefined && `read ${read}`].filter(
       (words) => words !== false,
     );
+    // It is still inside its work while it is paused there.
     const known = { name, state, carries, isWorking: hold !== undefined };
     if (commands.length === 0) {
       const others = inside.map(({ client }) => client).filter((client) => client !== name);
@@ -82,6 +72,7 @@ export function clientsAt(recording: Recording, time: number): ClientView[] {
       ...known,
       believes: state === "dead" ? "Nothing" : belief,
       truth: `${listed(owners) || "Nobody"} ${owners.length > 1 ? "hold" : "holds"} it${share}`,
+      /** It counts on a lock that the servers do not give it. */
       isMistaken: !!hold && !isWarned && !owners.includes(name),
     };
   });

@@ -7,23 +7,11 @@ import { readable } from "../../../reports/timeline/messages.js";
 import { serverName } from "../../../reports/timeline/model.js";
 import { type Recording, withShortIds } from "./recording.js";
 
-export interface KeyView {
-  name: string;
-  value: string;
-  /** Who wrote what it holds. A counter is nobody's. */
-  owners: string;
-  /** Null for a key that never expires. */
-  leftMs: number | null;
-}
+export type ServerView = ReturnType<typeof serversAt>[number];
+export type KeyView = ServerView["keys"][number];
+export type StockView = ReturnType<typeof stockAt>;
 
-export interface ServerView {
-  name: string;
-  keys: KeyView[];
-  /** The faults that it is under, or has had. */
-  troubles: string[];
-}
-
-export function serversAt({ trial }: Recording, time: number): ServerView[] {
+export function serversAt({ trial }: Recording, time: number) {
   const faults = faultItems(trial);
   const ledger = new Ledger({ ...trial.history, permits: trial.lock.permits });
   for (const event of trial.history.events) if (event.time <= time) ledger.add(event);
@@ -38,6 +26,7 @@ export function serversAt({ trial }: Recording, time: number): ServerView[] {
       return {
         name: readable(state.key),
         value: shortened(withShortIds(readable(value)), 30),
+        /** Who wrote what it holds. A counter is nobody's. */
         owners: isCounter
           ? ""
           : listed([...new Set(marks.filter(({ key }) => key === state.key).map(({ writer }) => writer))]),
@@ -54,15 +43,7 @@ export function serversAt({ trial }: Recording, time: number): ServerView[] {
 
 export const leftWords = ({ leftMs }: KeyView): string => (leftMs === null ? "no expiry" : duration(leftMs));
 
-export interface StockView {
-  left: number;
-  sales: number;
-  /** Sales that the stock has forgotten. */
-  lost: number;
-  highestToken: string | undefined;
-}
-
-export function stockAt({ holds, trial }: Recording, time: number): StockView {
+export function stockAt({ holds, trial }: Recording, time: number) {
   const writes = trial.history.events.flatMap((event) =>
     event.type === "write" && event.accepted && event.time <= time ? [event.value] : [],
   );
@@ -73,6 +54,7 @@ export function stockAt({ holds, trial }: Recording, time: number): StockView {
   return {
     left,
     sales: writes.length,
+    /** Sales that the stock has forgotten. */
     lost: isOneStock ? writes.length + left - INITIAL_STOCK : 0,
     highestToken: token?.toString(),
   };

@@ -94,10 +94,10 @@ export function Stage({ recording, time, clients }: Props) {
       </div>
       <div class="row wires">
         <svg aria-hidden="true">
-          {clients.flatMap(({ wires }, index) =>
-            wires.map(({ client, to, state }) => (
+          {clients.flatMap(({ client, wires }, index) =>
+            wires.map(({ to, state }) => (
               <line
-                key={`${client} ${to}`}
+                key={`${client.name} ${to}`}
                 class={state}
                 x1={middle(index, clients.length)}
                 x2={middle(to === "stock" ? servers.length : to, servers.length + 1)}

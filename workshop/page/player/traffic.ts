@@ -5,7 +5,6 @@ import { leftAt, type Recording } from "./recording.js";
 
 /** What is on the line from a client to a server or the stock. */
 export interface TrafficView {
-  client: string;
   to: number | "stock";
   /** A `request` or a `reply` is in flight. An `exchange` is just over. A `blocked` line has nothing known on it. */
   state: "request" | "reply" | "exchange" | "blocked";
@@ -48,13 +47,7 @@ function serverTraffic(client: string, node: number, recording: Recording, time:
   const commands = recording.commands.filter((command) => command.client === client && command.node === node);
   const last = commands.findLast((command) => command.time <= time);
   const next = commands.find((command) => command.time > time);
-  const wire = (
-    state: TrafficView["state"],
-    command: CommandEvent,
-    words: string,
-    since = command.time,
-  ): TrafficView => ({
-    client,
+  const wire = (state: TrafficView["state"], command: CommandEvent, words: string, since = command.time) => ({
     to: node,
     state,
     words,
@@ -72,7 +65,7 @@ function serverTraffic(client: string, node: number, recording: Recording, time:
     return wire("request", next, `${recording.wordsFor(next)}${hindrance ? " is held up" : ""}`, sent);
   if (last && time - last.time <= LINGER * trial.ttlMs)
     return wire("exchange", last, `${recording.wordsFor(last)} → ${recording.replyTo(last)}`);
-  return hindrance && { client, to: node, state: "blocked", words: hindrance.fault.kind, time: -Infinity };
+  return hindrance && { to: node, state: "blocked", words: hindrance.fault.kind, time: -Infinity };
 }
 
 function stockTraffic(client: string, { trial }: Recording, time: number): TrafficView | undefined {
@@ -81,7 +74,7 @@ function stockTraffic(client: string, { trial }: Recording, time: number): Traff
   );
   if (!last || !("accepted" in last) || time - last.time > LINGER * trial.ttlMs) return undefined;
   const words = last.accepted ? `${last.type}s ${last.value}` : `${last.type} refused`;
-  return { client, to: "stock", state: "exchange", words, time: last.time };
+  return { to: "stock", state: "exchange", words, time: last.time };
 }
 
 /** A client's lines that are in use, the latest last. */

@@ -9,32 +9,32 @@ import { duration, listed } from "../../../lab/model/words.js";
 export type RedisFaultKind = Exclude<FaultKind, "session-loss" | "leader-loss" | "member-partition">;
 
 /** Each kind of fault as it is first added: aimed at one client, where it is likely to hurt. */
-export function freshFaults(client: string, ttlMs: number): { [Kind in RedisFaultKind]: FaultOf<Kind> } {
+export function freshFaults(client: string, ttlMs: number): { [Kind in RedisFaultKind]: Omit<FaultOf<Kind>, "kind"> } {
   const when = after(client, "read");
   const nodes = grantedTo(client);
   const ms = 1.5 * ttlMs;
   return {
-    pause: { kind: "pause", client, when: after(client, "worked"), forMs: ms },
-    kill: { kind: "kill", client, when: after(client, "worked") },
-    "client-vanish": { kind: "client-vanish", client, when: after(client, "worked") },
-    delay: { kind: "delay", client, when: afterCommand(client), direction: "replies", ms },
-    partition: { kind: "partition", client, when, forMs: ms },
-    reset: { kind: "reset", client, when: afterCommand(client) },
-    "error-reply": { kind: "error-reply", client, when },
-    "script-flush": { kind: "script-flush", when },
-    "server-stall": { kind: "server-stall", when, forMs: ms },
-    "server-down": { kind: "server-down", when, forMs: ms },
-    "server-error": { kind: "server-error", error: "READONLY", when, forMs: ms },
-    "work-throws": { kind: "work-throws", client, when },
-    "replication-lag": { kind: "replication-lag", when: at(0), ms: ttlMs },
-    "server-clock-jump": { kind: "server-clock-jump", nodes, when, byMs: ttlMs },
-    "client-clock-jump": { kind: "client-clock-jump", client, when, byMs: -ttlMs },
-    failover: { kind: "failover", nodes, when },
-    "restart-empty": { kind: "restart-empty", nodes, when },
-    eviction: { kind: "eviction", nodes, when },
-    "force-unlock": { kind: "force-unlock", client, when },
-    "late-write": { kind: "late-write", client, when: after(client, "worked"), ms },
-    "hung-holder": { kind: "hung-holder", client, when },
+    pause: { client, when: after(client, "worked"), forMs: ms },
+    kill: { client, when: after(client, "worked") },
+    "client-vanish": { client, when: after(client, "worked") },
+    delay: { client, when: afterCommand(client), direction: "replies", ms },
+    partition: { client, when, forMs: ms },
+    reset: { client, when: afterCommand(client) },
+    "error-reply": { client, when },
+    "script-flush": { when },
+    "server-stall": { when, forMs: ms },
+    "server-down": { when, forMs: ms },
+    "server-error": { error: "READONLY", when, forMs: ms },
+    "work-throws": { client, when },
+    "replication-lag": { when: at(0), ms: ttlMs },
+    "server-clock-jump": { nodes, when, byMs: ttlMs },
+    "client-clock-jump": { client, when, byMs: -ttlMs },
+    failover: { nodes, when },
+    "restart-empty": { nodes, when },
+    eviction: { nodes, when },
+    "force-unlock": { client, when },
+    "late-write": { client, when: after(client, "worked"), ms },
+    "hung-holder": { client, when },
   };
 }
 

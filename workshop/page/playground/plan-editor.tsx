@@ -4,7 +4,7 @@ import type { FaultKind } from "../../../lab/model/fault-kinds.js";
 import type { Fault } from "../../../lab/model/faults.js";
 import { clientName, type Plan, type Task } from "../../../lab/model/plan.js";
 import { after, at, client as clientWith } from "../../../lab/model/verbs.js";
-import type { Limits } from "../../protocol.js";
+import { LIMITS } from "../../protocol.js";
 import { freshFaults, nodeChoices, nodesWords, type RedisFaultKind, triggersFor, triggerWords } from "./faults.js";
 import { Picker, Slider, Toggle } from "./fields.js";
 
@@ -81,11 +81,10 @@ interface Props {
   plan: Plan;
   /** The most servers that a lock on show has. */
   nodes: number;
-  limits: Limits;
   onChange(plan: Plan): void;
 }
 
-export function PlanEditor({ plan, nodes, limits, onChange }: Props) {
+export function PlanEditor({ plan, nodes, onChange }: Props) {
   const [kind, setKind] = useState<RedisFaultKind>("pause");
   const clients = plan.clients.map(({ name }) => name);
   const [first = ""] = clients;
@@ -122,8 +121,8 @@ export function PlanEditor({ plan, nodes, limits, onChange }: Props) {
       <Slider
         label="TTL"
         ms={plan.ttlMs}
-        min={Math.max(limits.minTtlMs, SHORTEST_TTL_MS)}
-        max={Math.min(limits.maxTtlMs, LONGEST_MS)}
+        min={Math.max(LIMITS.minTtlMs, SHORTEST_TTL_MS)}
+        max={Math.min(LIMITS.maxTtlMs, LONGEST_MS)}
         onChange={setTtl}
       />
       {plan.clients.flatMap(({ name, tasks }) =>
@@ -151,16 +150,11 @@ export function PlanEditor({ plan, nodes, limits, onChange }: Props) {
         />
       ))}
       <div class="adder">
-        <Picker
-          label="Fault"
-          value={kind}
-          options={Object.values(fresh).map((fault) => fault.kind)}
-          onChange={setKind}
-        />
+        <Picker label="Fault" value={kind} options={Object.keys(fresh) as RedisFaultKind[]} onChange={setKind} />
         <button
           type="button"
-          disabled={plan.faults.length >= limits.faults}
-          onClick={() => setFaults([...plan.faults, fresh[kind]])}
+          disabled={plan.faults.length >= LIMITS.faults}
+          onClick={() => setFaults([...plan.faults, { kind, ...fresh[kind] } as Fault])}
         >
           Add fault
         </button>
@@ -175,7 +169,7 @@ export function PlanEditor({ plan, nodes, limits, onChange }: Props) {
         isOn={plan.heed === true}
         onChange={(heed) => edit({ heed })}
       />
-      <button type="button" disabled={clients.length >= limits.clients} onClick={addClient}>
+      <button type="button" disabled={clients.length >= LIMITS.clients} onClick={addClient}>
         Add a client
       </button>
     </>

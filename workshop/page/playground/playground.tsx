@@ -73,7 +73,6 @@ export function Playground({ catalogue, query }: { catalogue: Catalogue; query: 
           <PlanEditor
             plan={plan}
             nodes={Math.max(...onShow.map(({ declaration }) => declaration.nodes))}
-            limits={catalogue.limits}
             onChange={setPlan}
           />
         )}

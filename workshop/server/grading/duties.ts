@@ -11,24 +11,19 @@ import { holdsOf } from "../../../lab/trial/claims.js";
 import { type Stay, Trial } from "../../../lab/trial/trial.js";
 import type { Terms } from "./terms.js";
 
-interface Duty {
-  plan: ScenarioPlan;
-  /** Whether the lock is free at each call, so that none should have to wait. */
-  isUncontended: boolean;
-}
-
 const BUYERS = Array.from({ length: 8 }, (_, index) => clientName(index));
 /** In TTLs: far more than a few round trips, and far less than the wait for a lease that nobody released. */
 const PROMPT = 0.25;
 
 /** The search looks for harm, and a lock that does nothing does none. These plans ask it to be of use. */
-function dutiesOf({ profile, lock }: LockUnderTest): Duty[] {
+function dutiesOf({ profile, lock }: LockUnderTest) {
   const ttl = ttlOf(profile);
   const brief = { holdMs: ttl(0.02) };
   const long = { holdMs: ttl(lock.declaration.renews ? LONG_HOLD_TTLS : 0.8) };
   const inTurn = BUYERS.map((name, index) => client(name, { ...brief, rounds: 2, start: at(index * ttl(0.4)) }));
   const eager = { ...brief, rounds: 2, persistMs: ttl(10) };
   const next = client("B", { ...brief, start: after("A", "return") });
+  // Here the lock is free at each call, so that none should have to wait.
   const uncontended: ScenarioPlan[] = [
     { clients: [client("A", brief), next], faults: [] },
     { clients: inTurn, faults: [] },
@@ -43,10 +38,7 @@ function dutiesOf({ profile, lock }: LockUnderTest): Duty[] {
       faults: [serverDown({ when: at(0), forMs: ttl(0.5) })],
     },
   ];
-  return [
-    ...uncontended.map((plan) => ({ plan, isUncontended: true })),
-    ...contended.map((plan) => ({ plan, isUncontended: false })),
-  ];
+  return { uncontended, contended };
 }
 
 function tellsLess({ stays }: Trial, asked: Terms): string | undefined {
@@ -90,7 +82,8 @@ export async function neglectedDuty(
   asked: Terms,
 ): Promise<{ message: string; history: History } | undefined> {
   const { runner, lock, profile } = tested;
-  for (const { plan, isUncontended } of dutiesOf(tested)) {
+  const { uncontended, contended } = dutiesOf(tested);
+  for (const plan of [...uncontended, ...contended]) {
     const history = await runner.run(lock, { ...planBase(profile, DEFAULT_SEED), heed: true, ...plan });
     const trial = new Trial(history, lock.declaration);
     const message =
@@ -98,7 +91,7 @@ export async function neglectedDuty(
       tellsLess(trial, asked) ??
       stretchesLease(trial) ??
       leavesWorkUndone(trial) ??
-      (isUncontended ? keepsWaiting(trial) : undefined);
+      (uncontended.includes(plan) ? keepsWaiting(trial) : undefined);
     if (message) return { message, history };
   }
   return undefined;

@@ -132,18 +132,15 @@ export function patchTimers(): void {
     (repeats: boolean) =>
     (actor: Actor, callback: Callback, ms: unknown, ...args: unknown[]): SimTimer =>
       new SimTimer(actor, delayOf(ms), repeats, callback, args);
+  const soon = (actor: Actor, callback: Callback, ...args: unknown[]): SimTimer =>
+    new SimTimer(actor, IMMEDIATE_MS, false, callback, args);
   const clear = (_actor: Actor, handle: unknown): void => {
     (handle instanceof SimTimer ? handle : timersById.get(Number(handle)))?.close();
   };
   for (const target of [globalThis, timers]) {
     Object.assign(patch(target, "setTimeout", timer(false)), { [promisify.custom]: timeout });
     patch(target, "setInterval", timer(true));
-    const setImmediate = patch(
-      target,
-      "setImmediate",
-      (actor, callback: Callback, ...args: unknown[]) => new SimTimer(actor, IMMEDIATE_MS, false, callback, args),
-    );
-    Object.assign(setImmediate, { [promisify.custom]: immediate });
+    Object.assign(patch(target, "setImmediate", soon), { [promisify.custom]: immediate });
     for (const name of ["clearTimeout", "clearInterval", "clearImmediate"]) patch(target, name, clear);
   }
 

@@ -56,7 +56,7 @@ export abstract class Elected implements Topology {
       for (const connection of machine.connections) if (shuns?.(connection.client)) connection.close();
     }
     this.scheduler.after(ELECTION_MS, undefined, () => {
-      shard.successor.machine.startWith(data);
+      shard.successor.machine.replaceMaster(data);
       shard.current = shard.successor;
       this.announce?.();
       done();

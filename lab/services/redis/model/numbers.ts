@@ -23,9 +23,9 @@ export function parseLong(text: string, complaint = NOT_AN_INTEGER): bigint {
   return BigInt(text);
 }
 
-export function parseCount(text: string, complaint = "ERR value is out of range, must be positive"): number {
+export function parseCount(text: string, complaint = "ERR value is out of range, must be positive", least = 0): number {
   const count = parseInteger(text, complaint);
-  if (count < 0) throw new Refusal(complaint);
+  if (count < least) throw new Refusal(complaint);
   return count;
 }
 

@@ -11,11 +11,8 @@ export class Refusal {
 
 /** Thrown where real Redis would go on, but the model cannot. */
 export class Unsupported extends Refusal {
-  constructor(
-    readonly what: string,
-    text = `ERR the simulated Redis lacks ${what}`,
-  ) {
-    super(text);
+  constructor(readonly what: string) {
+    super(`ERR the simulated Redis lacks ${what}`);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { LastingError } from "../../../model/fault-kinds.js";
 import { type KeyState, keyName } from "../../../model/keys.js";
 import { errorReply } from "../resp.js";
-import { deleteFields } from "./commands/hashes.js";
+import { removeFrom } from "./commands/command.js";
 import { CLUSTER_DOWN } from "./commands/slots.js";
 import type { Peer, ReplicationBatch, ServerHost } from "./contract.js";
 import type { KeyRef } from "./database.js";
@@ -114,17 +114,12 @@ export class RedisModel {
     });
   }
 
-  /** Takes names as in `KeyState.key`. */
-  deleteKeys(names: readonly string[]): void {
+  /** Takes names as in `KeyState.key`. With `fields`, it deletes only those, of the keys that are hashes. */
+  deleteKeys(names: readonly string[], fields?: readonly string[]): void {
     this.onItsOwn(() => {
-      for (const { database, key } of this.named(names)) database.delete(key);
-    });
-  }
-
-  deleteFields(names: readonly string[], fields: readonly string[]): void {
-    this.onItsOwn(() => {
-      for (const { database, key } of this.named(names)) {
-        if (database.find(key)?.type === "hash") deleteFields(database, key, fields);
+      for (const { database, key } of this.state.storedKeys().filter((ref) => names.includes(nameOf(ref)))) {
+        if (!fields) database.delete(key);
+        else if (database.find(key)?.type === "hash") removeFrom(database, key, "hash", fields, "hdel");
       }
     });
   }
@@ -132,10 +127,6 @@ export class RedisModel {
   /** Reaps the keys that are due, so that moving the clock back cannot revive them. */
   expireDue(): void {
     this.onItsOwn(() => this.state.reapAll());
-  }
-
-  private named(names: readonly string[]): KeyRef[] {
-    return this.state.storedKeys().filter((ref) => names.includes(nameOf(ref)));
   }
 
   /** An atomic step that is no client's. */

@@ -73,10 +73,11 @@ export class ClientSession extends RedisClient implements Context {
   private admit(command: RedisCommand, args: Args): void {
     const { server } = this;
     const state = server.lastingError;
+    const isBarred = this.onlyListens && !command.whileSubscribed;
     // A subscriber hears of its own limits first only while the server loads.
-    const isOutranked = state === "LOADING" && this.onlyListens && !command.whileSubscribed;
-    if (state !== undefined && !isOutranked) checkState(server, this.invocationsOf(command, args));
-    if (this.onlyListens && !command.whileSubscribed) {
+    if (state !== undefined && !(state === "LOADING" && isBarred))
+      checkState(server, this.invocationsOf(command, args));
+    if (isBarred) {
       const allowed = "only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context";
       throw new Refusal(`ERR Can't execute '${command.name}': ${allowed}`);
     }

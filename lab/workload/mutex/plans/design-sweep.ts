@@ -15,40 +15,29 @@ export function designFaultsAt(when: Trigger, kinds: readonly DesignFaultKind[],
   const ttl = ttlOf(profile);
   const nodes = verbs.grantedTo("A");
   const single = (...faults: Fault[]): Faults[] => faults.map((fault) => ({ faults: [fault] }));
-  return kinds.flatMap((kind): Faults[] => {
-    switch (kind) {
-      case "server-clock-jump":
-        return [
-          ...single(verbs.serverClockJump({ nodes, when, byMs: ttl(1) })),
-          { faults: [verbs.serverClockJump({ when, byMs: ttl(-20) }), verbs.kill({ client: "A", when })] },
-        ];
-      case "client-clock-jump":
-        return single(
-          verbs.clientClockJump({ client: "A", when, byMs: ttl(-2) }),
-          verbs.clientClockJump({ client: "A", when, byMs: ttl(2) }),
-          verbs.clientClockJump({ client: "B", when, byMs: ttl(2) }),
-        );
-      case "failover":
-        return [ttl(0.05), ttl(3)].map((ms) => ({
-          replicas: true,
-          faults: [verbs.replicationLag({ when: at(0), ms, forMs: ttl(3) }), verbs.failover({ nodes, when })],
-        }));
-      case "restart-empty":
-        return single(verbs.restartEmpty({ nodes, when }));
-      case "eviction":
-        return single(verbs.eviction({ nodes, when }));
-      case "force-unlock":
-        return single(verbs.forceUnlock({ client: "A", when }));
-      case "late-write":
-        return single(verbs.lateWrite({ client: "A", when, ms: ttl(0.6) }));
-      case "hung-holder":
-        return single(verbs.hungHolder({ client: "A", when }));
-      case "client-vanish":
-        return single(verbs.clientVanish({ client: "A", when }));
-      default:
-        return single(verbs.sessionLoss({ client: "A", when }));
-    }
-  });
+  const ways: Record<DesignFaultKind, Faults[]> = {
+    "server-clock-jump": [
+      ...single(verbs.serverClockJump({ nodes, when, byMs: ttl(1) })),
+      { faults: [verbs.serverClockJump({ when, byMs: ttl(-20) }), verbs.kill({ client: "A", when })] },
+    ],
+    "client-clock-jump": single(
+      verbs.clientClockJump({ client: "A", when, byMs: ttl(-2) }),
+      verbs.clientClockJump({ client: "A", when, byMs: ttl(2) }),
+      verbs.clientClockJump({ client: "B", when, byMs: ttl(2) }),
+    ),
+    failover: [ttl(0.05), ttl(3)].map((ms) => ({
+      replicas: true,
+      faults: [verbs.replicationLag({ when: at(0), ms, forMs: ttl(3) }), verbs.failover({ nodes, when })],
+    })),
+    "restart-empty": single(verbs.restartEmpty({ nodes, when })),
+    eviction: single(verbs.eviction({ nodes, when })),
+    "force-unlock": single(verbs.forceUnlock({ client: "A", when })),
+    "late-write": single(verbs.lateWrite({ client: "A", when, ms: ttl(0.6) })),
+    "hung-holder": single(verbs.hungHolder({ client: "A", when })),
+    "client-vanish": single(verbs.clientVanish({ client: "A", when })),
+    "session-loss": single(verbs.sessionLoss({ client: "A", when })),
+  };
+  return kinds.flatMap((kind) => ways[kind]);
 }
 
 /** Each design fault on its own, while A holds: these map a lock's limits. */

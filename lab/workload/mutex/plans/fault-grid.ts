@@ -23,6 +23,18 @@ export function boundaries(name: string, since: Phase, commands: number): Comman
   ]);
 }
 
+/** Those of A's first call, by phase. `firstRenewal` is the start of `working`. */
+export const boundariesOf = ({ acquireCommands, workCommands, releaseCommands }: Profile) => ({
+  acquiring: boundaries("A", "call", acquireCommands),
+  working: boundaries("A", "enter", workCommands),
+  firstRenewal: boundaries("A", "enter", Math.min(workCommands, 1)),
+  releasing: boundaries("A", "exit", releaseCommands),
+});
+
+/** A plan for each fault. */
+export const eachAlone = (clients: ClientPlan[], faults: Fault[]): ScenarioPlan[] =>
+  faults.map((fault) => ({ clients, faults: [fault] }));
+
 /** Crosses the moments of a call with every fault that can land on each. */
 export class FaultGrid {
   private readonly ttl: (times: number) => number;
@@ -46,10 +58,7 @@ export class FaultGrid {
       ...(thorough ? this.partsOfServers().flatMap((nodes) => this.linkFaults(when, nodes, [1.5])) : []),
     ]);
     const survived = thorough ? moments.flatMap((when) => designFaultsAt(when, this.lock.survives, this.profile)) : [];
-    return [
-      ...everyday.map((fault) => ({ clients, faults: [fault] })),
-      ...survived.map((design) => ({ clients, ...design })),
-    ];
+    return [...eachAlone(clients, everyday), ...survived.map((design) => ({ clients, ...design }))];
   }
 
   /** One server, and a bare majority. */

@@ -25,19 +25,25 @@ const EVERYDAY: FaultKind[] = [
 ];
 
 /** The dice for one fault. Each kind reads those that it needs. */
-interface Draw {
-  kind: FaultKind;
-  client: number;
-  nodes: number[] | undefined;
-  size: number;
-  flip: boolean;
-  lasts: boolean;
-  variant: number;
-  moment: number;
-  round: number;
-  nth: number;
-  offset: number;
-}
+const draw = (lock: Declaration, kinds: readonly FaultKind[]) =>
+  fc.record({
+    kind: fc.constantFrom(...kinds.filter((kind) => hasFault(lock.service, kind))),
+    client: fc.nat(999),
+    nodes:
+      lock.nodes === 1
+        ? fc.constant(undefined)
+        : fc.option(fc.subarray(range(lock.nodes), { minLength: 1 }), { nil: undefined, freq: 3 }),
+    size: fc.constantFrom(...SIZES),
+    flip: fc.boolean(),
+    lasts: fc.boolean(),
+    variant: fc.nat(999),
+    moment: fc.nat(999),
+    round: fc.nat(999),
+    nth: fc.nat(999),
+    offset: fc.constantFrom(...OFFSETS),
+  });
+
+type Draw = ReturnType<typeof draw> extends fc.Arbitrary<infer Dice> ? Dice : never;
 
 /** Random plans of several faults on varied clients. With `design`, one fault of each plan is a design fault. */
 export function arbitraryPlan(profile: Profile, lock: Declaration, design: boolean): fc.Arbitrary<Plan> {
@@ -67,29 +73,11 @@ export function arbitraryPlan(profile: Profile, lock: Declaration, design: boole
   const tasks = lock.concurrent ? fc.oneof({ arbitrary: one, weight: 5 }, fc.tuple(task, task)) : one;
   const clients = fc.array(tasks, { minLength: lock.permits + 1, maxLength: lock.permits + 2 });
 
-  const all = range(lock.nodes);
-  const draw = (kinds: readonly FaultKind[]): fc.Arbitrary<Draw> =>
-    fc.record({
-      kind: fc.constantFrom(...kinds.filter((kind) => hasFault(lock.service, kind))),
-      client: fc.nat(999),
-      nodes:
-        lock.nodes === 1
-          ? fc.constant(undefined)
-          : fc.option(fc.subarray(all, { minLength: 1 }), { nil: undefined, freq: 3 }),
-      size: fc.constantFrom(...SIZES),
-      flip: fc.boolean(),
-      lasts: fc.boolean(),
-      variant: fc.nat(999),
-      moment: fc.nat(999),
-      round: fc.nat(999),
-      nth: fc.nat(999),
-      offset: fc.constantFrom(...OFFSETS),
-    });
   const lag: FaultKind[] =
     profile.needsReplicas || lock.survives.includes("failover") ? ["replication-lag", "replication-lag"] : [];
-  const everyday = draw([...EVERYDAY, ...lag, ...lock.survives, ...lock.survives]);
+  const everyday = draw(lock, [...EVERYDAY, ...lag, ...lock.survives, ...lock.survives]);
   const draws = design
-    ? fc.tuple(draw(DESIGN_FAULTS), fc.array(everyday, { maxLength: 1 })).map(([first, rest]) => [first, ...rest])
+    ? fc.tuple(draw(lock, DESIGN_FAULTS), fc.array(everyday, { maxLength: 1 })).map(([first, rest]) => [first, ...rest])
     : fc.array(everyday, { minLength: 1, maxLength: lock.nodes === 1 ? 3 : 4 });
 
   return fc.tuple(fc.nat(), clients, draws, fc.boolean()).map(([seed, taskLists, dice, heed]): Plan => {
@@ -129,12 +117,8 @@ function triggerOf(die: Draw, index: number, tasks: readonly Task[], profile: Pr
   return { on: "step", client, step, round, ...(die.offset > 0 && { plusMs: ttlOf(profile)(die.offset) }) };
 }
 
-function faultOf(
-  { kind, nodes, size, flip, lasts, variant }: Draw,
-  client: string,
-  when: Trigger,
-  profile: Profile,
-): Fault {
+function faultOf(die: Draw, client: string, when: Trigger, profile: Profile): Fault {
+  const { kind, nodes, size, flip, lasts, variant } = die;
   const ttl = ttlOf(profile);
   const ms = ttl(size);
   const servers = { when, ...(nodes && { nodes }) };

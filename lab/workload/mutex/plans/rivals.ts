@@ -11,7 +11,16 @@ export function rivals(profile: Profile, start: Trigger, holdMs = ttlOf(profile)
 }
 
 /** Rivals that came sooner would only poll, which takes most of a trial's time. */
-export const afterFirstLease = (profile: Profile): Trigger => after("A", "call", { plusMs: ttlOf(profile)(1.05) });
+const afterFirstLease = (profile: Profile): Trigger => after("A", "call", { plusMs: ttlOf(profile)(1.05) });
+
+/** One more than those. */
+export const latecomer = (profile: Profile, start: Trigger, holdMs: number): ClientPlan =>
+  client(clientName(profile.permits + 1), { start, holdMs, persistMs: ttlOf(profile)(3) });
+
+export const shortHold = (profile: Profile): ClientPlan[] => [
+  client("A", { holdMs: ttlOf(profile)(0.2) }),
+  ...rivals(profile, afterFirstLease(profile)),
+];
 
 /** A works for several TTLs, and rivals come meanwhile. */
 export function longHold(profile: Profile): ClientPlan[] {

@@ -11,9 +11,9 @@ import * as verbs from "../../../model/verbs.js";
 import { consensusPlans } from "./consensus-sweep.js";
 import { designPlans } from "./design-sweep.js";
 import { givingUp, halfLease, lockingAgain, oneError, secondKey, timeouts } from "./duty-sweep.js";
-import { boundaries, FaultGrid, MAX_COMMANDS } from "./fault-grid.js";
+import { boundaries, boundariesOf, eachAlone, FaultGrid, MAX_COMMANDS } from "./fault-grid.js";
 import { outagePlans, slotPlans } from "./outage-sweep.js";
-import { afterFirstLease, longHold, rivals } from "./rivals.js";
+import { latecomer, longHold, rivals, shortHold } from "./rivals.js";
 
 const { after, afterCommand, at, beforeCommand, client } = verbs;
 
@@ -105,24 +105,18 @@ class Sweep {
       ...(multi ? [[client("A", { holdMs, alsoKeys: [OTHER_KEY] }), ...waiting({ key: OTHER_KEY })]] : []),
       ...(multi ? [[client("A", { holdMs, key: OTHER_KEY }), ...waiting({ alsoKeys: [OTHER_KEY] })]] : []),
     ];
-    const moments = [
-      ...boundaries("A", "call", this.profile.acquireCommands),
-      ...boundaries("A", "enter", reentrant ? 2 : 0),
-    ];
+    const moments = [...boundariesOf(this.profile).acquiring, ...boundaries("A", "enter", reentrant ? 2 : 0)];
     return contests.flatMap((clients) => [{ clients, faults: [] }, ...this.grid.crossed(clients, moments, false)]);
   }
 
   /** Faults on the first holder, while others wait for the lock. */
   holder(): ScenarioPlan[] {
-    const { acquireCommands, workCommands, releaseCommands } = this.profile;
-    const acquiring = boundaries("A", "call", acquireCommands);
-    const working = [after("A", "read"), after("A", "worked")];
-    const short = [...acquiring, ...working, ...boundaries("A", "exit", releaseCommands)];
-    const long = [...acquiring, after("A", "read"), ...boundaries("A", "enter", workCommands)];
-    const shortly = [client("A", { holdMs: this.ttl(0.2) }), ...rivals(this.profile, afterFirstLease(this.profile))];
+    const { acquiring, working, releasing } = boundariesOf(this.profile);
+    const short = [...acquiring, after("A", "read"), after("A", "worked"), ...releasing];
+    const long = [...acquiring, after("A", "read"), ...working];
     const [early, withSibling] = this.contests(0.2);
     return [
-      ...this.grid.crossed(shortly, short, true),
+      ...this.grid.crossed(shortHold(this.profile), short, true),
       ...this.grid.crossed(longHold(this.profile), long, true),
       ...this.grid.crossed(early, acquiring, false),
       ...this.grid.crossed(withSibling, short, false),
@@ -131,19 +125,16 @@ class Sweep {
 
   /** Faults on a client that is waiting, whose holder releases meanwhile. */
   waiter(): ScenarioPlan[] {
-    const clients = [
-      client("A", { holdMs: this.ttl(0.2) }),
-      ...rivals(this.profile, after("A", "read")),
-      this.latecomer(),
-    ];
+    const late = latecomer(this.profile, after("A", "return"), this.ttl(0.8));
+    const clients = [client("A", { holdMs: this.ttl(0.2) }), ...rivals(this.profile, after("A", "read")), late];
     return this.grid.crossed(clients, boundaries("B", "call", 3), false);
   }
 
   /** A's last word from the servers comes late, and it reaches them no more: a lease counted from a reply shows. */
   lateLastReply(): ScenarioPlan[] {
-    const { acquireCommands, workCommands } = this.profile;
+    const { acquiring, working } = boundariesOf(this.profile);
     const [clients = []] = this.contests(LONG_HOLD_TTLS);
-    return [...boundaries("A", "call", acquireCommands), ...boundaries("A", "enter", workCommands)]
+    return [...acquiring, ...working]
       .filter(({ moment }) => moment === "after")
       .map((when) => ({
         clients,
@@ -175,26 +166,19 @@ class Sweep {
 
   /** A passing fault in one call must leave the client fit for its next, long one. */
   nextCall(): ScenarioPlan[] {
-    const { acquireCommands, workCommands, releaseCommands } = this.profile;
+    const { workCommands } = this.profile;
     const next = { start: after("A", "return"), holdMs: this.ttl(LONG_HOLD_TTLS), persistMs: this.ttl(3) };
     const holdMs = this.ttl(workCommands > 0 ? (1.2 * LONG_HOLD_TTLS) / workCommands : 0.2);
     const clients = [
       { name: "A", tasks: [{ holdMs }, next] },
       ...rivals(this.profile, after("A", "call", { round: 2, plusMs: this.ttl(1.2) })),
     ];
-    const moments = [
-      ...boundaries("A", "call", acquireCommands),
-      ...boundaries("A", "enter", Math.min(workCommands, 1)),
-      ...boundaries("A", "exit", releaseCommands),
-    ];
-    const faults = moments.flatMap((when) => [
+    const { acquiring, firstRenewal, releasing } = boundariesOf(this.profile);
+    const faults = [...acquiring, ...firstRenewal, ...releasing].flatMap((when) => [
       verbs.reset({ client: "A", when }),
       ...(when.moment === "before" ? [verbs.errorReply({ client: "A", when })] : []),
     ]);
-    return [...faults, verbs.workThrows({ client: "A", when: after("A", "worked") })].map((fault) => ({
-      clients,
-      faults: [fault],
-    }));
+    return eachAlone(clients, [...faults, verbs.workThrows({ client: "A", when: after("A", "worked") })]);
   }
 
   /** What only a lock on several servers can get wrong. */
@@ -220,7 +204,7 @@ class Sweep {
       }),
     );
     return [
-      ...(minority.length > 0 ? lasting.map((fault) => ({ clients: one, faults: [fault] })) : []),
+      ...(minority.length > 0 ? eachAlone(one, lasting) : []),
       ...splits.map((faults) => ({ clients: crowd, faults })),
     ];
   }
@@ -234,10 +218,5 @@ class Sweep {
     const sibling = { start, holdMs: this.ttl(0.8), persistMs: this.ttl(5) };
     const later = rivals(this.profile, after("A", "enter", { round: 2, orAtMs: this.ttl(3) }), this.ttl(0.2));
     return [alone, [{ name: "A", tasks: [first, sibling] }, ...later]];
-  }
-
-  private latecomer(): ClientPlan {
-    const start = after("A", "return");
-    return client(clientName(this.lock.permits + 1), { start, holdMs: this.ttl(0.8), persistMs: this.ttl(3) });
   }
 }

@@ -2,7 +2,7 @@ import type { RedisClient } from "../client.js";
 import type { CommandResult } from "../contract.js";
 import type { Database } from "../database.js";
 import type { KeyEvent } from "../notifications.js";
-import { replyToRefusal } from "../refusal.js";
+import { replyToRefusal, SYNTAX_ERROR } from "../refusal.js";
 import type { ServerState } from "../state.js";
 
 /** A command's words, its name first. The arity check vouches for the positions that a command requires. */
@@ -74,6 +74,12 @@ export function pairsFrom(args: readonly string[], start: number): [string, stri
   return pairs;
 }
 
+/** The same for options that each take a value. One with none is refused only when its turn comes. */
+export function* optionsFrom(args: readonly string[], start: number): Generator<[name: string, value: string]> {
+  for (const [name, value] of pairsFrom(args, start)) yield [name.toUpperCase(), value];
+  if ((args.length - start) % 2 === 1) throw SYNTAX_ERROR;
+}
+
 /** The keys of a command that says at `at` how many it has. A count that cannot be right gives none. */
 export function countedKeys(at: number, step = 1): (args: Args) => string[] {
   return (args) => {
@@ -84,19 +90,21 @@ export function countedKeys(at: number, step = 1): (args: Args) => string[] {
 }
 
 export function countWhere<T>(items: readonly T[], test: (item: T) => boolean): number {
-  let count = 0;
-  for (const item of items) if (test(item)) count++;
-  return count;
+  return items.filter(test).length;
 }
 
-/** SREM and ZREM. */
-export function removeMembers(type: "set" | "zset", event: KeyEvent): Definition {
-  return writeCommand(-3, ({ db }, args) => {
-    const collection = db.read(args[1], type);
-    const removed = countWhere(args.slice(2), (member) => collection?.delete(member) ?? false);
-    if (removed > 0) db.modified(args[1], event);
-    return removed;
-  });
+/** Takes fields out of a hash or members out of a set, and answers how many were there. */
+export function removeFrom(
+  db: Database,
+  key: string,
+  type: "hash" | "set" | "zset",
+  names: readonly string[],
+  event: KeyEvent,
+): number {
+  const collection = db.read(key, type);
+  const removed = countWhere(names, (name) => collection?.delete(name) ?? false);
+  if (removed > 0) db.modified(key, event);
+  return removed;
 }
 
 export interface Invocation {

@@ -1,7 +1,7 @@
 import type { Reply } from "../../resp.js";
 import type { Hash } from "../entry.js";
 import type { KeyEvent } from "../notifications.js";
-import { isLong, parseInteger } from "../numbers.js";
+import { parseCount, parseInteger } from "../numbers.js";
 import { Refusal } from "../refusal.js";
 import {
   type Args,
@@ -10,10 +10,10 @@ import {
   command,
   type Definition,
   pairsFrom,
+  removeFrom,
   writeCommand,
 } from "./command.js";
 import { type ExpiryUnit, holds, invalidExpiry, isUnit, millisecondsPer, originOf } from "./expiry.js";
-import { deleteFields } from "./hashes.js";
 
 const [NO_FIELD, NO_EXPIRY, UNMET, DONE, DELETED] = [-2, -1, 0, 1, 2];
 const LATEST_DEADLINE = 2 ** 46 - 1;
@@ -26,17 +26,12 @@ function parseDeadline(text: string, unit: ExpiryUnit, now: number, args: Args):
   return deadline;
 }
 
-function parseFieldCount(text: string, complaint: string): number {
-  if (!isLong(text) || Number(text) < 1) throw new Refusal(complaint);
-  return Number(text);
-}
-
 /** For the commands that take nothing but fields. */
 function parseFields(args: Args): string[] {
   if (args[2].toUpperCase() !== "FIELDS") {
     throw new Refusal("ERR Mandatory argument FIELDS is missing or not at the right position");
   }
-  if (parseFieldCount(args[3], "ERR Number of fields must be a positive integer") !== args.length - 4) {
+  if (parseCount(args[3], "ERR Number of fields must be a positive integer", 1) !== args.length - 4) {
     throw new Refusal("ERR The `numfields` parameter must match the number of arguments");
   }
   return args.slice(4);
@@ -64,7 +59,7 @@ function parseAroundFields(args: Args, { start, wordsPerField, badCount, tooFew,
     }
     if (words !== undefined) throw new Refusal("ERR FIELDS keyword specified multiple times");
     if (tooFew !== undefined && at + 2 >= args.length) throw new Refusal(tooFew);
-    const end = at + 2 + parseFieldCount(args[at + 1] ?? "", badCount) * wordsPerField;
+    const end = at + 2 + parseCount(args[at + 1] ?? "", badCount, 1) * wordsPerField;
     if (end > args.length) throw new Refusal("ERR wrong number of arguments");
     words = args.slice(at + 2, end);
     at = end;
@@ -131,7 +126,7 @@ function getAndDelete({ db }: Context, args: Args): Reply {
   const hash = db.read(args[1], "hash");
   const fields = parseFields(args);
   const values = fields.map((field, index) => (fields.indexOf(field) === index ? (hash?.get(field) ?? null) : null));
-  deleteFields(db, args[1], fields);
+  removeFrom(db, args[1], "hash", fields, "hdel");
   return values;
 }
 

@@ -3,7 +3,7 @@ import type { Database } from "../database.js";
 import type { KeyEvent } from "../notifications.js";
 import { addDecimals, addLongs, parseDouble, parseLong } from "../numbers.js";
 import { wrongArity } from "../refusal.js";
-import { type Args, type CommandGroup, command, countWhere, pairsFrom, writeCommand } from "./command.js";
+import { type Args, type CommandGroup, command, pairsFrom, removeFrom, writeCommand } from "./command.js";
 
 const NO_FIELDS: ReadonlyMap<string, string> = new Map();
 
@@ -25,13 +25,6 @@ function setFields(db: Database, args: Args): number {
   }
   db.modified(args[1], "hset");
   return hash.size - sizeBefore;
-}
-
-export function deleteFields(db: Database, key: string, fields: readonly string[]): number {
-  const hash = db.read(key, "hash");
-  const removed = countWhere(fields, (field) => hash?.delete(field) ?? false);
-  if (removed > 0) db.modified(key, "hdel");
-  return removed;
 }
 
 export const hashCommands: CommandGroup = {
@@ -58,7 +51,7 @@ export const hashCommands: CommandGroup = {
     setField(db, key, field, sum, "hincrbyfloat");
     return sum;
   }),
-  hdel: writeCommand(-3, ({ db }, args) => deleteFields(db, args[1], args.slice(2))),
+  hdel: writeCommand(-3, ({ db }, args) => removeFrom(db, args[1], "hash", args.slice(2), "hdel")),
   hget: command(3, ({ db }, args) => readHash(db, args[1]).get(args[2]) ?? null),
   hmget: command(-3, ({ db }, [, key, ...fields]) => fields.map((field) => readHash(db, key).get(field) ?? null)),
   hexists: command(3, ({ db }, args) => Number(readHash(db, args[1]).has(args[2]))),

@@ -4,7 +4,15 @@ import { matchesGlob } from "../glob.js";
 import { parseInteger } from "../numbers.js";
 import { NO_SUCH_KEY, Refusal, SYNTAX_ERROR } from "../refusal.js";
 import type { ServerState } from "../state.js";
-import { type Args, type CommandGroup, type Context, command, countWhere, writeCommand } from "./command.js";
+import {
+  type Args,
+  type CommandGroup,
+  type Context,
+  command,
+  countWhere,
+  optionsFrom,
+  writeCommand,
+} from "./command.js";
 
 function keysMatching(db: Database, pattern: string): string[] {
   return db.liveKeys().filter((key) => pattern === "*" || matchesGlob(pattern, key));
@@ -15,10 +23,7 @@ function scan({ db }: Context, args: Args): Reply {
   if (!/^(?:[+-]?\d+)?$/.test(args[1])) throw new Refusal("ERR invalid cursor");
   let pattern = "*";
   let type: string | undefined;
-  for (let at = 2; at < args.length; at += 2) {
-    const option = args[at]?.toUpperCase();
-    const value = args[at + 1];
-    if (value === undefined) throw SYNTAX_ERROR;
+  for (const [option, value] of optionsFrom(args, 2)) {
     if (option === "MATCH") pattern = value;
     else if (option === "TYPE") type = value.toLowerCase();
     else if (option !== "COUNT" || parseInteger(value) < 1) throw SYNTAX_ERROR;

@@ -16,15 +16,8 @@ function effectsOf({ command, args }: Invocation, server: ServerState): { writes
 
 /** Throws the error that the server's state gives these calls: one command, or EXEC with its queue. */
 export function checkState(server: ServerState, calls: readonly Invocation[]): void {
-  switch (server.lastingError) {
-    case "READONLY":
-      if (calls.some((call) => effectsOf(call, server).writes)) throw READ_ONLY;
-      return;
-    case "OOM":
-      if (calls.some((call) => effectsOf(call, server).denyOom)) throw OUT_OF_MEMORY;
-      return;
-    case "LOADING":
-      if (calls.some(({ command }) => !command.whileLoading)) throw LOADING;
-      return;
-  }
+  const error = server.lastingError;
+  if (error === "READONLY" && calls.some((call) => effectsOf(call, server).writes)) throw READ_ONLY;
+  if (error === "OOM" && calls.some((call) => effectsOf(call, server).denyOom)) throw OUT_OF_MEMORY;
+  if (error === "LOADING" && calls.some(({ command }) => !command.whileLoading)) throw LOADING;
 }

@@ -1,11 +1,18 @@
 import { NULL_ARRAY, OK, type Reply } from "../../resp.js";
-import type { CommandResult } from "../contract.js";
 import type { Database } from "../database.js";
 import { parseCount, parseInteger, sliceByRank } from "../numbers.js";
 import { NO_SUCH_KEY, Refusal, SYNTAX_ERROR, wrongArity } from "../refusal.js";
-import { type Args, type CommandGroup, type Context, command, type Definition, writeCommand } from "./command.js";
+import {
+  type Args,
+  type CommandGroup,
+  type Context,
+  command,
+  type Definition,
+  optionsFrom,
+  writeCommand,
+} from "./command.js";
 import { OUT_OF_MEMORY } from "./lasting-errors.js";
-import { whenFilled } from "./when-filled.js";
+import { popWhenFilled, whenFilled } from "./when-filled.js";
 
 type End = "LEFT" | "RIGHT";
 
@@ -58,16 +65,10 @@ function pop(end: End): Definition {
   });
 }
 
-function blockingPop(end: End): Definition {
-  const run = (context: Context, args: Args): CommandResult => {
-    const take = (key: string) => [key, ...(popFrom(context.db, key, end, 1) ?? [])];
-    return whenFilled(context, "list", args.slice(1, -1), args.at(-1) ?? "", take);
-  };
-  return writeCommand(-3, run);
-}
+const blockingPop = (end: End) => popWhenFilled("list", (db, key) => popFrom(db, key, end, 1) ?? []);
 
 function blockingMove(arity: number, endsOf: (args: Args) => [End, End]): Definition {
-  const run = (context: Context, args: Args): CommandResult => {
+  return writeCommand(arity, (context, args) => {
     const ends = endsOf(args);
     const take = (key: string): string | null => {
       // One that had blocked is judged again as it wakes.
@@ -75,8 +76,7 @@ function blockingMove(arity: number, endsOf: (args: Args) => [End, End]): Defini
       return move(context.db, key, args[2], ...ends);
     };
     return whenFilled(context, "list", [args[1]], args.at(-1) ?? "", take, null);
-  };
-  return writeCommand(arity, run);
+  });
 }
 
 /** The indexes of `element`, from the head or from the tail. */
@@ -89,10 +89,7 @@ function position({ db }: Context, args: Args): Reply {
   let rank = 1;
   let count: number | undefined;
   let maxLength = 0;
-  for (let at = 3; at < args.length; at += 2) {
-    const option = args[at]?.toUpperCase();
-    const value = args[at + 1];
-    if (value === undefined) throw SYNTAX_ERROR;
+  for (const [option, value] of optionsFrom(args, 3)) {
     if (option === "RANK") rank = parseInteger(value);
     else if (option === "COUNT") count = parseCount(value, "ERR COUNT can't be negative");
     else if (option === "MAXLEN") maxLength = parseCount(value, "ERR MAXLEN can't be negative");

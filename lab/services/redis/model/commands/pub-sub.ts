@@ -51,20 +51,12 @@ function unsubscribe(topics: Topics, confirmation: string): Definition {
   return command(-1, run, { ...TRAITS, keys: () => [] });
 }
 
-/** A Cluster carries messages on its own bus. Elsewhere they go to the replica as writes do. */
-function propagate({ mode, isReplica, replication }: ServerState): void {
-  if (mode !== "cluster" && !isReplica) replication.propagate();
-}
-
-function publish({ server }: Context, [, channel, message]: Args): Reply {
-  propagate(server);
+function publish({ server }: Context, [, channel, message]: Args, toShard: boolean): Reply {
+  // A Cluster carries messages on its own bus. Elsewhere they go to the replica as writes do.
+  if (server.mode !== "cluster" && !server.isReplica) server.replication.propagate();
+  if (toShard) return server.subscribers.publishToShard(channel, message);
   server.host.cluster?.broadcast(channel, message);
   return server.subscribers.publish(channel, message);
-}
-
-function publishToShard({ server }: Context, [, channel, message]: Args): Reply {
-  propagate(server);
-  return server.subscribers.publishToShard(channel, message);
 }
 
 function distinct(server: ServerState, topics: Topics): string[] {
@@ -92,8 +84,8 @@ export const pubSubCommands: CommandGroup = {
   unsubscribe: unsubscribe("channels", "unsubscribe"),
   punsubscribe: unsubscribe("patterns", "punsubscribe"),
   sunsubscribe: unsubscribe("shardChannels", "sunsubscribe"),
-  publish: command(3, publish),
-  spublish: command(3, publishToShard),
+  publish: command(3, (context, args) => publish(context, args, false)),
+  spublish: command(3, (context, args) => publish(context, args, true)),
   "pubsub|numpat": command(2, ({ server }) => distinct(server, "patterns").length, { whileLoading }),
   "pubsub|numsub": countListeners("channels"),
   "pubsub|shardnumsub": countListeners("shardChannels"),

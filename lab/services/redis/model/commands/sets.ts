@@ -1,7 +1,7 @@
 import type { Reply } from "../../resp.js";
 import type { Database } from "../database.js";
 import { isLong } from "../numbers.js";
-import { type CommandGroup, command, type Definition, removeMembers, writeCommand } from "./command.js";
+import { type CommandGroup, command, type Definition, removeFrom, writeCommand } from "./command.js";
 
 type Members = ReadonlySet<string>;
 
@@ -25,19 +25,15 @@ function addMembers(db: Database, key: string, members: readonly string[]): numb
 }
 
 function combination(combine: (first: string[], others: Members[]) => Iterable<string>): Definition {
-  return command(-2, ({ db }, [, first, ...others]) =>
-    setReply(
-      combine(
-        [...readSet(db, first)],
-        others.map((key) => readSet(db, key)),
-      ),
-    ),
-  );
+  return command(-2, ({ db }, [, ...keys]) => {
+    const [first = NO_MEMBERS, ...others] = keys.map((key) => readSet(db, key));
+    return setReply(combine([...first], others));
+  });
 }
 
 export const setCommands: CommandGroup = {
   sadd: writeCommand(-3, ({ db }, args) => addMembers(db, args[1], args.slice(2))),
-  srem: removeMembers("set", "srem"),
+  srem: writeCommand(-3, ({ db }, args) => removeFrom(db, args[1], "set", args.slice(2), "srem")),
   smove: writeCommand(4, ({ db }, [, from, to, member]) => {
     const source = db.read(from, "set");
     if (source === undefined) return 0;

@@ -4,9 +4,9 @@ import { inScoreOrder, type Scored } from "../entry.js";
 import type { KeyEvent } from "../notifications.js";
 import { parseCount, parseDouble, parseInteger, sliceByRank } from "../numbers.js";
 import { Refusal, SYNTAX_ERROR, Unsupported } from "../refusal.js";
-import { type Args, type CommandGroup, command, type Definition, writeCommand } from "./command.js";
+import { type Args, type CommandGroup, command, type Definition, removeFrom, writeCommand } from "./command.js";
 import { scoreReply } from "./sorted-sets.js";
-import { whenFilled } from "./when-filled.js";
+import { popWhenFilled } from "./when-filled.js";
 
 type Selector = (members: Scored[]) => Scored[];
 
@@ -98,27 +98,24 @@ function range(kind: RangeKind): Definition {
     const all = readMembers(db, key);
     let members = select(reversed ? all.reverse() : all);
     if (by !== "rank") members = offset < 0 ? [] : members.slice(offset, limit < 0 ? undefined : offset + limit);
-    return scores ? withScores(members, protocol === 3) : members.map(([member]) => member);
+    return scores ? withScores(members, protocol === 3) : namesOf(members);
   });
 }
 
-function remove(db: Database, key: string, members: Scored[], event: KeyEvent): Scored[] {
-  const zset = db.read(key, "zset");
-  for (const [member] of members) zset?.delete(member);
-  if (members.length > 0) db.modified(key, event);
-  return members;
-}
+const namesOf = (members: Scored[]) => members.map(([member]) => member);
 
 function removeRange(selectorOf: (from: string, to: string) => Selector, event: KeyEvent): Definition {
   return writeCommand(4, ({ db }, [, key, from, to]) => {
     const select = selectorOf(from, to);
-    return remove(db, key, select(readMembers(db, key)), event).length;
+    return removeFrom(db, key, "zset", namesOf(select(readMembers(db, key))), event);
   });
 }
 
 function popFrom(db: Database, key: string, highest: boolean, count: number): Scored[] {
   const all = readMembers(db, key);
-  return remove(db, key, (highest ? all.reverse() : all).slice(0, count), highest ? "zpopmax" : "zpopmin");
+  const popped = (highest ? all.reverse() : all).slice(0, count);
+  removeFrom(db, key, "zset", namesOf(popped), highest ? "zpopmax" : "zpopmin");
+  return popped;
 }
 
 function pop(highest: boolean): Definition {
@@ -130,12 +127,8 @@ function pop(highest: boolean): Definition {
   });
 }
 
-function blockingPop(highest: boolean): Definition {
-  return writeCommand(-3, (context, args) => {
-    const take = (key: string) => [key, ...withScores(popFrom(context.db, key, highest, 1), false)];
-    return whenFilled(context, "zset", args.slice(1, -1), args.at(-1) ?? "", take);
-  });
-}
+const blockingPop = (highest: boolean) =>
+  popWhenFilled("zset", (db, key) => withScores(popFrom(db, key, highest, 1), false));
 
 export const sortedSetRangeCommands: CommandGroup = {
   zrange: range({}),

@@ -9,7 +9,7 @@ import {
   command,
   type Definition,
   pairsFrom,
-  removeMembers,
+  removeFrom,
   writeCommand,
 } from "./command.js";
 
@@ -74,7 +74,7 @@ function rank(reversed: boolean): Definition {
 export const sortedSetCommands: CommandGroup = {
   zadd: writeCommand(-4, (context, args) => add(context, args, [])),
   zincrby: writeCommand(4, (context, args) => add(context, args, ["INCR"])),
-  zrem: removeMembers("zset", "zrem"),
+  zrem: writeCommand(-3, ({ db }, args) => removeFrom(db, args[1], "zset", args.slice(2), "zrem")),
   zcard: command(2, ({ db }, args) => db.read(args[1], "zset")?.size ?? 0),
   zscore: command(3, ({ db }, args) => scoreReply(db.read(args[1], "zset")?.get(args[2]))),
   zmscore: command(-3, ({ db }, [, key, ...members]) =>

@@ -1,6 +1,6 @@
 import { NULL_ARRAY, OK, type Reply } from "../../resp.js";
 import type { KeyEvent } from "../notifications.js";
-import { parseInteger } from "../numbers.js";
+import { parseCount, parseInteger } from "../numbers.js";
 import { badSubcommand, Refusal, SYNTAX_ERROR, Unsupported } from "../refusal.js";
 import {
   type ConsumerGroup,
@@ -15,12 +15,7 @@ import {
 import { type Args, type CommandGroup, type Context, command, countWhere, writeCommand } from "./command.js";
 import { entryReply } from "./streams.js";
 
-export function findGroup(
-  { db }: Context,
-  key: string,
-  name: string,
-  where = "",
-): { stream: Stream; group: ConsumerGroup } {
+export function findGroup({ db }: Context, key: string, name: string, where = "") {
   const stream = db.read(key, "stream");
   const group = stream?.groups.get(name);
   if (!stream || !group) throw new Refusal(`NOGROUP No such key '${key}' or consumer group '${name}'${where}`);
@@ -216,9 +211,8 @@ function autoClaim(context: Context, args: Args): Reply {
   for (let at = 6; at < args.length; at++) {
     const word = args[at]?.toUpperCase();
     if (word === "JUSTID") options.justId = true;
-    else if (word === "COUNT" && at + 1 < args.length) count = parseInteger(args[++at] ?? "", "ERR COUNT must be > 0");
+    else if (word === "COUNT" && at + 1 < args.length) count = parseCount(args[++at] ?? "", "ERR COUNT must be > 0", 1);
     else throw SYNTAX_ERROR;
-    if (count < 1) throw new Refusal("ERR COUNT must be > 0");
   }
   const { group } = findGroup(context, key, name);
   addConsumer(context, key, group, consumer);

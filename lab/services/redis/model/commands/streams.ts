@@ -12,7 +12,15 @@ import {
   type StreamEntry,
   type StreamId,
 } from "../stream.js";
-import { type Args, type CommandGroup, type Context, command, type Definition, writeCommand } from "./command.js";
+import {
+  type Args,
+  type CommandGroup,
+  type Context,
+  command,
+  type Definition,
+  optionsFrom,
+  writeCommand,
+} from "./command.js";
 
 export const entryReply = ({ id, fields }: StreamEntry): Reply => [formatId(id), fields];
 
@@ -118,9 +126,9 @@ function range(reversed: boolean): Definition {
     const start = parseBound(args[reversed ? 3 : 2], "start");
     const end = parseBound(args[reversed ? 2 : 3], "end");
     let count = Infinity;
-    for (let at = 4; at < args.length; at += 2) {
-      if (args[at]?.toUpperCase() !== "COUNT" || at + 1 === args.length) throw SYNTAX_ERROR;
-      count = parseInteger(args[at + 1] ?? "");
+    for (const [option, value] of optionsFrom(args, 4)) {
+      if (option !== "COUNT") throw SYNTAX_ERROR;
+      count = parseInteger(value);
     }
     const entries = db.read(args[1], "stream")?.between(start, end);
     if (entries === undefined) return [];

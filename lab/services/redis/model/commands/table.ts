@@ -56,13 +56,11 @@ export const COMMANDS: readonly RedisCommand[] = Object.entries({
 
 // Both usual spellings are listed, to spare the hot path a change of case.
 const BY_NAME = new Map<string, RedisCommand>();
+const SUBCOMMANDS = new Map<string, RedisCommand>();
 for (const command of COMMANDS) {
-  if (!command.name.includes("|")) BY_NAME.set(command.name, command).set(command.name.toUpperCase(), command);
+  if (command.name.includes("|")) SUBCOMMANDS.set(command.name, command);
+  else BY_NAME.set(command.name, command).set(command.name.toUpperCase(), command);
 }
-
-const SUBCOMMANDS = new Map(
-  COMMANDS.filter(({ name }) => name.includes("|")).map((command) => [command.name, command]),
-);
 
 /** For each command with subcommands, those that Redis has and the model lacks. */
 const LACKING_SUBCOMMANDS = new Map([

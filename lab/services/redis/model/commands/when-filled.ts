@@ -1,7 +1,7 @@
 import { NULL_ARRAY, type Reply } from "../../resp.js";
 import type { CommandResult } from "../contract.js";
 import { parseTimeoutSeconds } from "../numbers.js";
-import type { Context } from "./command.js";
+import { type Context, writeCommand } from "./command.js";
 
 /** Runs `take` on the first of `keys` that holds a collection, now or once there is one. */
 export function whenFilled(
@@ -24,3 +24,9 @@ export function whenFilled(
   const attempt = () => (keys.some((key) => db.peek(key, server.now)?.type === type) ? takeFirst() : undefined);
   return server.blocked.block(client, { timeoutMs, onKeys: true, attempt, onTimeout: () => NULL_ARRAY });
 }
+
+/** BLPOP and its like, which answer the key and then what they took from it. */
+export const popWhenFilled = (type: "list" | "zset", pop: (db: Context["db"], key: string) => Reply[]) =>
+  writeCommand(-3, (context, args) =>
+    whenFilled(context, type, args.slice(1, -1), args.at(-1) ?? "", (key) => [key, ...pop(context.db, key)]),
+  );

@@ -34,7 +34,7 @@ export class Interpreter implements ScriptRun {
   /** The libraries that were loaded last, each at the slot of its callbacks, less one. */
   private readonly libraries: FunctionLibrary[] = [];
   private loads = 0;
-  private readonly pushString: (text: string) => void;
+  private readonly pushString = (text: string) => this.stack.pushString(text);
   private running: ScriptHost | undefined;
   private commands = 0;
 
@@ -42,7 +42,6 @@ export class Interpreter implements ScriptRun {
     const stack = new Stack(new Wasm(module));
     const { api, L } = stack;
     this.stack = stack;
-    this.pushString = (text) => stack.pushString(text);
     // Not a Lua error, which the script could catch and carry on.
     this.hook = stack.wasm.addFunction("hook", () => {
       throw ENDLESS;
@@ -123,13 +122,7 @@ export class Interpreter implements ScriptRun {
     return refusal ?? functions;
   }
 
-  call(
-    library: FunctionLibrary,
-    name: string,
-    keys: readonly string[],
-    args: readonly string[],
-    host: ScriptHost,
-  ): Reply {
+  call(library: FunctionLibrary, name: string, keys: string[], args: string[], host: ScriptHost): Reply {
     const { stack } = this;
     stack.api.lua_rawgeti(stack.L, LIBRARIES, this.slotOf(library));
     stack.pushField(RESULT, name);

@@ -1,9 +1,9 @@
 import type { Reply } from "../../resp.js";
 import { loadDigest } from "../digest.js";
 import { Refusal, Unsupported } from "../refusal.js";
-import type { FunctionLibrary, LibrarySource, RegisteredFunction } from "./function-library.js";
+import type { LibrarySource, RegisteredFunction } from "./function-library.js";
 import { Interpreter, MAX_CACHED_SCRIPTS } from "./interpreter.js";
-import { parseScript, type Script, type ScriptHost } from "./script.js";
+import { parseScript, type Script } from "./script.js";
 import { compileLuaBinary, isTrap, type WasmModule } from "./wasm.js";
 
 /** Lua 5.1 as Redis embeds it. Every server of a process shares one: what it keeps for one, no other can reach. */
@@ -27,8 +27,8 @@ export class Lua {
     return script;
   }
 
-  run(script: Script, keys: readonly string[], args: readonly string[], host: ScriptHost): Reply {
-    return this.guarded(() => this.interpreter.run(script, keys, args, host));
+  run(...args: Parameters<Interpreter["run"]>): Reply {
+    return this.guarded(() => this.interpreter.run(...args));
   }
 
   /** Runs a library's code to see what it registers, or throws the refusal for its error. */
@@ -38,14 +38,8 @@ export class Lua {
     return outcome;
   }
 
-  call(
-    library: FunctionLibrary,
-    name: string,
-    keys: readonly string[],
-    args: readonly string[],
-    host: ScriptHost,
-  ): Reply {
-    return this.guarded(() => this.interpreter.call(library, name, keys, args, host));
+  call(...args: Parameters<Interpreter["call"]>): Reply {
+    return this.guarded(() => this.interpreter.call(...args));
   }
 
   private guarded<T>(run: () => T): T {

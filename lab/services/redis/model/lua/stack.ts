@@ -28,8 +28,8 @@ export class Stack {
     return this.api.lua_gettop(this.L);
   }
 
-  pop(count = 1): void {
-    this.api.lua_settop(this.L, -count - 1);
+  pop(): void {
+    this.api.lua_settop(this.L, -2);
   }
 
   type(index: number): number {

@@ -56,9 +56,7 @@ export interface Exports {
   lua_type(L: LuaState, index: number): number;
 }
 
-export interface WasmModule {
-  readonly opaque?: never;
-}
+export type WasmModule = object;
 
 // Node's type definitions leave WebAssembly to the DOM library, which this project doesn't load.
 declare const WebAssembly: {
