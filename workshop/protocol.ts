@@ -8,7 +8,6 @@
 import type { Damage } from "../lab/model/cost.js";
 import type { CheckName, Finding, Verdict } from "../lab/model/finding.js";
 import type { History } from "../lab/model/history.js";
-import type { Declaration } from "../lab/model/lock.js";
 import type { Plan } from "../lab/model/plan.js";
 import type { SavedPlan } from "../lab/model/report.js";
 import type { Timeline } from "../reports/timeline/model.js";
@@ -21,7 +20,7 @@ export interface ErrorAnswer {
 export interface Catalogue {
   /** An export has no server behind it: no runs but the lessons', no search and no exercises. */
   mode: "live" | "exported";
-  locks: { name: string; source: string; declaration: Declaration }[];
+  locks: { name: string; source: string; nodes: number }[];
   scenarios: { name: string }[];
   lessons: Lesson[];
   exercises: Exercise[];

@@ -1,6 +1,5 @@
 import type { CommandEvent, HistoryEvent } from "./history.js";
-import type { KeyState } from "./keys.js";
-import { DEFAULT_KEY } from "./keys.js";
+import { DEFAULT_KEY, type KeyState } from "./keys.js";
 import type { Learned, Part } from "./learned.js";
 import { type Mark, RECORD, TRUSTED_SHARE } from "./marks.js";
 import { hasId, type Match, matchAmong } from "./patterns.js";

@@ -8,13 +8,13 @@ import type { Playground } from "./playground.js";
 export function catalogueOf(playground: Playground, place: Pick<Catalogue, "mode" | "folder">): Catalogue {
   return {
     ...place,
-    locks: playground.locks.map(({ declaration }) => ({
-      name: declaration.name,
-      source: readFileSync(packagePath("locks", `${declaration.name}.ts`), "utf8"),
-      declaration,
+    locks: playground.locks.map(({ declaration: { name, nodes } }) => ({
+      name,
+      source: readFileSync(packagePath("locks", `${name}.ts`), "utf8"),
+      nodes,
     })),
     scenarios: playground.scenarios.map(({ name }) => ({ name })),
-    lessons: [...LESSONS],
+    lessons: LESSONS,
     exercises: EXERCISES,
   };
 }

@@ -1,8 +1,6 @@
 import { setupFor } from "../../lab/commands/on-locks.js";
-import type { Options } from "../../lab/commands/options.js";
-import { SUITE_TTL_MS } from "../../lab/commands/options.js";
-import type { LockUnderTest } from "../../lab/learn/lock-under-test.js";
-import { prepareLock } from "../../lab/learn/lock-under-test.js";
+import { type Options, SUITE_TTL_MS } from "../../lab/commands/options.js";
+import { type LockUnderTest, prepareLock } from "../../lab/learn/lock-under-test.js";
 import type { Lab } from "../../lab/runner/lab.js";
 import type { LoadedLock } from "../../lab/runner/loaded-lock.js";
 

@@ -1,6 +1,5 @@
 import type { Effect } from "../../model/effects.js";
-import type { HistoryEvent } from "../../model/history.js";
-import { keysAt } from "../../model/history.js";
+import { type HistoryEvent, keysAt } from "../../model/history.js";
 import { matchAmong } from "../../model/patterns.js";
 import type { Experiment } from "../../model/plan.js";
 

@@ -1,6 +1,5 @@
 import { messageOf } from "../../model/errors.js";
-import type { ExitEvent, Token } from "../../model/history.js";
-import { WORK_ERROR } from "../../model/history.js";
+import { type ExitEvent, type Token, WORK_ERROR } from "../../model/history.js";
 import type { Lease, LockClient, Sequencer, Work } from "../../model/lock.js";
 import type { CallOrder, ClientHost, Directive } from "../steps.js";
 

@@ -1,4 +1,5 @@
 import type { CommandEvent } from "../../../lab/model/history.js";
+import { range } from "../../../lab/model/numbers.js";
 import type { FaultSpan } from "../../../lab/trial/trial.js";
 import { covers } from "./clients.js";
 import { leftAt, type Recording } from "./recording.js";
@@ -79,9 +80,7 @@ function stockTraffic(client: string, { trial }: Recording, time: number): Traff
 
 /** A client's lines that are in use, the latest last. */
 export function trafficAt(client: string, recording: Recording, time: number): TrafficView[] {
-  const toServers = Array.from({ length: recording.trial.lock.nodes }, (_, node) =>
-    serverTraffic(client, node, recording, time),
-  );
+  const toServers = range(recording.trial.lock.nodes).map((node) => serverTraffic(client, node, recording, time));
   const wires = [...toServers, stockTraffic(client, recording, time)]
     .filter((wire) => wire !== undefined)
     .sort((first, second) => first.time - second.time);

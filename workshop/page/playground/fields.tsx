@@ -41,9 +41,7 @@ interface PickerProps<Value> {
 export function Picker<Value>({ label, value, options, wordsFor = String, onChange }: PickerProps<Value>) {
   const id = useId();
   const all = options.some((option) => wordsFor(option) === wordsFor(value)) ? options : [value, ...options];
-  const pick = (index: number): void => {
-    for (const option of all.slice(index, index + 1)) onChange(option);
-  };
+  const pick = (index: number): void => onChange(all[index] as Value);
   return (
     <div class="field">
       <label for={id}>{label}</label>

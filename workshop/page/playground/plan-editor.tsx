@@ -50,7 +50,7 @@ function FaultEditor({ fault, clients, nodes, onChange, onRemove }: FaultProps) 
         <Picker
           label="Error"
           value={fault.error}
-          options={[...LASTING_ERRORS_OF.standalone]}
+          options={LASTING_ERRORS_OF.standalone}
           onChange={(error) => edit({ error })}
         />
       )}

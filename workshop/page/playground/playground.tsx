@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Plan } from "../../../lab/model/plan.js";
 import type { Catalogue, Run, RunAnswer } from "../../protocol.js";
 import { type Asked, useAnswer } from "../api.js";
@@ -44,7 +44,7 @@ export function Playground({ catalogue, query }: { catalogue: Catalogue; query: 
 
   const change = (next: PlaygroundSetup): void => setState({ setup: next });
   const setPlan = (next: Plan): void => change({ lock, versus, plan: next });
-  const names = useMemo(() => catalogue.locks.map(({ name }) => name), [catalogue]);
+  const names = catalogue.locks.map(({ name }) => name);
   const onShow = catalogue.locks.filter(({ name }) => name === lock || name === versus);
   const followed = runIn(versus && followsRival ? rival : own);
   const followedLock = catalogue.locks.find(({ name }) => name === followed?.lock);
@@ -69,13 +69,7 @@ export function Playground({ catalogue, query }: { catalogue: Catalogue; query: 
           onChange={(scenario) => scenario && change({ lock, versus, scenario })}
         />
         <Breaker key={lock} request={{ lock, ttlMs: plan?.ttlMs, guard: plan?.guard }} onFound={setPlan} />
-        {plan && (
-          <PlanEditor
-            plan={plan}
-            nodes={Math.max(...onShow.map(({ declaration }) => declaration.nodes))}
-            onChange={setPlan}
-          />
-        )}
+        {plan && <PlanEditor plan={plan} nodes={Math.max(...onShow.map(({ nodes }) => nodes))} onChange={setPlan} />}
         {followed && <SavePlan run={followed} />}
       </div>
       <div class="results" aria-busy={own.pending || rival.pending}>

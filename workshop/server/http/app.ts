@@ -47,10 +47,7 @@ function streamStates(context: Context, watcher: ExerciseWatcher | undefined): R
 }
 
 /** The page is served while the locks still load. */
-export function workshopApp(
-  loading: Promise<Playground>,
-  watcher: ExerciseWatcher | undefined,
-): Hono<{ Bindings: HttpBindings }> {
+export function workshopApp(loading: Promise<Playground>, watcher: ExerciseWatcher | undefined) {
   const page = readPageFiles();
   const oneSearchAtOnce = pLimit(1);
   const app = new Hono<{ Bindings: HttpBindings }>();

@@ -1,7 +1,6 @@
 import { errorReply, isError, type Reply } from "../resp.js";
 import { RedisClient } from "./client.js";
-import type { Args, Context, RedisCommand } from "./commands/command.js";
-import { type Invocation, runCommand } from "./commands/command.js";
+import { type Args, type Context, type Invocation, type RedisCommand, runCommand } from "./commands/command.js";
 import { checkState } from "./commands/lasting-errors.js";
 import { errorOf, route } from "./commands/slots.js";
 import { findCommand } from "./commands/table.js";

@@ -1,5 +1,4 @@
 import type { LastingError } from "../../../model/fault-kinds.js";
-import type { Reply } from "../resp.js";
 import { BlockedClients } from "./blocking.js";
 import type { RedisClient } from "./client.js";
 import type { ServerHost } from "./contract.js";
@@ -141,7 +140,7 @@ export class ServerState implements DatabaseOwner {
   /** Replies only once everything is served, since a peer may run its next command at once. */
   serveBlocked(): void {
     if (!this.blocked.any) return;
-    const served: { client: RedisClient; reply: Reply }[] = [];
+    const served = [];
     for (let next = this.blocked.serveNext(); next !== undefined; next = this.blocked.serveNext()) {
       // Redis does not count this write for the WAIT of the client that it unblocks.
       this.commit();

@@ -6,7 +6,7 @@ import { LONG_HOLD_TTLS, type Profile, ttlOf } from "../../../model/profile.js";
 import type { ScenarioPlan } from "../../../model/scenario.js";
 import type { Trigger } from "../../../model/trigger.js";
 import * as verbs from "../../../model/verbs.js";
-import { boundariesOf, eachAlone, FaultGrid } from "./fault-grid.js";
+import { boundariesOf, eachAlone, linkFaults } from "./fault-grid.js";
 import { longHold, rivals } from "./rivals.js";
 
 const { after, afterCommand, beforeCommand, client } = verbs;
@@ -77,11 +77,11 @@ export function halfLease(profile: Profile): ScenarioPlan {
 }
 
 /** Faults on a long hold. At a long TTL even the smaller ones outlast a client's own timeouts. */
-export function timeouts(profile: Profile, lock: Declaration): ScenarioPlan[] {
+export function timeouts(profile: Profile): ScenarioPlan[] {
   const { acquiring, firstRenewal } = boundariesOf(profile);
-  const grid = new FaultGrid(profile, lock);
+
   const faults = [...acquiring, after("A", "read"), ...firstRenewal].flatMap((when) =>
-    grid.linkFaults(when, undefined, [0.5, 1.5]),
+    linkFaults(profile, when, undefined, [0.5, 1.5]),
   );
   return eachAlone(longHold(profile), faults);
 }

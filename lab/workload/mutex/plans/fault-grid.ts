@@ -10,6 +10,8 @@ import { designFaultsAt } from "./design-sweep.js";
 
 const { afterCommand, beforeCommand } = verbs;
 
+type ClientTrigger = Trigger & { client: string };
+
 /** In TTLs: within the lease, past it while a rival is still inside, and past the rival too. */
 const SIZES = [0.5, 1.5, 2.5];
 /** Past these, a phase's commands are a loop that repeats itself. */
@@ -35,71 +37,70 @@ export const boundariesOf = ({ acquireCommands, workCommands, releaseCommands }:
 export const eachAlone = (clients: ClientPlan[], faults: Fault[]): ScenarioPlan[] =>
   faults.map((fault) => ({ clients, faults: [fault] }));
 
-/** Crosses the moments of a call with every fault that can land on each. */
-export class FaultGrid {
-  private readonly ttl: (times: number) => number;
+/**
+ * Crosses the moments of a call with every fault that can land on each. `thorough` tries every size and every part of
+ * the servers; without it, the likeliest of each.
+ */
+export function crossed(
+  profile: Profile,
+  lock: Declaration,
+  clients: ClientPlan[] | undefined,
+  moments: ClientTrigger[],
+  thorough: boolean,
+): ScenarioPlan[] {
+  if (!clients) return [];
+  const everyday = moments.flatMap((when) => [
+    ...everydayFaults(profile, when, undefined, thorough ? SIZES : [1.5]),
+    ...(thorough ? partsOfServers(profile).flatMap((nodes) => linkFaults(profile, when, nodes, [1.5])) : []),
+  ]);
+  const survived = thorough ? moments.flatMap((when) => designFaultsAt(when, lock.survives, profile)) : [];
+  return [...eachAlone(clients, everyday), ...survived.map((design) => ({ clients, ...design }))];
+}
 
-  constructor(
-    private readonly profile: Profile,
-    private readonly lock: Declaration,
-  ) {
-    this.ttl = ttlOf(profile);
-  }
+/** One server, and a bare majority. */
+function partsOfServers({ nodes }: Profile): number[][] {
+  return nodes === 1 ? [] : nodes === 2 ? [[0]] : [[0], range(majorityOf(nodes))];
+}
 
-  /** `thorough` tries every size and every part of the servers; without it, the likeliest of each. */
-  crossed(
-    clients: ClientPlan[] | undefined,
-    moments: (Trigger & { client: string })[],
-    thorough: boolean,
-  ): ScenarioPlan[] {
-    if (!clients) return [];
-    const everyday = moments.flatMap((when) => [
-      ...this.everydayFaults(when, undefined, thorough ? SIZES : [1.5]),
-      ...(thorough ? this.partsOfServers().flatMap((nodes) => this.linkFaults(when, nodes, [1.5])) : []),
-    ]);
-    const survived = thorough ? moments.flatMap((when) => designFaultsAt(when, this.lock.survives, this.profile)) : [];
-    return [...eachAlone(clients, everyday), ...survived.map((design) => ({ clients, ...design }))];
-  }
+function everydayFaults(profile: Profile, when: ClientTrigger, nodes: number[] | undefined, sizes: number[]): Fault[] {
+  const ttl = ttlOf(profile);
+  const { client } = when;
+  const moment = when.on === "command" ? when.moment : "step";
+  const onClient = [
+    ...sizes.map((size) => verbs.pause({ client, when, forMs: ttl(size) })),
+    verbs.kill({ client, when }),
+  ];
+  const onServers = [
+    verbs.serverStall({ when, forMs: ttl(1.5) }),
+    verbs.serverDown({ when, forMs: ttl(0.5) }),
+    ...(profile.usesScripts ? [verbs.scriptFlush({ when })] : []),
+    ...(profile.needsReplicas ? [verbs.replicationLag({ when, ms: ttl(1.5) })] : []),
+  ];
+  return [
+    ...(moment === "before" ? onServers : onClient),
+    ...(moment === "step" ? [verbs.workThrows({ client, when })] : []),
+    ...linkFaults(profile, when, nodes, sizes),
+  ];
+}
 
-  /** One server, and a bare majority. */
-  private partsOfServers(): number[][] {
-    const { nodes } = this.lock;
-    return nodes === 1 ? [] : nodes === 2 ? [[0]] : [[0], range(majorityOf(nodes))];
+export function linkFaults(
+  profile: Profile,
+  trigger: ClientTrigger,
+  nodes: number[] | undefined,
+  sizes: number[],
+): Fault[] {
+  const ttl = ttlOf(profile);
+  // Aimed at some servers, it waits for the command on one of those.
+  const when = trigger.on === "command" && nodes ? { ...trigger, node: nodes[0] } : trigger;
+  const link = { client: trigger.client, when, ...(nodes && { nodes }) };
+  const delays = (direction: "requests" | "replies"): Fault[] =>
+    sizes.map((size) => verbs.delay({ ...link, direction, ms: ttl(size) }));
+  const refusal = verbs.reset({ ...link, forMs: ttl(1.5) });
+  if (when.on === "command") {
+    return when.moment === "after"
+      ? [...delays("replies"), verbs.reset(link)]
+      : [...delays("requests"), verbs.reset(link), refusal, verbs.errorReply(link)];
   }
-
-  private everydayFaults(when: Trigger & { client: string }, nodes: number[] | undefined, sizes: number[]): Fault[] {
-    const { client } = when;
-    const moment = when.on === "command" ? when.moment : "step";
-    const onClient = [
-      ...sizes.map((size) => verbs.pause({ client, when, forMs: this.ttl(size) })),
-      verbs.kill({ client, when }),
-    ];
-    const onServers = [
-      verbs.serverStall({ when, forMs: this.ttl(1.5) }),
-      verbs.serverDown({ when, forMs: this.ttl(0.5) }),
-      ...(this.profile.usesScripts ? [verbs.scriptFlush({ when })] : []),
-      ...(this.profile.needsReplicas ? [verbs.replicationLag({ when, ms: this.ttl(1.5) })] : []),
-    ];
-    return [
-      ...(moment === "before" ? onServers : onClient),
-      ...(moment === "step" ? [verbs.workThrows({ client, when })] : []),
-      ...this.linkFaults(when, nodes, sizes),
-    ];
-  }
-
-  linkFaults(trigger: Trigger & { client: string }, nodes: number[] | undefined, sizes: number[]): Fault[] {
-    // Aimed at some servers, it waits for the command on one of those.
-    const when = trigger.on === "command" && nodes ? { ...trigger, node: nodes[0] } : trigger;
-    const link = { client: trigger.client, when, ...(nodes && { nodes }) };
-    const delays = (direction: "requests" | "replies"): Fault[] =>
-      sizes.map((size) => verbs.delay({ ...link, direction, ms: this.ttl(size) }));
-    const refusal = verbs.reset({ ...link, forMs: this.ttl(1.5) });
-    if (when.on === "command") {
-      return when.moment === "after"
-        ? [...delays("replies"), verbs.reset(link)]
-        : [...delays("requests"), verbs.reset(link), refusal, verbs.errorReply(link)];
-    }
-    const slow = verbs.delay({ ...link, direction: "replies", ms: this.ttl(0.5), forMs: this.ttl(4) });
-    return [...sizes.map((size) => verbs.partition({ ...link, forMs: this.ttl(size) })), refusal, slow];
-  }
+  const slow = verbs.delay({ ...link, direction: "replies", ms: ttl(0.5), forMs: ttl(4) });
+  return [...sizes.map((size) => verbs.partition({ ...link, forMs: ttl(size) })), refusal, slow];
 }

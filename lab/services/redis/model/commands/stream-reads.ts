@@ -21,10 +21,6 @@ type Source = () => Reply[] | undefined;
 
 function parseRequest(args: Args, now: number, inGroup: boolean): Request {
   const request: Request = { count: Infinity, keys: [], ids: [] };
-  const expectGroup = (option: string) => {
-    if (inGroup) return;
-    throw new Refusal(`ERR The ${option} option is only supported by XREADGROUP. You called XREAD instead.`);
-  };
   for (let at = 1; request.keys.length === 0; at++) {
     const word = args[at]?.toUpperCase();
     const wordsLeft = args.length - 1 - at;
@@ -34,13 +30,12 @@ function parseRequest(args: Args, now: number, inGroup: boolean): Request {
       if (wordsLeft % 2 === 1) throw unbalanced(inGroup);
       request.keys = args.slice(at + 1, at + 1 + wordsLeft / 2);
       request.ids = args.slice(at + 1 + wordsLeft / 2);
-    } else if (word === "GROUP" && wordsLeft > 1) {
-      expectGroup(word);
+    } else if (word === "GROUP" && wordsLeft > 1)
       request.reader = { group: args[++at] ?? "", consumer: args[++at] ?? "" };
-    } else if (word === "NOACK") {
-      expectGroup(word);
-      request.noAck = true;
-    } else throw word === "CLAIM" ? new Unsupported("XREADGROUP CLAIM") : SYNTAX_ERROR;
+    else if (word === "NOACK") request.noAck = true;
+    else throw word === "CLAIM" ? new Unsupported("XREADGROUP CLAIM") : SYNTAX_ERROR;
+    if (!inGroup && (request.reader || request.noAck))
+      throw new Refusal(`ERR The ${word} option is only supported by XREADGROUP. You called XREAD instead.`);
   }
   if (inGroup && request.reader === undefined) throw new Refusal("ERR Missing GROUP option for XREADGROUP");
   return request;

@@ -2,7 +2,7 @@ import { integerReply, OK, type Reply } from "../../resp.js";
 import type { Database } from "../database.js";
 import { DIGEST_LENGTH, digestOf } from "../digest.js";
 import type { KeyEvent } from "../notifications.js";
-import { addDecimals, addLongs, LONG_MIN, parseInteger, parseLong } from "../numbers.js";
+import { addDecimals, addLongs, LONG_MIN, parseCount, parseLong } from "../numbers.js";
 import { Refusal, SYNTAX_ERROR, Unsupported, wrongArity } from "../refusal.js";
 import {
   type Args,
@@ -100,8 +100,8 @@ function set({ db, server }: Context, args: Args): Reply {
 
 function setManyExpiring({ db, server }: Context, args: Args): Reply {
   const invalid = "ERR invalid numkeys value";
-  const count = parseInteger(args[1], invalid);
-  if (count < 1 || count >= 2 ** 31) throw new Refusal(invalid);
+  const count = parseCount(args[1], invalid, 1);
+  if (count >= 2 ** 31) throw new Refusal(invalid);
   const end = 2 + count * 2;
   if (end > args.length) throw new Refusal("ERR wrong number of key-value pairs");
   const options = parseOptions(args, end, "MSETEX");
@@ -130,16 +130,13 @@ function deleteIf({ db }: Context, args: Args): Reply {
 
 function getEx(context: Context, args: Args): Reply {
   const { db, server } = context;
-  const { expiry, time } = parseOptions(args, 2, "GETEX");
+  const options = parseOptions(args, 2, "GETEX");
   const value = db.read(args[1], "string");
   if (value === undefined) return null;
-  if (isUnit(expiry)) {
-    const deadline = parsePositiveDeadline(time, expiry, server.now, args);
-    if (deadline <= server.now) db.delete(args[1]);
-    else db.put(args[1], { type: "string", value, expiresAt: deadline }, "expire");
-  } else if (expiry === "PERSIST") {
-    persist(context, args);
-  }
+  const deadline = deadlineOf(options, server.now, args);
+  if (options.expiry === "PERSIST") persist(context, args);
+  else if (deadline !== null && deadline <= server.now) db.delete(args[1]);
+  else if (deadline !== null) db.put(args[1], { type: "string", value, expiresAt: deadline }, "expire");
   return value;
 }
 
