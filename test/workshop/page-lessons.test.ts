@@ -5,7 +5,7 @@ import { beatsOf } from "../../workshop/page/player/beats.js";
 import { clientsAt } from "../../workshop/page/player/clients.js";
 import { Recording } from "../../workshop/page/player/recording.js";
 import { serversAt, stockAt } from "../../workshop/page/player/servers.js";
-import { wiresAt } from "../../workshop/page/player/traffic.js";
+import { trafficAt } from "../../workshop/page/player/traffic.js";
 import { catalogueOf } from "../../workshop/server/catalogue.js";
 import { playLesson } from "../../workshop/server/play-lesson.js";
 import { Playground } from "../../workshop/server/playground.js";
@@ -80,13 +80,13 @@ describe("the player", () => {
 
   it("keeps a delayed request or reply in flight, and finds its line in the source", async () => {
     const race = await played("get-del", "release-race");
-    const [wire] = wiresAt("A", race.recording, race.when("B enters"));
+    const [wire] = trafficAt("A", race.recording, race.when("B enters"));
     expect(wire).toMatchObject({ state: "request", words: "DEL stock is held up" });
     const lines = wire?.command ? race.recording.linesOf(wire.command) : [];
     expect(lines.map((line) => race.recording.source.split("\n")[line])).toEqual([
       expect.stringContaining("redis.del("),
     ]);
     const slow = await played("set-nx-lua", "slow-grant");
-    expect(wiresAt("A", slow.recording, slow.when("B enters"))).toMatchObject([{ state: "reply" }]);
+    expect(trafficAt("A", slow.recording, slow.when("B enters"))).toMatchObject([{ state: "reply" }]);
   });
 });
