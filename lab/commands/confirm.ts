@@ -5,8 +5,7 @@ import type { History } from "../model/history.js";
 import type { Confirmation, Result } from "../model/report.js";
 import { listed } from "../model/words.js";
 import type { LoadedLock } from "../runner/loaded-lock.js";
-import type { Runner } from "../runner/runner.js";
-import { whyCannotRun } from "../runner/runner.js";
+import { type Runner, whyCannotRun } from "../runner/runner.js";
 import type { Budget } from "../search/budget.js";
 
 /** Replays each simulated finding once on real servers, and marks whether the same check fired with the same blame. */

@@ -1,17 +1,17 @@
 import { aftermathMs, clientOf, killsClient } from "../model/faults.js";
-import type {
-  CallEvent,
-  CommandEvent,
-  CrashEvent,
-  EnterEvent,
-  ExitEvent,
-  FaultEvent,
-  History,
-  LookEvent,
-  ReturnEvent,
-  StockEvent,
+import {
+  type CallEvent,
+  type CommandEvent,
+  type CrashEvent,
+  type EnterEvent,
+  type ExitEvent,
+  type FaultEvent,
+  type History,
+  type LookEvent,
+  type ReturnEvent,
+  type StockEvent,
+  WORK_ERROR,
 } from "../model/history.js";
-import { WORK_ERROR } from "../model/history.js";
 import type { Part } from "../model/learned.js";
 import { traceMarks } from "../model/ledger.js";
 import type { Declaration } from "../model/lock.js";

@@ -1,5 +1,4 @@
-import type { KeyState } from "../model/keys.js";
-import { DEFAULT_KEY } from "../model/keys.js";
+import { DEFAULT_KEY, type KeyState } from "../model/keys.js";
 import { isAliveAt, type Mark } from "../model/marks.js";
 import { bestMatch } from "../model/patterns.js";
 import type { Stay, Trial } from "./trial.js";
