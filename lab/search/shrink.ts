@@ -1,4 +1,3 @@
-import fc from "fast-check";
 import { clientOf, type Fault } from "../model/faults.js";
 import { type ClientPlan, clientName, type Plan, type Task } from "../model/plan.js";
 import type { Trigger } from "../model/trigger.js";
@@ -75,33 +74,11 @@ export function* simplerPlans(plan: Plan): Generator<Plan> {
   if (clients.some(({ name }, index) => name !== clientName(index))) yield renamed(plan);
 }
 
-/** Lets fast-check shrink any plan by its structure, whether the sweep or an arbitrary made it. */
-class GivenPlan extends fc.Arbitrary<Plan> {
-  constructor(private readonly plan: Plan) {
-    super();
-  }
-
-  generate(): fc.Value<Plan> {
-    return new fc.Value(this.plan, undefined);
-  }
-
-  canShrinkWithoutContext(_value: unknown): _value is Plan {
-    return true;
-  }
-
-  shrink(plan: Plan): fc.Stream<fc.Value<Plan>> {
-    return fc.stream(simplerPlans(plan)).map((simpler) => new fc.Value(simpler, undefined));
-  }
-}
-
 /** A plan that still shows the finding, and from which no fault, client or task can be taken without losing it. */
 export async function shrink(plan: Plan, shows: (candidate: Plan) => Promise<boolean>): Promise<Plan> {
-  const property = fc.asyncProperty(new GivenPlan(plan), async (candidate) => {
-    // An error is no counterexample. Whoever runs the result meets it again.
-    return candidate !== plan && !(await shows(candidate).catch(() => false));
-  });
-  const { counterexample } = await fc.check(property, { numRuns: 1 });
-  return counterexample?.[0] ?? plan;
+  // An error is no counterexample. Whoever runs the result meets it again.
+  for (const simpler of simplerPlans(plan)) if (await shows(simpler).catch(() => false)) return shrink(simpler, shows);
+  return plan;
 }
 
 /** For choosing which of two plans to shrink. */
