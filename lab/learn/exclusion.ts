@@ -3,16 +3,8 @@ import { clientName, type Experiment } from "../model/plan.js";
 import { LONG_HOLD_TTLS } from "../model/profile.js";
 import { after, client } from "../model/verbs.js";
 import type { Trial } from "../trial/trial.js";
-import {
-  cuttingOff,
-  holders,
-  type LockOnEngine,
-  RIVAL,
-  rivalsStallMs,
-  rivalsWaitMs,
-  runExperiment,
-  stayOf,
-} from "./experiment.js";
+import { cuttingOff, holders, RIVAL, rivalsStallMs, rivalsWaitMs, stayOf } from "./clients.js";
+import { type LockOnEngine, runExperiment } from "./experiment.js";
 
 /** In TTLs: past any lock-delay, and well within a lease. */
 const WAIT_TTLS = 0.45;

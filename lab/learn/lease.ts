@@ -4,18 +4,9 @@ import type { Mark } from "../model/marks.js";
 import { clientName } from "../model/plan.js";
 import { after, client, kill } from "../model/verbs.js";
 import type { Trial } from "../trial/trial.js";
+import { cuttingOff, holders, RIVAL, rivalsStallMs, rivalsWaitMs, stayOf } from "./clients.js";
 import type { Filling } from "./exclusion.js";
-import {
-  cuttingOff,
-  holders,
-  type LockOnEngine,
-  RIVAL,
-  rivalsStallMs,
-  rivalsWaitMs,
-  runExperiment,
-  stayOf,
-  trialOf,
-} from "./experiment.js";
+import { type LockOnEngine, runExperiment, trialOf } from "./experiment.js";
 
 /** On real servers the lab must wait a lease out. */
 const LONGEST_WAIT_MS = 65_000;

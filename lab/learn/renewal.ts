@@ -5,16 +5,8 @@ import { LONG_HOLD_TTLS } from "../model/profile.js";
 import { after, client } from "../model/verbs.js";
 import { isOn } from "../trial/commands.js";
 import type { Trial } from "../trial/trial.js";
-import {
-  holders,
-  LONG_TTL_MS,
-  type LockOnEngine,
-  NotLearned,
-  RIVAL,
-  runExperiment,
-  stayOf,
-  trialOf,
-} from "./experiment.js";
+import { holders, RIVAL, stayOf } from "./clients.js";
+import { LONG_TTL_MS, type LockOnEngine, NotLearned, runExperiment, trialOf } from "./experiment.js";
 import { type KnownSoFar, lastRefusal, type MeasuredLease } from "./lease.js";
 
 /** Every permit is held for several TTLs, with no fault, while a rival waits. */

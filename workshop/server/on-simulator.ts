@@ -10,7 +10,6 @@ export async function prepareOnSimulator(
   lock: LoadedLock,
   options: Pick<Options, "ttlMs" | "guard"> = {},
 ): Promise<LockUnderTest> {
-  const runner = await lab.runner("sim");
   const setup = setupFor(lock, options.ttlMs ?? SUITE_TTL_MS, options);
-  return prepareLock(lab, runner, lock, setup);
+  return prepareLock(lab, lab.simulator, lock, setup);
 }

@@ -14,8 +14,7 @@ export interface Terms {
 
 export async function termsOf(lab: Lab, original: LoadedLock): Promise<Terms> {
   const base = planBase({ ttlMs: SUITE_TTL_MS, deployment: "standalone", needsReplicas: false }, DEFAULT_SEED);
-  const runner = await lab.runner("sim");
-  const { events } = await runner.run(original, { ...base, clients: [client("A", { holdMs: 1 })], faults: [] });
+  const { events } = await lab.simulator.run(original, { ...base, clients: [client("A", { holdMs: 1 })], faults: [] });
   const enter = events.find((event) => event.type === "enter");
   if (!enter) throw new Error(`The lab's own copy of ${original.declaration.name} could not be run.`);
   return { declaration: original.declaration, signs: enter.signs, token: enter.token !== undefined };

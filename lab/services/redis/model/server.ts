@@ -1,7 +1,7 @@
 import type { LastingError } from "../../../model/fault-kinds.js";
 import { type KeyState, keyName } from "../../../model/keys.js";
 import { errorReply } from "../resp.js";
-import { removeFrom } from "./commands/command.js";
+import { removeFrom } from "./commands/operands.js";
 import { CLUSTER_DOWN } from "./commands/slots.js";
 import type { Peer, ReplicationBatch, ServerHost } from "./contract.js";
 import type { KeyRef } from "./database.js";

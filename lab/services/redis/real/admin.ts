@@ -12,7 +12,7 @@ export class Admin {
   private readonly redis: Redis;
 
   constructor(port: number) {
-    this.redis = new Redis(port, LOOPBACK, BARE).on("error", () => {});
+    this.redis = new Redis(port, LOOPBACK, { ...BARE, disconnectTimeout: 0 }).on("error", () => {});
   }
 
   call<Answer = string>(name: string, ...args: Word[]): Promise<Answer> {

@@ -10,11 +10,11 @@ import {
   type CommandGroup,
   type Context,
   command,
-  countedKeys,
   type Definition,
   type FindCommand,
   writeCommand,
 } from "./command.js";
+import { countedKeys } from "./operands.js";
 import { keysAndArguments, ScriptContext } from "./script-context.js";
 
 function findFunction(libraries: readonly FunctionLibrary[], name: string) {

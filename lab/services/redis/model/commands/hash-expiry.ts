@@ -3,17 +3,9 @@ import type { Hash } from "../entry.js";
 import type { KeyEvent } from "../notifications.js";
 import { parseCount, parseInteger } from "../numbers.js";
 import { Refusal } from "../refusal.js";
-import {
-  type Args,
-  type CommandGroup,
-  type Context,
-  command,
-  type Definition,
-  pairsFrom,
-  removeFrom,
-  writeCommand,
-} from "./command.js";
+import { type Args, type CommandGroup, type Context, command, type Definition, writeCommand } from "./command.js";
 import { type ExpiryUnit, holds, invalidExpiry, isUnit, millisecondsPer, originOf } from "./expiry.js";
+import { pairsFrom, removeFrom } from "./operands.js";
 
 const [NO_FIELD, NO_EXPIRY, UNMET, DONE, DELETED] = [-2, -1, 0, 1, 2];
 const LATEST_DEADLINE = 2 ** 46 - 1;

@@ -3,7 +3,8 @@ import type { Database } from "../database.js";
 import type { KeyEvent } from "../notifications.js";
 import { addDecimals, addLongs, parseDouble, parseLong } from "../numbers.js";
 import { wrongArity } from "../refusal.js";
-import { type Args, type CommandGroup, command, pairsFrom, removeFrom, writeCommand } from "./command.js";
+import { type Args, type CommandGroup, command, writeCommand } from "./command.js";
+import { pairsFrom, removeFrom } from "./operands.js";
 
 const NO_FIELDS: ReadonlyMap<string, string> = new Map();
 

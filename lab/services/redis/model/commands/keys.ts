@@ -4,15 +4,8 @@ import { matchesGlob } from "../glob.js";
 import { parseInteger } from "../numbers.js";
 import { NO_SUCH_KEY, Refusal, SYNTAX_ERROR } from "../refusal.js";
 import type { ServerState } from "../state.js";
-import {
-  type Args,
-  type CommandGroup,
-  type Context,
-  command,
-  countWhere,
-  optionsFrom,
-  writeCommand,
-} from "./command.js";
+import { type Args, type CommandGroup, type Context, command, writeCommand } from "./command.js";
+import { countWhere, optionsFrom } from "./operands.js";
 
 function keysMatching(db: Database, pattern: string): string[] {
   return db.liveKeys().filter((key) => pattern === "*" || matchesGlob(pattern, key));

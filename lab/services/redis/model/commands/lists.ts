@@ -2,16 +2,9 @@ import { NULL_ARRAY, OK, type Reply } from "../../resp.js";
 import type { Database } from "../database.js";
 import { parseCount, parseInteger, sliceByRank } from "../numbers.js";
 import { NO_SUCH_KEY, Refusal, SYNTAX_ERROR, wrongArity } from "../refusal.js";
-import {
-  type Args,
-  type CommandGroup,
-  type Context,
-  command,
-  type Definition,
-  optionsFrom,
-  writeCommand,
-} from "./command.js";
+import { type Args, type CommandGroup, type Context, command, type Definition, writeCommand } from "./command.js";
 import { OUT_OF_MEMORY } from "./lasting-errors.js";
+import { optionsFrom } from "./operands.js";
 import { popWhenFilled, whenFilled } from "./when-filled.js";
 
 type End = "LEFT" | "RIGHT";

@@ -4,15 +4,8 @@ import { NO_REPLY } from "../contract.js";
 import { matchesGlob } from "../glob.js";
 import { badSubcommand } from "../refusal.js";
 import type { ServerState } from "../state.js";
-import {
-  type Args,
-  type CommandGroup,
-  type Context,
-  command,
-  countWhere,
-  type Definition,
-  type Handler,
-} from "./command.js";
+import { type Args, type CommandGroup, type Context, command, type Definition, type Handler } from "./command.js";
+import { countWhere } from "./operands.js";
 
 type Topics = "channels" | "patterns" | "shardChannels";
 

@@ -3,15 +3,8 @@ import { declaredFlags, type Script } from "../lua/script.js";
 import { parseInteger } from "../numbers.js";
 import { Refusal } from "../refusal.js";
 import type { ServerState } from "../state.js";
-import {
-  type Args,
-  type CommandGroup,
-  type Context,
-  command,
-  countedKeys,
-  type Definition,
-  type FindCommand,
-} from "./command.js";
+import { type Args, type CommandGroup, type Context, command, type Definition, type FindCommand } from "./command.js";
+import { countedKeys } from "./operands.js";
 import { keysAndArguments, ScriptContext } from "./script-context.js";
 
 const NO_SCRIPT = errorReply("NOSCRIPT No matching script. Please use EVAL.");

@@ -1,7 +1,8 @@
 import type { Reply } from "../../resp.js";
 import type { Database } from "../database.js";
 import { isLong } from "../numbers.js";
-import { type CommandGroup, command, type Definition, removeFrom, writeCommand } from "./command.js";
+import { type CommandGroup, command, type Definition, writeCommand } from "./command.js";
+import { removeFrom } from "./operands.js";
 
 type Members = ReadonlySet<string>;
 

@@ -4,7 +4,8 @@ import { inScoreOrder, type Scored } from "../entry.js";
 import type { KeyEvent } from "../notifications.js";
 import { parseCount, parseDouble, parseInteger, sliceByRank } from "../numbers.js";
 import { Refusal, SYNTAX_ERROR, Unsupported } from "../refusal.js";
-import { type Args, type CommandGroup, command, type Definition, removeFrom, writeCommand } from "./command.js";
+import { type Args, type CommandGroup, command, type Definition, writeCommand } from "./command.js";
+import { removeFrom } from "./operands.js";
 import { scoreReply } from "./sorted-sets.js";
 import { popWhenFilled } from "./when-filled.js";
 

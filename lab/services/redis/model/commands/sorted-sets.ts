@@ -2,16 +2,8 @@ import { NULL_ARRAY, type Reply } from "../../resp.js";
 import { inScoreOrder } from "../entry.js";
 import { formatDouble, parseDouble } from "../numbers.js";
 import { Refusal, SYNTAX_ERROR, wrongArity } from "../refusal.js";
-import {
-  type Args,
-  type CommandGroup,
-  type Context,
-  command,
-  type Definition,
-  pairsFrom,
-  removeFrom,
-  writeCommand,
-} from "./command.js";
+import { type Args, type CommandGroup, type Context, command, type Definition, writeCommand } from "./command.js";
+import { pairsFrom, removeFrom } from "./operands.js";
 
 export function scoreReply(score: number | undefined): Reply {
   return score === undefined ? null : { kind: "double", text: formatDouble(score) };

@@ -12,7 +12,8 @@ import {
   type StreamId,
   toId,
 } from "../stream.js";
-import { type Args, type CommandGroup, type Context, command, countWhere, writeCommand } from "./command.js";
+import { type Args, type CommandGroup, type Context, command, writeCommand } from "./command.js";
+import { countWhere } from "./operands.js";
 import { entryReply } from "./streams.js";
 
 export function findGroup({ db }: Context, key: string, name: string, where = "") {

@@ -12,15 +12,8 @@ import {
   type StreamEntry,
   type StreamId,
 } from "../stream.js";
-import {
-  type Args,
-  type CommandGroup,
-  type Context,
-  command,
-  type Definition,
-  optionsFrom,
-  writeCommand,
-} from "./command.js";
+import { type Args, type CommandGroup, type Context, command, type Definition, writeCommand } from "./command.js";
+import { optionsFrom } from "./operands.js";
 
 export const entryReply = ({ id, fields }: StreamEntry): Reply => [formatId(id), fields];
 

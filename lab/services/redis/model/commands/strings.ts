@@ -4,17 +4,9 @@ import { DIGEST_LENGTH, digestOf } from "../digest.js";
 import type { KeyEvent } from "../notifications.js";
 import { addDecimals, addLongs, LONG_MIN, parseCount, parseLong } from "../numbers.js";
 import { Refusal, SYNTAX_ERROR, Unsupported, wrongArity } from "../refusal.js";
-import {
-  type Args,
-  type CommandGroup,
-  type Context,
-  command,
-  countedKeys,
-  type Definition,
-  pairsFrom,
-  writeCommand,
-} from "./command.js";
+import { type Args, type CommandGroup, type Context, command, type Definition, writeCommand } from "./command.js";
 import { type ExpiryUnit, isUnit, parsePositiveDeadline, persist } from "./expiry.js";
+import { countedKeys, pairsFrom } from "./operands.js";
 
 interface Options {
   /** NX, XX, or one of the comparisons. */
