@@ -159,6 +159,8 @@ export class Nemesis {
           const restart = fault.error === "LOADING" ? outage(node, true) : [];
           return [[...restart, { ...state, on: true }], { ...state, on: false }];
         });
+      default:
+        return fault satisfies never;
     }
   }
 
