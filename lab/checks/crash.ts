@@ -1,6 +1,8 @@
 import { faultClause } from "../explain/fault-words.js";
-import type { CrashKind } from "../model/history.js";
+import { codeEventsOf, type Suspect, suspect, thrower } from "../explain/suspects.js";
+import type { CrashEvent, CrashKind } from "../model/history.js";
 import { capitalised, shortened } from "../model/words.js";
+import type { Trial } from "../trial/trial.js";
 import { bugUnlessExcused } from "./blame.js";
 import type { Check } from "./detection.js";
 
@@ -11,17 +13,30 @@ const WAYS: Record<CrashKind, string> = {
   "process-exit": "a call to exit",
 };
 
+function suspectOf({ client, how, time }: CrashEvent, trial: Trial): Suspect | undefined {
+  if (how === "process-exit") return suspect(codeEventsOf(client, "exit", trial)[0], "the call that ended the process");
+  const thrown = thrower(client, time, trial);
+  if (how !== "unhandled-error-event" || thrown?.event.kind === "throw") return thrown;
+  // With several connections, the lab cannot tell whose error it was.
+  const opened = codeEventsOf(client, "connect", trial);
+  const which = opened.every(({ site }) => site === opened[0]?.site) ? "the connection" : "one of the connections";
+  return suspect(opened[0], `where ${client} opened ${which}`);
+}
+
 /** The lock's code killed its own process. */
 export const crash: Check = (trial) =>
-  trial.crashes.map(({ client, how, message, time }) => ({
-    ...bugUnlessExcused(trial, "crash", how, time),
+  trial.crashes.map((event) => ({
+    ...bugUnlessExcused(trial, "crash", event.how, event.time),
     explain() {
+      const { client, how, message, time } = event;
+      const culprit = suspectOf(event, trial);
       const fault = trial.faultsTouching(client).findLast(({ start }) => start <= time);
       const what = `the lock's code ended ${client}'s process with ${WAYS[how]}: "${shortened(message, 200)}"`;
       return {
         summary: capitalised(fault ? `${faultClause(fault, trial.lock.nodes)}, and ${what}` : what),
         promise: "A lock reports trouble to its caller, and does not take the process down.",
-        climax: { client, text: `crashes with ${WAYS[how]}` },
+        climax: { client, text: `crashes with ${WAYS[how]}`, event: culprit?.event },
+        suspect: culprit,
         clients: [client],
         since: trial.calls.findLast((call) => call.client === client)?.began.time ?? 0,
       };

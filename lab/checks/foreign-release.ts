@@ -1,6 +1,7 @@
 import { cureForRemoval } from "../explain/cures.js";
-import { commandWords } from "../explain/fault-words.js";
+import { commandWords, deedWords } from "../explain/fault-words.js";
 import { promiseTo } from "../explain/promises.js";
+import { sender } from "../explain/suspects.js";
 import type { CommandEvent } from "../model/history.js";
 import { isLock, type Mark } from "../model/marks.js";
 import type { Hold } from "../trial/claims.js";
@@ -107,7 +108,8 @@ function detection(command: CommandEvent, mark: Mark, hold: Hold, trial: Trial):
       summary: `${client} ${verb} ${hold.client}'s lock with ${commandWords(command)}, while ${hold.client} still held it.`,
       promise: promiseTo(hold, trial),
       fix: kind.cause === "unchecked-release" ? cureForRemoval(mark, command, trial) : undefined,
-      climax: { client, text: `${commandWords(command)}  ← ${hold.client}'s lock` },
+      climax: { client, text: `${deedWords(command)}  ← ${hold.client}'s lock`, command },
+      suspect: sender(command, `the command that ${verb} ${hold.client}'s lock`, trial),
       clients: [client, hold.client],
       since: Math.min(
         hold.grant.time,

@@ -1,4 +1,5 @@
 import { faultClause } from "../explain/fault-words.js";
+import { standstill } from "../explain/suspects.js";
 import { majorityOf } from "../model/lock.js";
 import { hangLimitMs } from "../model/plan.js";
 import { capitalised, duration } from "../model/words.js";
@@ -75,10 +76,12 @@ function detection(call: Call, phase: "acquire" | "release", time: number, trial
       const limit = duration(hangLimitMs(trial.history.plan));
       const fault = trial.faults.findLast(({ start }) => start < time);
       const what = `${client}'s ${phase} was still pending after ${limit}, though a majority of its servers could be reached.`;
+      const suspect = standstill(call, { start: time - hangLimitMs(trial.history.plan), end: time }, trial);
       return {
+        suspect,
         summary: capitalised(fault ? `${faultClause(fault, trial.lock.nodes)}, and ${what}` : what),
         promise: `A call waits up to ${duration(trial.history.plan.waitMs)}, then gives up.`,
-        climax: { client, text: `is still waiting for its ${phase} to settle` },
+        climax: { client, text: `is still waiting for its ${phase} to settle`, event: suspect?.event },
         clients: trial.history.plan.clients.map(({ name }) => name),
         since: 0,
       };

@@ -1,5 +1,6 @@
 import { commandWords } from "../explain/fault-words.js";
 import { NOTHING_LEFT } from "../explain/promises.js";
+import { sender, thrower } from "../explain/suspects.js";
 import type { CommandEvent } from "../model/history.js";
 import { TRUSTED_SHARE } from "../model/marks.js";
 import { duration, shortened } from "../model/words.js";
@@ -48,7 +49,7 @@ export function keptOut(trial: Trial, holds: readonly Hold[]): Detection[] {
   if (before.some(lacking)) return [];
   const waitMs = (probe.stay?.start ?? probe.end) - probe.began.time;
   const lasting = probe.stay ? ` for ${duration(waitMs)}` : "";
-  const thrower = before.findLast((call) => call.entered && thrownByLock(call) !== undefined);
+  const failed = before.findLast((call) => call.entered && thrownByLock(call) !== undefined);
   return [
     {
       check: "unreleased",
@@ -56,9 +57,11 @@ export function keptOut(trial: Trial, holds: readonly Hold[]): Detection[] {
       cause: "unknown",
       time,
       explain: () => ({
-        summary: `With no fault, every call had settled, and a fresh client was still kept out${lasting}.${quoted(thrower)}`,
+        summary: `With no fault, every call had settled, and a fresh client was still kept out${lasting}.${quoted(failed)}`,
         promise: NOTHING_LEFT,
         climax: { client: probe.client, text: "does not get the lock, which nobody is using" },
+        suspect:
+          (failed && thrower(failed.client, failed.end, trial)) ?? sender(asked, "the command that was refused", trial),
         clients: [...new Set(calls.map(({ client }) => client))],
         since: 0,
       }),

@@ -1,4 +1,5 @@
 import { nameOf } from "../explain/holder-names.js";
+import { wayIn } from "../explain/suspects.js";
 import type { HistoryEvent, StockEvent } from "../model/history.js";
 import type { Hold } from "../trial/claims.js";
 import { damageIn } from "../trial/cost.js";
@@ -51,6 +52,7 @@ function judgeLoss(lost: Sale, sale: Sale, trial: Trial): Detection {
       return {
         summary: `${how} ${seller} then wrote over ${whose} sale, so the stock was oversold.`,
         fix: told?.fix,
+        suspect: told ? told.suspect : wayIn(earlier, false, trial),
         damage: damageIn(trial),
         promise: "Nobody writes to the stock between a holder's read and its write.",
         climax: {

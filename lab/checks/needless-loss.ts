@@ -1,5 +1,7 @@
-import { commandWords, exchangeWords } from "../explain/fault-words.js";
+import { commandWords, deedWords } from "../explain/fault-words.js";
 import { nameOf } from "../explain/holder-names.js";
+import { codeEventsOf, lastWord, sender, suspect } from "../explain/suspects.js";
+import type { CodeEvent } from "../model/source.js";
 import { duration } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
 import { isOn } from "../trial/commands.js";
@@ -60,11 +62,19 @@ function detection(hold: Hold, time: number, hasExpired: boolean, trial: Trial):
     explain() {
       const name = nameOf(hold, trial);
       const what = hasExpired ? `${name}'s lease ran out` : `${name} was told that its lock was lost`;
+      const isAlarm = (event: CodeEvent): boolean =>
+        !hasExpired && Math.abs(event.time - time) <= trial.history.roundTripMs;
       return {
+        suspect:
+          sender(failed, "the command that renewed nothing", trial) ??
+          suspect(codeEventsOf(hold.client, "abort", trial).find(isAlarm), `where ${name}'s signal was aborted`) ??
+          lastWord(hold, time, trial),
         summary: `With no fault, ${what} ${duration(time - hold.start)} into its work${clause}.`,
         promise: "A lock that renews keeps its lease for as long as nothing goes wrong.",
         climax: { client: name, text: hasExpired ? "works on with no lease" : "is told that the lock is lost" },
-        asides: failed ? [{ time: failed.time, client: hold.client, text: exchangeWords(failed) }] : [],
+        asides: failed
+          ? [{ time: failed.time, client: hold.client, text: deedWords(failed), command: failed }]
+          : [],
         clients: [hold.client],
         since: hold.grant.time,
       };

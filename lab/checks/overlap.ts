@@ -1,6 +1,7 @@
 import { faultClause } from "../explain/fault-words.js";
 import { nameOf } from "../explain/holder-names.js";
 import { mutualExclusion, promiseTo } from "../explain/promises.js";
+import { lastWord, type Suspect, sender, wayIn } from "../explain/suspects.js";
 import { TRUSTED_SHARE } from "../model/marks.js";
 import { capitalised, listed } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
@@ -9,6 +10,7 @@ import { stalledMs } from "../trial/stalls.js";
 import type { Trial } from "../trial/trial.js";
 import { excuseAt } from "./blame.js";
 import { type Check, type Detection, groupedByKey } from "./detection.js";
+import type { OverlapCause } from "./loss-cause.js";
 import { causeOfOverlap, releasedWhileInside } from "./overlap-cause.js";
 
 /** For each key, every entry that was one too many, with those that were inside then. */
@@ -42,6 +44,16 @@ function isMisled(earlier: Hold, entrant: Hold, trial: Trial): boolean {
   return time - earlier.grant.time + lostMs < TRUSTED_SHARE * trial.ttlMs;
 }
 
+function suspectOf({ name, victim }: OverlapCause, entrant: Hold, trial: Trial): Suspect | undefined {
+  const loss = lossOf(victim.grant, trial, entrant.start);
+  if (loss?.by === "command")
+    return sender(loss.command, `the command that took ${nameOf(victim, trial)}'s lock away`, trial);
+  const ranOutInside = loss?.by === "expiry" && loss.time > victim.start && name !== "short-lease";
+  if (ranOutInside || name === "silent-loss") return lastWord(victim, entrant.start, trial);
+  const isUngranted = name === "no-grant" || name === "no-quorum";
+  return wayIn(loss || isUngranted ? victim : entrant, isUngranted, trial);
+}
+
 export function judgeOverlap(inside: readonly Hold[], entrant: Hold, trial: Trial): Detection {
   const time = entrant.start;
   const misled = inside.filter((earlier) => isMisled(earlier, entrant, trial));
@@ -68,6 +80,7 @@ export function judgeOverlap(inside: readonly Hold[], entrant: Hold, trial: Tria
         ...(isBroken && !excuse && { fix: cause.fix?.() }),
         promise: isBroken ? promiseTo(cause.victim, trial) : mutualExclusion(trial.lock.permits),
         climax: { client: nameOf(entrant, trial), text: `enters ${meanwhile}` },
+        suspect: suspectOf(cause, entrant, trial),
         clients: [...[...others, entrant].map(({ client }) => client), ...(cause.remover ? [cause.remover] : [])],
         since: Math.min(...[...others, entrant].map(({ grant }) => grant.time)),
       };

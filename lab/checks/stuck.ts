@@ -1,16 +1,19 @@
 import { SPECIAL_CURES } from "../explain/cures.js";
-import { commandWords, faultClause } from "../explain/fault-words.js";
+import type { Moment } from "../explain/explanation.js";
+import { commandWords, exchangeWords, faultClause } from "../explain/fault-words.js";
+import { lastRequestOf, type Suspect, sender, suspect } from "../explain/suspects.js";
 import type { CommandEvent } from "../model/history.js";
 import type { KeyState } from "../model/keys.js";
 import { isBoundToConnection, isLock, isOnServerAt, type Mark } from "../model/marks.js";
 import { capitalised, duration, fromBytes, leaseWords } from "../model/words.js";
+import { setsLease } from "../trial/commands.js";
 import type { Trial } from "../trial/trial.js";
 import { bugUnlessExcused, excuseAt } from "./blame.js";
 import type { Check } from "./detection.js";
 import { quoted } from "./kept-out.js";
 
 /** With every fault healed and every client done, two fresh clients, 3 TTLs apart, failed to get the lock. */
-export const stuck: Check = (trial) => {
+export const stuck: Check = (trial, holds) => {
   const [first, second] = trial.calls.filter(({ began }) => began.probe);
   if (!first || !second) return [];
   const since = first.began.time;
@@ -43,7 +46,13 @@ export const stuck: Check = (trial) => {
         fix: excuseAt(trial, second.end, "stuck") ? undefined : fix,
         promise: "Once its holder is gone, the lock comes free within its TTL.",
         climax: { client: second.client, text: "is a fresh client too, and still cannot get the lock" },
-        asides: blocker && !trial.stays.some(({ client }) => client === blocker.writer) ? [writing(blocker)] : [],
+        suspect: blocker
+          ? keeper(blocker, cause, since, trial)
+          : suspect(lastRequestOf(second, second.end, trial), "the command that was refused"),
+        asides: blocker && [
+          ...(holds.some(({ grant }) => grant.marks.includes(blocker)) ? [] : [writing(blocker)]),
+          ...keeping(blocker, cause, since, trial),
+        ],
         clients: [...(blocker ? [blocker.writer] : trial.history.plan.clients.map(({ name }) => name)), first.client],
         since: blocker?.writes[0] ?? 0,
       }),
@@ -90,7 +99,32 @@ function removalOfExpiry({ key, node, origin }: Mark, { commands }: Trial): Comm
     : undefined;
 }
 
-function writing({ writes, writer, key, lease }: Mark): { time: number; client: string; text: string } {
+function writing({ origin, writer, key, lease }: Mark): Moment {
   const expiry = lease ? leaseWords(lease.ms) : "no expiry";
-  return { time: writes[0] ?? 0, client: writer, text: `writes ${fromBytes(key)} (${expiry})` };
+  const text = `writes ${fromBytes(key)} (${expiry}) with ${exchangeWords(origin)}`;
+  return { time: origin.time, client: writer, text, command: origin };
+}
+
+/** The command that kept it there after `since`, where that was not the one that wrote it. */
+function prolonging(mark: Mark, cause: string, since: number, trial: Trial): CommandEvent | undefined {
+  if (cause === "no-expiry") return removalOfExpiry(mark, trial);
+  if (cause === "renewed-by-waiters") return mark.tampering.find(({ time }) => time > since);
+  const later = cause === "leaked-renewal" ? trial.commandsOf(mark.writer, { start: since, end: Infinity }) : [];
+  return later.find((command) => setsLease(command, [mark])) ?? later[0];
+}
+
+function keeping(mark: Mark, cause: string, since: number, trial: Trial): Moment[] {
+  const command = prolonging(mark, cause, since, trial);
+  const what = cause === "no-expiry" ? "removes the expiry" : "renews the lease";
+  return command
+    ? [{ time: command.time, client: command.client, text: `${what} with ${exchangeWords(command)}`, command }]
+    : [];
+}
+
+function keeper(mark: Mark, cause: string, since: number, trial: Trial): Suspect | undefined {
+  const key = fromBytes(mark.key);
+  return (
+    sender(prolonging(mark, cause, since, trial), `the command that kept ${key} from expiring`, trial) ??
+    sender(mark.origin, `the command that wrote ${key}`, trial)
+  );
 }

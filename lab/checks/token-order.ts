@@ -1,6 +1,11 @@
-import { faultClause } from "../explain/fault-words.js";
+import type { Moment } from "../explain/explanation.js";
+import { exchangeWords, faultClause } from "../explain/fault-words.js";
 import { RISING_TOKENS } from "../explain/promises.js";
+import { commandsOfCall, grantingCommand, sender, wayIn } from "../explain/suspects.js";
+import type { CommandEvent } from "../model/history.js";
 import { type Token, tokenValue } from "../model/history.js";
+import { isLock } from "../model/marks.js";
+import { fromBytes } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
 import type { Trial } from "../trial/trial.js";
 import { bugUnlessExcused, excuseAt } from "./blame.js";
@@ -53,6 +58,33 @@ function isOutOfOrder(earlier: Hold, later: Hold, trial: Trial): boolean {
   return earlier.grant.time !== later.grant.time && rises !== earlier.grant.time < later.grant.time;
 }
 
+/** The command whose reply was the token. */
+const drawingOf = ({ call, start, enter }: Hold, trial: Trial): CommandEvent | undefined =>
+  commandsOfCall(call, { start: call.began.time, end: start }, trial).findLast(
+    ({ reply, changes }) => changes.length > 0 && reply.split(/[^-\d]+/).includes(String(enter.token)),
+  );
+
+/** Where each token was drawn apart from its grant, and how a key that a drawing had changed went. */
+function drawingLines(holds: readonly Hold[], trial: Trial): Moment[] {
+  return holds.flatMap((hold) => {
+    const command = drawingOf(hold, trial);
+    if (!command) return [];
+    const counters = trial.marks.filter(
+      (mark) => !isLock(mark) && mark.node === command.node && mark.writes.includes(command.time),
+    );
+    const ends = counters.flatMap(({ key, end }) =>
+      end && end.by !== "command"
+        ? [{ time: end.time, text: `the key ${fromBytes(key)} ${end.by === "expiry" ? "expires" : "is lost"}` }]
+        : [],
+    );
+    const text = `draws its token with ${exchangeWords(command)}`;
+    return [
+      ...(command === grantingCommand(hold, trial) ? [] : [{ time: command.time, client: hold.client, text, command }]),
+      ...ends,
+    ];
+  });
+}
+
 function detection(earlier: Hold, later: Hold, trial: Trial): Detection {
   const repeats = earlier.enter.token === later.enter.token;
   return {
@@ -71,6 +103,10 @@ function detection(earlier: Hold, later: Hold, trial: Trial): Detection {
           client: later.client,
           text: `enters with token ${later.enter.token}, and ${earlier.client} had ${earlier.enter.token}`,
         },
+        suspect:
+          sender(drawingOf(later, trial), `the command that drew ${later.client}'s token`, trial) ??
+          wayIn(later, false, trial),
+        asides: drawingLines([earlier, later], trial),
         clients: [earlier.client, later.client],
         since: Math.min(earlier.grant.time, later.grant.time),
       };

@@ -1,4 +1,5 @@
 import { serversIn } from "../explain/fault-words.js";
+import { standstill } from "../explain/suspects.js";
 import { majorityOf } from "../model/lock.js";
 import { isAliveAt } from "../model/marks.js";
 import { patienceMs } from "../model/plan.js";
@@ -47,6 +48,7 @@ export const unavailable: Check = (trial) => {
           summary: `With only ${servers} of ${trial.lock.nodes} down and the lock free, ${client} could not get it for ${duration(window.end - start)}.`,
           promise: "A majority of the servers is enough to grant the lock.",
           climax: { client, text: "still does not have the lock, which nobody else wants" },
+          suspect: asked[0] && standstill(asked.at(-1) ?? asked[0], window, trial),
           clients: [client],
           since: start,
         }),

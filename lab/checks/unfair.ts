@@ -1,3 +1,4 @@
+import { wayIn } from "../explain/suspects.js";
 import { duration } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
 import { intersects, SpanIndex } from "../trial/spans.js";
@@ -48,6 +49,7 @@ function detection(waiter: Call, hold: Hold, trial: Trial): Detection {
       summary: `${hold.client} got the lock ahead of ${waiter.client}, which had asked ${duration(hold.call.began.time - waiter.began.time)} sooner and was still waiting.`,
       promise: "The lock says that it is fair: waiters are served in the order in which they came.",
       climax: { client: hold.client, text: `enters while ${waiter.client} is still waiting` },
+      suspect: wayIn(hold, false, trial),
       clients: [waiter.client, hold.client],
       since: waiter.began.time,
     }),

@@ -1,7 +1,7 @@
 import { calmErrorsIn, whyBroken } from "../judge/doubts.js";
 import { judge } from "../judge/judge.js";
 import type { LockUnderTest } from "../learn/lock-under-test.js";
-import { type FindingKind, kindKey, type Outcome, outcomeOf } from "../model/finding.js";
+import { type FindingKind, isOfKind, kindKey, type Outcome, outcomeOf } from "../model/finding.js";
 import type { History } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
 import { type Evidence, NOT_REACHED, type Result } from "../model/report.js";
@@ -72,6 +72,19 @@ export class Cell {
     return this.outcomes.size + this.findings.size > known;
   }
 
+  /** Runs a simulated trial once more with stacks on, so that its findings point at code. */
+  async locate(history: History): Promise<void> {
+    const { runner, lock } = this.tested;
+    const own = [...this.findings].filter(([, finding]) => finding.history === history);
+    if (own.length === 0 || runner.engine !== "sim") return;
+    const traced = await runner.trace(lock, history.plan);
+    const findings = judge(traced, lock.declaration).findings();
+    for (const [key, kind] of own) {
+      const finding = findings.find(isOfKind(kind));
+      if (finding) this.findings.set(key, { ...finding, history: traced });
+    }
+  }
+
   result(): Result {
     const { scenario, trials, notApplicable, errors, broken } = this;
     const doubt = this.isWaiting ? NOT_REACHED : this.doubt;
@@ -107,7 +120,10 @@ async function runCells(stage: string, all: readonly Cell[], budget: Budget): Pr
     Math.max(1, ...cells.map(({ tested }) => tested.runner.parallelism)),
   )) {
     signal?.throwIfAborted();
-    if (cell.record(history)) events?.emit("news");
+    if (cell.record(history)) {
+      await cell.locate(history);
+      events?.emit("news");
+    }
     pace.advance(1);
   }
 }

@@ -96,7 +96,10 @@ export async function run(
 
 export async function test(lab: Lab, source: LockSource, options: Options, job = new Job()): Promise<CommandResults> {
   job.head = { command: "test", seed: options.seed ?? DEFAULT_SEED };
-  const [lock, { searchOf }] = await Promise.all([loadLock(lab, source, options.env), import("../search/search.js")]);
+  const [lock, { searchOf }] = await Promise.all([
+    loadLock(lab, source, options.env, true),
+    import("../search/search.js"),
+  ]);
   if (engineFor(lock, options) === "sim") lab.pool.warmUp();
   job.head = headOf("test", [lock], options);
   const results = await onLocks(lab, [lock], options, job, {

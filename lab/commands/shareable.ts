@@ -2,6 +2,7 @@ import type { History, HistoryEvent } from "../model/history.js";
 import { WORK_ERROR } from "../model/history.js";
 import { YOUR_COMMAND } from "../model/replay-command.js";
 import type { Result } from "../model/report.js";
+import type { CodeFrame } from "../model/source.js";
 import { type Mask, maskOf } from "../system/mask.js";
 
 function maskedEvent(event: HistoryEvent, mask: Mask): HistoryEvent {
@@ -18,14 +19,16 @@ export function shareable(result: Result): Result {
   const mask = maskOf(command ?? "", env);
   // The lab's own words come first, and the lock's after a colon or in quotes.
   const inQuotes: Mask = (text) => text.replace(/(["`]|: ).*/s, mask);
+  const maskedCode = <Frame extends CodeFrame>(frame: Frame): Frame => ({ ...frame, lines: frame.lines.map(inQuotes) });
   // Findings of one trial share its history.
   const histories = new Map<History, History>();
   const findings = result.findings.map((finding) => {
-    const { summary, story, reason, history: original } = finding;
-    const { events, problem } = original;
+    const { summary, story, code, reason, history: original } = finding;
+    const { events, problem, trace } = original;
     const history = histories.get(original) ?? {
       ...original,
       events: events.map((event) => maskedEvent(event, mask)),
+      ...(trace && { trace: { ...trace, sites: trace.sites.map(maskedCode) } }),
       ...(problem && { problem: { ...problem, message: inQuotes(problem.message) } }),
     };
     histories.set(original, history);
@@ -33,6 +36,7 @@ export function shareable(result: Result): Result {
       ...finding,
       summary: inQuotes(summary),
       story: story.map((line) => ({ ...line, text: inQuotes(line.text) })),
+      ...(code && { code: maskedCode(code) }),
       ...(reason && { reason: inQuotes(reason) }),
       history,
     };

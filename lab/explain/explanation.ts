@@ -1,4 +1,16 @@
 import type { Damage } from "../model/cost.js";
+import type { CommandEvent } from "../model/history.js";
+import type { CodeEvent } from "../model/source.js";
+import type { Suspect } from "./suspects.js";
+
+/** A line of a story, with the command or the event in the lock's code that it tells of. */
+export interface Moment {
+  time: number;
+  client?: string | undefined;
+  text: string;
+  command?: CommandEvent | undefined;
+  event?: CodeEvent | undefined;
+}
 
 export interface Explanation {
   summary: string;
@@ -8,9 +20,11 @@ export interface Explanation {
   /** What it did to the protected resource. */
   damage?: Damage | undefined;
   /** The last line of the story, and whose it is. */
-  climax: { client?: string | undefined; text: string };
+  climax: Omit<Moment, "time">;
+  /** The line of the lock to look at first. */
+  suspect: Suspect | undefined;
   /** What the story would not tell by itself. */
-  asides?: { time: number; client: string; text: string }[];
+  asides?: Moment[] | undefined;
   /** Whose doings the story tells, and from when. */
   clients: string[];
   since: number;

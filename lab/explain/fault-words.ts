@@ -87,4 +87,8 @@ export function commandWords({ args }: Pick<CommandEvent, "args">): string {
 
 /** A command with its reply. */
 export const exchangeWords = (command: Pick<CommandEvent, "args" | "reply">): string =>
-  `${commandWords(command)} → ${command.reply}`;
+  `${commandWords(command)} → ${shortened(command.reply, 200)}`;
+
+/** The same, to follow a client's name in a story. */
+export const deedWords = (command: Pick<CommandEvent, "args" | "reply">): string =>
+  exchangeWords(command).replace(/^(?=a |the )/, "runs ");

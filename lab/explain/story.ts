@@ -1,21 +1,16 @@
 import type { FaultKind } from "../model/fault-kinds.js";
 import type { CheckName, Finding, StoryLine } from "../model/finding.js";
-import type { CommandEvent, ExitEvent } from "../model/history.js";
+import type { ExitEvent } from "../model/history.js";
 import { isAliveAt, type Mark } from "../model/marks.js";
 import { fromBytes, leaseWords, shortened } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
-import { isSameStep } from "../trial/commands.js";
 import { isReplaced, nodesOf } from "../trial/grants.js";
 import type { Trial } from "../trial/trial.js";
-import type { Explanation } from "./explanation.js";
-import { commandWords, exchangeWords, faultClause, serversIn } from "./fault-words.js";
+import { commandLines } from "./command-lines.js";
+import type { Explanation, Moment } from "./explanation.js";
+import { exchangeWords, faultClause, serversIn } from "./fault-words.js";
 import { nameOf } from "./holder-names.js";
-
-interface Line {
-  time: number;
-  client?: string | undefined;
-  text: string;
-}
+import { grantingCommand, requestOf } from "./suspects.js";
 
 const MAX_LINES = 24;
 const LIVENESS: readonly CheckName[] = ["stuck", "hang", "unavailable", "unfair", "unreleased"];
@@ -50,31 +45,47 @@ export function storyOf(
   const told = holds.filter(
     (hold) => cast.has(hold.client) && hold.call.end >= since && hold.grant.time <= finding.time,
   );
-  // In the order in which lines of one instant are told.
-  const lines: Line[] = [
-    ...healLines(trial),
-    ...(LIVENESS.includes(finding.check) ? callLines(trial, cast, since) : []),
-    ...(["unknown", "refused"].includes(finding.cause) ? commandLines(trial, cast, since) : []),
+  const main = [
     ...told.flatMap((hold) => holdLines(hold, hasQueued(hold, holds, trial), finding.check, trial)),
     ...(explanation.asides ?? []),
+  ];
+  const losses = told.flatMap((hold) => lossLines(hold, trial));
+  const last = { time: finding.time, ...climax };
+  // Where the lab cannot explain, the reader gets every command.
+  const all = ["unknown", "refused"].includes(finding.cause);
+  const start = Math.min(since, ...told.map(({ call }) => call.began.time));
+  const scope = { clients: [...cast], holds: told, during: { start: all ? since : start, end: finding.time }, all };
+  // In the order in which lines of one instant are told.
+  const lines = [
+    ...healLines(trial),
+    ...(LIVENESS.includes(finding.check) ? callLines(trial, cast, since) : []),
+    ...main,
     ...trial.faults.map((span) => ({ time: span.start, text: `⚡ ${faultClause(span, trial.lock.nodes)}` })),
-    ...told.flatMap((hold) => lossLines(hold, trial)),
+    ...commandLines([...main, ...losses, last], scope, trial),
+    ...losses,
   ]
     // The climax tells what happened at that very moment.
-    .filter((line: Line) => line.time < finding.time || (line.time === finding.time && line.client !== climax.client))
+    .filter((line: Moment) => line.time < finding.time || (line.time === finding.time && line.client !== climax.client))
     .sort((first, second) => first.time - second.time);
-  const { origin } = trial;
-  const timed = ({ time, ...line }: Line): StoryLine => ({ timeMs: Math.max(0, Math.round(time - origin)), ...line });
-  return [...abridged(lines).map(timed), { ...timed({ time: finding.time, ...climax }), violation: true }];
+  const timed = ({ time, client, text, command, event = requestOf(command, trial) }: Moment): StoryLine => {
+    const source = trial.history.trace?.sites[event?.site ?? -1]?.source;
+    return {
+      timeMs: Math.max(0, Math.round(time - trial.origin)),
+      ...(client && { client }),
+      text,
+      ...(source && { source }),
+    };
+  };
+  return [...abridged(lines).map(timed), { ...timed(last), violation: true }];
 }
 
-function abridged(lines: Line[]): Line[] {
+function abridged(lines: Moment[]): Moment[] {
   if (lines.length <= MAX_LINES) return lines;
   const gap = { time: lines[MAX_LINES / 2]?.time ?? 0, text: `… ${lines.length - MAX_LINES} more events` };
   return [...lines.slice(0, MAX_LINES / 2), gap, ...lines.slice(-MAX_LINES / 2)];
 }
 
-function healLines({ faults }: Trial): Line[] {
+function healLines({ faults }: Trial): Moment[] {
   return faults
     .filter(({ start, end }) => end > start)
     .map(({ fault, end: time }) =>
@@ -84,20 +95,7 @@ function healLines({ faults }: Trial): Line[] {
     );
 }
 
-/** Where the lab cannot explain, the reader gets the commands. One that only repeats its client's last is left out. */
-function commandLines(trial: Trial, cast: Set<string>, since: number): Line[] {
-  return [...cast].flatMap((client) =>
-    trial
-      .commandsOf(client, { start: since, end: Infinity })
-      .filter((command, index, all) => !isRepeat(command, all[index - 1]))
-      .map((command) => ({ time: command.time, client, text: exchangeWords(command) })),
-  );
-}
-
-const isRepeat = (command: CommandEvent, last: CommandEvent | undefined): boolean =>
-  last !== undefined && isSameStep(command, last) && exchangeWords(command) === exchangeWords(last);
-
-function callLines(trial: Trial, cast: Set<string>, since: number): Line[] {
+function callLines(trial: Trial, cast: Set<string>, since: number): Moment[] {
   return trial.calls
     .filter(({ client, end }) => cast.has(client) && end >= since)
     .flatMap(({ client, began, returned, entered }) => {
@@ -127,7 +125,7 @@ function hasQueued(hold: Hold, holds: readonly Hold[], { lock }: Trial): boolean
   );
 }
 
-function holdLines(hold: Hold, isQueued: boolean, check: CheckName, trial: Trial): Line[] {
+function holdLines(hold: Hold, isQueued: boolean, check: CheckName, trial: Trial): Moment[] {
   const { grant, enter, read, write, exit } = hold;
   const client = nameOf(hold, trial);
   const lease = grant.marks[0]?.lease;
@@ -141,12 +139,21 @@ function holdLines(hold: Hold, isQueued: boolean, check: CheckName, trial: Trial
     lease !== undefined &&
     (hold.start - writtenAt(hold) > trial.ttlMs / 20 || grant.marks.every((mark) => !isAliveAt(mark, hold.start)));
   const ungranted = grant.isHidden || grant.shared ? "" : " with no lease";
-  const lines: Line[] = isSlowToEnter
+  const command = grant.isGuess ? undefined : grantingCommand(hold, trial);
+  const how = command ? ` with ${exchangeWords(command)}` : "";
+  const lines: Moment[] = isSlowToEnter
     ? [
-        { time: writtenAt(hold), client, text: `${isQueued ? "queues for" : "is granted"} ${what}` },
+        { time: writtenAt(hold), client, text: `${isQueued ? "queues for" : "is granted"} ${what}${how}`, command },
         { time: hold.start, client, text: "enters" },
       ]
-    : [{ time: hold.start, client, text: grant.marks.length > 0 ? `acquires ${what}` : `enters ${what}${ungranted}` }];
+    : [
+        {
+          time: hold.start,
+          client,
+          text: grant.marks.length > 0 ? `acquires ${what}${how}` : `enters ${what}${ungranted}`,
+          command,
+        },
+      ];
   const badLook = hold.looks.find(({ good }) => !good);
   const isHeeded = badLook === hold.looks.at(-1) && (exit?.how === "aborted" || exit?.how === "invalid");
   if (badLook && !isHeeded && exit?.time !== badLook.time)
@@ -162,10 +169,10 @@ function holdLines(hold: Hold, isQueued: boolean, check: CheckName, trial: Trial
 }
 
 /** How a holder's marks went while it was inside. Servers that lost them in the same way share a line. */
-function lossLines(hold: Hold, trial: Trial): Line[] {
+function lossLines(hold: Hold, trial: Trial): Moment[] {
   const { grant, end } = hold;
   const client = nameOf(hold, trial);
-  const losses: (Line & { nodes: number[] })[] = [];
+  const losses: (Moment & { nodes: number[] })[] = [];
   const hasSeveralKeys = new Set(grant.marks.map(({ key }) => key)).size > 1;
   const onKey = ({ key }: Mark): string => (hasSeveralKeys ? ` on ${shortened(fromBytes(key), 40)}` : "");
   for (const mark of grant.marks) {
@@ -175,7 +182,8 @@ function lossLines(hold: Hold, trial: Trial): Line[] {
       loss.by === "command"
         ? {
             client: loss.command.client,
-            text: `${isReplaced(mark) ? "replaces" : "removes"} ${loss.command.client === client ? "its own" : `${client}'s`} lock with ${commandWords(loss.command)}`,
+            text: `${isReplaced(mark) ? "replaces" : "removes"} ${loss.command.client === client ? "its own" : `${client}'s`} lock with ${exchangeWords(loss.command)}`,
+            command: loss.command,
           }
         : { text: `${client}'s lease${onKey(mark)} ${loss.by === "expiry" ? "expires" : "is lost"}` };
     const same = losses.find(({ text, time }) => text === line.text && Math.abs(time - loss.time) < trial.ttlMs / 20);
@@ -184,6 +192,8 @@ function lossLines(hold: Hold, trial: Trial): Line[] {
   }
   const { nodes: all } = trial.lock;
   return losses.map(({ nodes, ...line }) =>
-    all === 1 ? line : { ...line, text: `${line.text} on ${serversIn([...new Set(nodes)].sort(), all)}` },
+    all === 1
+      ? line
+      : { ...line, text: `${line.text}${line.command ? "," : ""} on ${serversIn([...new Set(nodes)].sort(), all)}` },
   );
 }

@@ -1,6 +1,7 @@
 import type { Detection } from "../checks/detection.js";
 import { cureFor, cureForSlots } from "../explain/cures.js";
 import { storyOf } from "../explain/story.js";
+import type { Suspect } from "../explain/suspects.js";
 import { type Finding, type FindingKind, kindKey } from "../model/finding.js";
 import type { History } from "../model/history.js";
 import { holdsOf } from "../trial/claims.js";
@@ -32,6 +33,13 @@ function whyBlameIsOpen({ history, lock, stalls }: Trial, kinds: readonly Findin
     open &&
     `The machine stalled, so the lab cannot tell whether the lock is to blame for a finding of ${open.check} (${open.cause}).`
   );
+}
+
+function pointerTo(suspect: Suspect | undefined, { trace }: History): Pick<Finding, "source" | "code"> {
+  const site = trace?.sites[suspect?.event.site ?? -1];
+  if (!suspect || !site) return {};
+  const { source: _, focus, ...frame } = site;
+  return { source: focus, code: { role: suspect.role, ...frame } };
 }
 
 /** A pure function of a history and of what the lock declares. */
@@ -67,6 +75,7 @@ export function judge(history: History, lock: Guarantees): Judgement {
             (blame === "bug" ? cureForSlots(trial, time) : undefined) ?? explanation.fix ?? cureFor(detection, trial),
           time,
           story,
+          ...pointerTo(explanation.suspect, history),
           ...(damage && { damage }),
         };
       }),

@@ -1,12 +1,15 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { dirname, extname, join, resolve } from "node:path";
+import { basename, dirname, extname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { fromJSON } from "convert-source-map";
 import { type BuildFailure, build, type Format, type Loader, type Message, type Plugin, transform } from "esbuild";
 import { messageOf, UsageError } from "../model/errors.js";
 import { SERVICES } from "../model/service.js";
 import { type Bundle, SHARED_PREFIX } from "../sandbox/bundle.js";
+import { CODE_MAPS, CodeMap } from "../source/code-map.js";
 import { packagePath } from "../system/paths.js";
+import { withoutNeedlessNaming } from "./own-names.js";
 
 /**
  * Every other module is loaded anew for each client, since a client is a process of its own. These are slow to load,
@@ -28,27 +31,39 @@ interface Manifest {
   version?: string;
 }
 
+interface Mapped {
+  code: string;
+  map: string;
+}
+
+const OWN_MAP = /\/\/# sourceMappingURL=\S+\s*$/;
+
 const GLOBAL_ASSIGNMENT = /\bglobal(?:This)?\.([\w$]+) (?:\?\?|\|\|)?= /g;
 
 const firstErrorOf = (error: unknown): Message | undefined => (error as Partial<BuildFailure>).errors?.[0];
 
-/**
- * Bundles a lock or scenario file. Its imports resolve from where it lies, through the tsconfig nearest to it.
- * The packages in `leftOut` are empty, whether they are installed or not.
- */
-export async function buildBundle(path: string, leftOut: readonly string[] = []): Promise<Bundle> {
+export interface BundleOptions {
+  /** Packages that are empty, whether they are installed or not. */
+  leftOut?: readonly string[];
+  /** Whether its code tells which of its lines have run. */
+  hasProbes?: boolean | undefined;
+}
+
+/** Bundles a lock or scenario file. Its imports resolve from where it lies, through the tsconfig nearest to it. */
+export async function buildBundle(path: string, options: BundleOptions = {}): Promise<Bundle> {
   const file = resolve(path);
   try {
     // Only ESM can await at the top level, and only CommonJS can hold old code that strict mode forbids.
-    return await bundleAs("esm", file, leftOut).catch((error) =>
-      firstErrorOf(error)?.text.endsWith("due to strict mode") ? bundleAs("cjs", file, leftOut) : Promise.reject(error),
+    return await bundleAs("esm", file, options).catch((error) =>
+      firstErrorOf(error)?.text.endsWith("due to strict mode") ? bundleAs("cjs", file, options) : Promise.reject(error),
     );
   } catch (error) {
     throw new UsageError(`${path} cannot be loaded: ${explain(error)}`);
   }
 }
 
-async function bundleAs(format: Format, file: string, leftOut: readonly string[]): Promise<Bundle> {
+async function bundleAs(format: Format, file: string, { leftOut = [], hasProbes }: BundleOptions): Promise<Bundle> {
+  const outfile = `${file}.js`;
   const shared: string[] = [];
   const packages: Record<string, string> = {};
   const { outputFiles } = await build({
@@ -58,6 +73,8 @@ async function bundleAs(format: Format, file: string, leftOut: readonly string[]
     },
     bundle: true,
     write: false,
+    outfile,
+    sourcemap: "external",
     format,
     platform: "node",
     target: "node20",
@@ -66,9 +83,16 @@ async function bundleAs(format: Format, file: string, leftOut: readonly string[]
     logLevel: "silent",
     plugins: [leaveOut(leftOut), shareModules(shared, packages), locateModules],
   });
-  const text = await qualifyGlobals(outputFiles[0]?.text ?? "");
-  const code = text.replace(/^#!.*|^"use strict";/, "").replace(IMPORT_STATEMENT, importAsCall);
-  return { file, code, shared, packages };
+  const textOf = (path: string): string => outputFiles.find((output) => output.path === path)?.text ?? "";
+  const built = await qualifyGlobals({ code: textOf(outfile), map: textOf(`${outfile}.map`) });
+  // None of these moves a line, or anything within a line that can send a command.
+  const code = withoutNeedlessNaming(
+    built.code.replace(/^#!.*|^"use strict";/, "").replace(IMPORT_STATEMENT, importAsCall),
+  );
+  const probed = hasProbes ? (await import("../source/probes.js")).withProbes(code) : undefined;
+  const bundle = { file, code: probed?.code ?? code, shared, packages };
+  CODE_MAPS.set(bundle, new CodeMap(built.map, outfile, probed));
+  return bundle;
 }
 
 function explain(error: unknown): string {
@@ -81,10 +105,14 @@ function explain(error: unknown): string {
 }
 
 /** Each client has a `globalThis` of its own, where a bare name would not look. */
-async function qualifyGlobals(code: string): Promise<string> {
+async function qualifyGlobals({ code, map }: Mapped): Promise<Mapped> {
   const names = [...code.matchAll(GLOBAL_ASSIGNMENT)].map(([, name = ""]) => name);
   const define = names.filter((name) => !(name in globalThis)).map((name) => [name, `globalThis.${name}`]);
-  return define.length > 0 ? (await transform(code, { define: Object.fromEntries(define) })).code : code;
+  if (define.length === 0) return { code, map };
+  return transform(`${code}\n${fromJSON(map).toComment()}`, {
+    define: Object.fromEntries(define),
+    sourcemap: "external",
+  });
 }
 
 function importAsCall(_statement: string, bindings: string | undefined, index: string): string {
@@ -154,15 +182,26 @@ const locateModules: Plugin = {
   name: "locate-modules",
   setup(plugin) {
     plugin.onLoad({ filter: /\.[cm]?[jt]s$/ }, async ({ path }) => {
-      const source = readFileSync(path, "utf8");
-      if (!/__dirname|__filename|import\.meta/.test(source)) return undefined;
+      const text = readFileSync(path, "utf8");
+      const loader = LOADERS[extname(path)] ?? "js";
+      // esbuild would read the map of every module. Only those that a finding leads to are needed.
+      const source = loader === "js" ? text.replace(OWN_MAP, "") : text;
+      if (!/__dirname|__filename|import\.meta/.test(source)) return source === text ? undefined : { contents: source };
       const meta = { dirname: dirname(path), filename: path, url: pathToFileURL(path).href };
       const places = { __dirname: meta.dirname, __filename: path, "import.meta": meta };
       const define = Object.fromEntries(Object.entries(places).map(([name, place]) => [name, JSON.stringify(place)]));
-      const loader = LOADERS[extname(path)] ?? "js";
-      if (loader === "js") return { contents: (await transform(source, { define, sourcefile: path })).code };
+      const mapped = { define, sourcemap: "inline" } as const;
+      if (loader === "js")
+        return { contents: (await transform(source, { ...mapped, sourcefile: basename(path) })).code };
       // A build, unlike a transform, reads the nearest tsconfig.
-      const built = await build({ entryPoints: [path], define, write: false, target: "node20", logLevel: "silent" });
+      const built = await build({
+        ...mapped,
+        entryPoints: [path],
+        outfile: `${path}.js`,
+        write: false,
+        target: "node20",
+        logLevel: "silent",
+      });
       return { contents: built.outputFiles[0]?.text ?? "" };
     });
   },

@@ -80,21 +80,23 @@ async function readLock(
   lab: Lab,
   nameOrFile: string,
   env: Env,
+  hasProbes?: boolean,
 ): Promise<{ declaration: Declaration; load(): Promise<LoadedLock> }> {
   const { file, isReference } = locate("lock", nameOrFile);
-  const declaring = await buildBundle(file, isReference ? OPTIONAL_CLIENTS : []);
+  const declaring = await buildBundle(file, { leftOut: isReference ? OPTIONAL_CLIENTS : [], hasProbes });
   const declaration = await declarationIn(lab, nameOrFile, declaring, env);
   const { service, nodes } = declaration;
   async function load(): Promise<LoadedLock> {
-    const bundle = isReference && service !== "redis" ? await buildBundle(file) : declaring;
+    const bundle = isReference && service !== "redis" ? await buildBundle(file, { hasProbes }) : declaring;
     const program = { bundle, service, nodes, env };
     return { declaration, file: isReference ? undefined : resolve(file), env, packages: bundle.packages, program };
   }
   return { declaration, load };
 }
 
-export async function loadLock(lab: Lab, source: LockSource, env: Env = {}): Promise<LoadedLock> {
-  if (typeof source === "string") return (await readLock(lab, source, env)).load();
+/** With probes, its trials tell which of its lines they ran. */
+export async function loadLock(lab: Lab, source: LockSource, env: Env = {}, hasProbes = false): Promise<LoadedLock> {
+  if (typeof source === "string") return (await readLock(lab, source, env, hasProbes)).load();
   return (await import("./exec-lock.js")).loadExecLock(source.exec, env);
 }
 

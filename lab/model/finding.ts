@@ -1,4 +1,5 @@
 import type { Damage } from "./cost.js";
+import type { CodeFrame, Source } from "./source.js";
 
 export const CHECKS = [
   "overlap",
@@ -37,6 +38,8 @@ export interface StoryLine {
   timeMs: number;
   client?: string | undefined;
   text: string;
+  /** Where the command that it tells of was sent from. */
+  source?: Source | undefined;
   /** The line where the promise is broken. */
   violation?: true;
 }
@@ -49,6 +52,10 @@ export interface Finding extends FindingKind {
   promise: string;
   fix: string;
   story: StoryLine[];
+  /** The line to look at first. */
+  source?: Source | undefined;
+  /** The code around `source`. `role` says what that line did, such as "A deleted B's lock here". */
+  code?: (CodeFrame & { role: string }) | undefined;
   /** With a lost update. */
   damage?: Damage;
 }

@@ -3,6 +3,7 @@ import type { KeyState } from "./keys.js";
 import type { Learned } from "./learned.js";
 import type { Sequencer } from "./lock.js";
 import type { Plan } from "./plan.js";
+import type { Trace } from "./source.js";
 
 /** One engine, with its servers on this machine or in a container. */
 export const REAL_ENGINES = ["real", "docker"] as const;
@@ -51,6 +52,8 @@ export interface CommandEvent {
   changes: readonly KeyState[];
   /** On real servers, it ran at some moment in this many ms after `time`. */
   doubtMs?: number;
+  /** The index of the event in the trace at which the lock asked its client for it. */
+  request?: number | undefined;
 }
 
 /** All the keys of a server, after a fault changed them. */
@@ -141,6 +144,8 @@ export interface History {
   /** In order of time. */
   events: HistoryEvent[];
   endTime: number;
+  /** Which lines of the lock did what. Only a lock file's trial has it, and in the simulator only one that shows a finding. */
+  trace?: Trace | undefined;
   problem?: Problem;
 }
 

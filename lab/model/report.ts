@@ -7,6 +7,7 @@ import type { LockFacts } from "./learned.js";
 import type { Acceptance, Declaration } from "./lock.js";
 import type { Plan } from "./plan.js";
 import type { ShardRecord, Sighting } from "./shard.js";
+import type { LineRange } from "./source.js";
 
 /** The lock that a result is about. */
 export interface LockIdentity {
@@ -46,6 +47,8 @@ export interface Coverage {
   longTtl?: { ttlMs: number; trials: number } | undefined;
   /** In how many trials the machine stalled, and the most that it took out of half a TTL. */
   stalls?: { trials: number; worstMs: number } | undefined;
+  /** In the files that sent commands, the lines that no trial ran. A lock in another language has none. */
+  unreached?: LineRange[] | undefined;
   /** Of each kind, how many faults the plans had and how many fired. */
   faults: Partial<Record<FaultKind, { planned: number; fired: number }>>;
 }

@@ -38,6 +38,8 @@ export function realRunner(name: RealEngineName, engine: NamedEngine, limit: Lim
     batchSize: 1,
     parallelism: limit.concurrency,
     run,
+    // A real trial may not repeat, and its clients mostly wait, so each is traced.
+    trace: run,
     summarise: (lock, plans) =>
       Promise.all(plans.map(async (plan) => summaryOf(await run(lock, plan), lock.declaration))),
     unsupported: (plan) => unsupportedFault(name, plan),

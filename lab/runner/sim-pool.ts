@@ -3,9 +3,10 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { onExit } from "signal-exit";
 import { UsageError } from "../model/errors.js";
 import type { LockProgram } from "../sandbox/connect-lock.js";
+import { noteReached } from "../source/code-map.js";
 import { packagePath } from "../system/paths.js";
 import { giveUpWords, SILENCE_LIMITS, type SilenceLimits, spinWords, watchSilence } from "../system/silence.js";
-import type { SimJobs, SimRequest, SimResponse } from "./sim-worker.js";
+import type { SimAnswer, SimJobs, SimRequest, SimResponse } from "./sim-worker.js";
 
 type ArgumentsOf<Job extends keyof SimJobs> =
   Parameters<SimJobs[Job]> extends [unknown, unknown, ...infer Rest] ? Rest : never;
@@ -31,7 +32,7 @@ class SimWorker {
   private readonly known = new Set<number>();
   private stderr = "";
   private heartbeats = 0;
-  private job: { resolve(result: unknown): void; reject(error: Error): void } | undefined;
+  private job: { resolve(answer: SimAnswer): void; reject(error: Error): void } | undefined;
 
   constructor() {
     this.child = fork(packagePath("dist/lab/runner/sim-worker.js"), [String(process.pid)], {
@@ -43,7 +44,7 @@ class SimWorker {
     });
     this.child.on("message", (response: SimResponse) => {
       this.heartbeats++;
-      if (response !== "alive") this.job?.resolve(response.result);
+      if (response !== "alive") this.job?.resolve(response);
     });
     this.child.on("error", (error) => this.lose(new WorkerLost(`The simulator's process failed: ${error.message}`)));
     this.child.on("close", (code, signal) => {
@@ -53,7 +54,7 @@ class SimWorker {
     });
   }
 
-  async ask(request: SimRequest, limits: SilenceLimits): Promise<unknown> {
+  async ask(request: SimRequest, limits: SilenceLimits): Promise<SimAnswer> {
     const stopWatching = watchSilence(
       {
         pid: this.child.pid,
@@ -118,8 +119,9 @@ export class SimPool {
     const answer = this.limit(async () => {
       if (this.closed) throw new WorkerLost("The lab was closed.");
       const worker = this.takeWorker();
-      const result = await worker.ask({ job, programId, program, args }, this.silenceLimits);
+      const { result, reached } = await worker.ask({ job, programId, program, args }, this.silenceLimits);
       this.idle.push(worker);
+      noteReached(program.bundle, reached);
       return result;
     });
     return answer as Promise<Awaited<ReturnType<SimJobs[Job]>>>;

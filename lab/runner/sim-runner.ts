@@ -5,6 +5,8 @@ import type { Plan } from "../model/plan.js";
 import { SERVICES } from "../model/service.js";
 import type { LockProgram } from "../sandbox/connect-lock.js";
 import { REDIS_VERSION } from "../services/redis/model/version.js";
+import { requests } from "../services/redis/requests.js";
+import { withTrace } from "../source/traced-history.js";
 import { isSimulable, type LoadedLock, refuseBrokenLock } from "./loaded-lock.js";
 import type { Runner } from "./runner.js";
 import { type SimPool, WorkerLost } from "./sim-pool.js";
@@ -38,6 +40,14 @@ export class SimRunner implements Runner {
   async run(lock: LoadedLock, plan: Plan): Promise<History> {
     const asked = this.pool.ask("run", programOf(lock), plan, lock.learned);
     return refuseBrokenLock(lock, await asked.catch((error) => lostTrial(plan, error)));
+  }
+
+  async trace(lock: LoadedLock, plan: Plan): Promise<History> {
+    const program = programOf(lock);
+    const { history, notes } = await this.pool
+      .ask("trace", program, plan, lock.learned)
+      .catch((error) => ({ history: lostTrial(plan, error), notes: [] }));
+    return withTrace(refuseBrokenLock(lock, history), notes, program.bundle, requests);
   }
 
   async summarise(lock: LoadedLock, plans: Plan[]): Promise<TrialSummary[]> {

@@ -18,6 +18,8 @@ const jobs = {
   inspect: (simulator: Simulator, program: LockProgram, plan: Plan) => simulator.inspect(program, plan),
   run: (simulator: Simulator, program: LockProgram, plan: Plan, learned?: Learned[]) =>
     simulator.run(program, plan, learnedAt(learned, plan.ttlMs)),
+  trace: (simulator: Simulator, program: LockProgram, plan: Plan, learned?: Learned[]) =>
+    simulator.trace(program, plan, learnedAt(learned, plan.ttlMs)),
   async summarise(
     simulator: Simulator,
     program: LockProgram,
@@ -45,13 +47,21 @@ export interface SimRequest {
   args: unknown[];
 }
 
-export type SimResponse = "alive" | { result: unknown };
+export interface SimAnswer {
+  result: unknown;
+  /** The probes that ran for the first time in this process. */
+  reached: number[];
+}
+
+export type SimResponse = "alive" | SimAnswer;
 
 const respond = (response: SimResponse): void => void process.send?.(response);
 
 process.on("message", async ({ job, programId, program, args }: SimRequest) => {
   if (program) programs.set(programId, program);
-  respond({ result: await Reflect.apply(jobs[job], undefined, [await starting, programs.get(programId), ...args]) });
+  const simulator = await starting;
+  const result = await Reflect.apply(jobs[job], undefined, [simulator, programs.get(programId), ...args]);
+  respond({ result, reached: simulator.reached.splice(0) });
 });
 process.on("disconnect", () => process.exit(0));
 // Ctrl-C at a terminal, or a supervisor's SIGTERM, reaches every process of the group. Ending this one is the lab's to do.

@@ -8,7 +8,10 @@ export interface Bundle {
   packages: Record<string, string>;
 }
 
+/** What a probe calls, with its index, when the code after it is about to run. */
+export const PROBE = "__locklabReach";
+
 /** The names by which a bundle's code reaches the outside. */
-export const BUNDLE_PARAMETERS = ["require", "__locklabImport", "__locklabExport", "globalThis", "global"];
+export const BUNDLE_PARAMETERS = ["require", "__locklabImport", "__locklabExport", "globalThis", "global", PROBE];
 
 export const SHARED_PREFIX = "locklab-shared:";

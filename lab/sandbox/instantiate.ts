@@ -1,7 +1,6 @@
 import { createRequire } from "node:module";
 import { compileFunction } from "node:vm";
 import { BUNDLE_PARAMETERS, type Bundle, SHARED_PREFIX } from "./bundle.js";
-import { withoutNeedlessNaming } from "./own-names.js";
 
 type Namespace = Record<string, unknown>;
 
@@ -28,15 +27,25 @@ const ownGlobals = (): object => new Proxy({}, OVERLAY);
 
 /**
  * Loads the shared modules and compiles the rest once. Each call of the result runs the bundle's modules afresh,
- * and gives its default export.
+ * and gives its default export. `onReach` hears of each probe the first time that it runs.
  */
-export function compileBundle({ file, code, shared }: Bundle): () => Promise<unknown> {
+export function compileBundle(
+  { file, code, shared }: Bundle,
+  onReach?: (probe: number) => void,
+): () => Promise<unknown> {
   const require = createRequire(file);
   const modules: Namespace[] = shared.map((id) => require(id));
   const namespaces = modules.map(namespaceOf);
-  const run = compileFunction(`return (async () => {${withoutNeedlessNaming(code)}\n})();`, BUNDLE_PARAMETERS, {
+  const run = compileFunction(`return (async () => {\n${code}\n})();`, BUNDLE_PARAMETERS, {
     filename: file,
+    lineOffset: -1,
   });
+  const reached: boolean[] = [];
+  const reach = (probe: number): void => {
+    if (reached[probe]) return;
+    reached[probe] = true;
+    onReach?.(probe);
+  };
   const requireShared = Object.assign(
     (id: string): unknown =>
       id.startsWith(SHARED_PREFIX) ? modules[Number(id.slice(SHARED_PREFIX.length))] : require(id),
@@ -49,7 +58,7 @@ export function compileBundle({ file, code, shared }: Bundle): () => Promise<unk
       loaded = namespace;
     };
     const globals = ownGlobals();
-    await run(requireShared, importShared, keep, globals, globals);
+    await run(requireShared, importShared, keep, globals, globals, reach);
     // CommonJS compiled from ESM has its default export one level further down.
     const exported = loaded.default as Namespace | undefined;
     return exported?.__esModule ? exported.default : exported;

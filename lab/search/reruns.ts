@@ -12,8 +12,9 @@ export class Reruns {
 
   constructor(readonly tested: LockUnderTest) {}
 
+  /** With its trace. */
   async run(plan: Plan): Promise<History> {
-    return this.noted(await this.tested.runner.run(this.tested.lock, plan));
+    return this.noted(await this.tested.runner.trace(this.tested.lock, plan));
   }
 
   async kindsIn(plan: Plan): Promise<FindingKind[]> {

@@ -9,6 +9,7 @@ import type { Reruns } from "./reruns.js";
 import { resultOf } from "./result.js";
 import type { ShrunkFindings } from "./shrunk-findings.js";
 import type { FindingGroup, Tally } from "./tally.js";
+import { unreachedLines } from "./unreached-lines.js";
 
 export interface SearchState {
   tested: LockUnderTest;
@@ -21,7 +22,9 @@ export interface SearchState {
 /** A whole search's result, with each finding shrunk. */
 export async function finalResult(state: SearchState): Promise<Result> {
   const { tested, budget, shrunk } = state;
-  const result = await resultWith(state, true, (groups) => shrunk.final(groups));
+  const found = await resultWith(state, true, (groups) => shrunk.final(groups));
+  const unreached = await unreachedLines(tested);
+  const result = unreached && found.coverage ? { ...found, coverage: { ...found.coverage, unreached } } : found;
   return budget.shard ? result : { ...result, ...unusedOf(tested.lock.declaration.accept, result.findings) };
 }
 

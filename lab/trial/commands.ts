@@ -20,7 +20,7 @@ export const isBrokenCommand = (command: CommandEvent): boolean =>
 /** An error that reaches the lock. A client deals with the others by itself. */
 export const isRefusal = ({ reply }: CommandEvent): boolean => /^\(error\) (?!NOSCRIPT|MOVED|ASK)|^ERROR /.test(reply);
 
-export const isScript = ({ args }: CommandEvent): boolean => /^(eval|fcall)/i.test(args[0] ?? "");
+export const isScript = ({ args }: Pick<CommandEvent, "args">): boolean => /^(eval|fcall)/i.test(args[0] ?? "");
 
 /** Whether two commands are the same but for their keys and values. A script goes by its text. */
 export const isSameStep = (first: CommandEvent, second: CommandEvent): boolean =>

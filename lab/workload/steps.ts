@@ -32,6 +32,8 @@ export interface ClientHost {
   /** A timer of the client's own process, so that a pause holds it back. */
   after(ms: number, run: () => void): void;
   note(note: Note): void;
+  /** Hears of what a call rejected with. */
+  threw(error: unknown): void;
   step(report: StepReport): Directive | Promise<Directive>;
 }
 

@@ -3,12 +3,24 @@ import { isOfKind } from "../../model/finding.js";
 import { sum } from "../../model/numbers.js";
 import type { Coverage, Result } from "../../model/report.js";
 import { byRank, type Sighting } from "../../model/shard.js";
+import type { LineRange } from "../../model/source.js";
 import { fewErrors, hasDoubt, verdictOf } from "../../model/verdict.js";
 import { byImportance, doubtAboutLost, unusedOf } from "../../search/conclusion.js";
 import { withoutRedundantKinds } from "../../search/redundant-kinds.js";
 
 /** Only where the lock is profiled on real servers, whose timing varies. */
 const UNLIKE_SWEEPS = "Its calm runs differed between the shards, so their plans may overlap or leave gaps.";
+
+/** What no shard reached. One that lists nothing of a file has run all of it. */
+function commonRanges(first: LineRange[], second: LineRange[]): LineRange[] {
+  return first
+    .flatMap(({ file, from, to }) =>
+      second.flatMap((other) =>
+        other.file === file ? { file, from: Math.max(from, other.from), to: Math.min(to, other.to) } : [],
+      ),
+    )
+    .filter(({ from, to }) => from <= to);
+}
 
 function joinCoverage(parts: Coverage[]): Coverage {
   const faults = new Map<FaultKind, { planned: number; fired: number }>();
@@ -17,6 +29,7 @@ function joinCoverage(parts: Coverage[]): Coverage {
     faults.set(name as FaultKind, { planned: known.planned + planned, fired: known.fired + fired });
   }
   const [long, stalls] = [parts.flatMap((part) => part.longTtl ?? []), parts.flatMap((part) => part.stalls ?? [])];
+  const unreached = parts.flatMap((part) => (part.unreached ? [part.unreached] : []));
   return {
     sweep: sum(parts.map(({ sweep }) => sweep)),
     sweepSize: Math.max(...parts.map(({ sweepSize }) => sweepSize)),
@@ -29,6 +42,7 @@ function joinCoverage(parts: Coverage[]): Coverage {
       },
     }),
     faults: Object.fromEntries(faults),
+    ...(unreached.length > 0 && unreached.length === parts.length && { unreached: unreached.reduce(commonRanges) }),
   };
 }
 

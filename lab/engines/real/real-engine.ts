@@ -29,7 +29,7 @@ export async function startRealEngine(
 ): Promise<NamedEngine> {
   const unfit = unfitPlatform();
   if (unfit) throw new UsageError(unfit);
-  const { dockerfile, dialect, nodes } = await loadService(service);
+  const { dockerfile, dialect, requests, nodes } = await loadService(service);
   const startNodes = nodes();
   refuseUnusableTmpdir();
   const processes = new Processes();
@@ -38,7 +38,16 @@ export async function startRealEngine(
       ? openDockerSite(service, dockerfile)
       : openLocalSite(processes, service, engine));
     const startClient = clientStarter(processes, site.clientsLibfaketime);
-    return new RealEngine(processes, { engine, service, site, dialect, startNodes, startClient, silenceLimits });
+    return new RealEngine(processes, {
+      engine,
+      service,
+      site,
+      dialect,
+      requests,
+      startNodes,
+      startClient,
+      silenceLimits,
+    });
   } catch (error) {
     await processes.close();
     throw error;

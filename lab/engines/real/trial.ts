@@ -9,6 +9,7 @@ import type { Dialect } from "../../services/contract/dialect.js";
 import type { EffectResult, ServiceNode } from "../../services/contract/node.js";
 import { nodeOptionsOf } from "../../services/contract/node.js";
 import type { StartNodes } from "../../services/contract/service.js";
+import { type RequestReader, withTrace } from "../../source/traced-history.js";
 import { LabClock } from "../../system/lab-clock.js";
 import { unsupportedFault } from "../../system/programs.js";
 import { Scope } from "../../system/scope.js";
@@ -37,6 +38,7 @@ export interface EngineContext {
   service: ServiceName;
   site: Site;
   dialect: Dialect;
+  requests: RequestReader;
   startNodes: StartNodes;
   startClient: StartClient;
   silenceLimits: SilenceLimits;
@@ -82,6 +84,7 @@ export class RealTrial implements World {
       clock,
       scope,
       gate: new EffectGate(),
+      notes: [],
       hasRelays: needsRelays(plan),
       forwarding: site.forwarding,
       startServer: (mode, jumpsClock) => scope.own(() => site.startServer({ mode, jumpsClock, onDeath: this.fail })),
@@ -109,7 +112,9 @@ export class RealTrial implements World {
     this.context.clock.stop();
     await this.clientScope.close();
     await this.context.scope.close();
-    return history;
+    return "bundle" in this.program
+      ? withTrace(history, this.context.notes, this.program.bundle, this.shared.requests)
+      : history;
   }
 
   now(): number {

@@ -15,7 +15,7 @@ export interface ActorWorld {
   servers: readonly Server[];
   clients: ReadonlyMap<string, { lock?: unknown }>;
   dial(actor: Actor, server: number): SimSocket;
-  crashed(actor: Actor, how: CrashKind, message: string): void;
+  crashed(actor: Actor, how: CrashKind, message: string, error?: unknown): void;
   fail(problem: Problem): void;
   printed(text: () => string): void;
 }
@@ -93,7 +93,7 @@ export class Actor extends Process {
       // A handler that throws, or that exits, saves nothing.
     }
     const { how, message } = describeCrash(error, origin);
-    if (!this.dead) this.world.crashed(this, how, message);
+    if (!this.dead) this.world.crashed(this, how, message, error);
   }
 }
 

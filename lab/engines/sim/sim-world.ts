@@ -8,6 +8,7 @@ import type { Plan } from "../../model/plan.js";
 import { connectLock } from "../../sandbox/connect-lock.js";
 import type { Lua } from "../../services/redis/model/lua/lua.js";
 import { errorReply, type Reply } from "../../services/redis/resp.js";
+import type { Tracer } from "../../source/tracer.js";
 import { runCall } from "../../workload/calls.js";
 import type { CallOrder, ClientHost } from "../../workload/steps.js";
 import { Director } from "../director/director.js";
@@ -45,6 +46,7 @@ export class SimWorld implements World, ActorWorld {
   history: History | undefined;
   /** The first thing that the lock's code printed. */
   firstOutput: string | undefined;
+  tracer: Tracer | undefined;
   private readonly topology: Topology;
   private readonly links = new Map<string, Link>();
   private connections = 0;
@@ -82,6 +84,8 @@ export class SimWorld implements World, ActorWorld {
   connect(name: string, done: (failure?: string) => void): void {
     const { seed } = this.plan;
     const actor = new Actor(name, FIRST_PID + this.clients.size, randomStream(seed, name), this);
+    // A tracer follows code from one task to the next, as stores do.
+    actor.hasStores = this.tracer !== undefined;
     const client: Client = { actor };
     this.clients.set(name, client);
 
@@ -98,7 +102,9 @@ export class SimWorld implements World, ActorWorld {
 
   call(order: CallOrder): void {
     const { actor, lock } = this.client(order.client);
-    if (lock) this.scheduler.after(0, actor, () => runCall(lock, order, this.hostOf(actor)));
+    if (!lock) return;
+    const run = (): Promise<void> => runCall(lock, order, this.hostOf(actor));
+    this.scheduler.after(0, actor, () => (this.tracer ? this.tracer.inCall(order.call, run) : run()));
   }
 
   apply(effects: readonly Effect[], done: (aftermath: Aftermath[]) => void): void {
@@ -125,7 +131,9 @@ export class SimWorld implements World, ActorWorld {
     return new Connection(this.link(actor.name, endpoint.node), actor, endpoint).socket;
   }
 
-  crashed(actor: Actor, how: CrashKind, message: string): void {
+  crashed(actor: Actor, how: CrashKind, message: string, error?: unknown): void {
+    if (how === "process-exit") this.tracer?.exited();
+    else this.tracer?.threw(error);
     this.kill(actor);
     this.director.crashed(actor.name, how, message);
   }
@@ -208,6 +216,7 @@ export class SimWorld implements World, ActorWorld {
       note(note) {
         if (!actor.dead) director.note(note);
       },
+      threw: (error) => this.tracer?.threw(error),
       step(report) {
         const directive = director.step(report);
         if (!actor.paused && !actor.dead) return directive;

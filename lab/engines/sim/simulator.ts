@@ -6,8 +6,9 @@ import { ADDON_WAY_OUT, addonHint, noteAddons } from "../../sandbox/addons.js";
 import { environmentFor, importLock, type LockProgram } from "../../sandbox/connect-lock.js";
 import { compileBundle } from "../../sandbox/instantiate.js";
 import { type Lua, loadLua } from "../../services/redis/model/lua/lua.js";
+import { type TraceNote, Tracer } from "../../source/tracer.js";
 import type { Engine } from "../engine.js";
-import { Actor } from "./actor.js";
+import { Actor, running } from "./actor.js";
 import { emptyClientsOf } from "./ambient/emitters.js";
 import { installAmbient } from "./ambient/install.js";
 import { reuseCommandClasses } from "./command-classes.js";
@@ -16,6 +17,7 @@ import { pump } from "./pump.js";
 import { randomStream } from "./random.js";
 import { watchRealWork } from "./real-work.js";
 import { FIRST_PID, SimWorld } from "./sim-world.js";
+import { SimSocket } from "./socket.js";
 
 const MAX_TASKS = 5_000_000;
 /** How long a lock gets to close, or to be imported, in virtual time. */
@@ -49,6 +51,8 @@ export interface Inspection {
 export class Simulator implements Engine {
   private readonly compiled = new WeakMap<LockProgram, () => Promise<unknown>>();
   private current: LockProgram | undefined;
+  /** The probes that have run for the first time, until someone takes them. */
+  readonly reached: number[] = [];
 
   private constructor(private readonly lua: Lua) {
     noteAddons(() => this.current?.bundle.file);
@@ -67,6 +71,26 @@ export class Simulator implements Engine {
     for (const { actor } of world.clients.values()) emptyClientsOf(actor);
     this.dispose(world);
     return history;
+  }
+
+  /** The same trial as `run` makes, with a note of each line that does something. */
+  async trace(program: LockProgram, plan: Plan, learned?: Learned): Promise<{ history: History; notes: TraceNote[] }> {
+    const world = this.worldFor(program, plan, learned);
+    const notes: TraceNote[] = [];
+    const tracer = new Tracer({
+      bundleFile: program.bundle.file,
+      longWaitMs: plan.ttlMs,
+      socket: SimSocket.prototype,
+      now: () => world.now(),
+      client: () => running.actor?.name,
+      note: (note) => notes.push(note),
+    });
+    world.tracer = tracer;
+    const history = await this.play(world);
+    tracer.flush();
+    tracer.stop();
+    this.dispose(world);
+    return { history, notes };
   }
 
   async inspect(program: LockProgram, plan: Plan): Promise<Inspection> {
@@ -177,7 +201,7 @@ export class Simulator implements Engine {
     let load = this.compiled.get(program);
     if (!load) {
       try {
-        load = compileBundle(program.bundle);
+        load = compileBundle(program.bundle, (probe) => this.reached.push(probe));
         reuseCommandClasses();
       } catch (error) {
         load = () => Promise.reject(error);

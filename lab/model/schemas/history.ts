@@ -9,6 +9,7 @@ import { declarationSchema, MAX_NODES } from "./lock.js";
 import { listOf } from "./parse.js";
 import { faultSchema, pastPlanSchema } from "./plan.js";
 import { formatSchema } from "./saved-plan.js";
+import { traceSchema } from "./source.js";
 
 const time = z.number();
 const client = z.string();
@@ -60,6 +61,7 @@ const event: z.ZodType<HistoryEvent> = z.discriminatedUnion("type", [
     reply: z.string(),
     changes: keyStates,
     doubtMs: z.number().optional(),
+    request: index.optional(),
   }),
   z.object({ type: z.literal("keys"), time, node, keys: keyStates, index }),
   z.object({ type: z.literal("lapse"), time, node, keys: z.array(z.string()) }),
@@ -91,6 +93,7 @@ export const savedHistorySchema: z.ZodType<SavedHistory> = z.object({
   learned: learnedSchema.optional(),
   events: eventsOf(event),
   endTime: time,
+  trace: traceSchema.optional(),
   problem: z.object({ kind: z.enum(["lock-file", "unsupported", "harness"]), message: z.string() }).optional(),
 });
 

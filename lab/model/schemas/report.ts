@@ -7,6 +7,7 @@ import { factsSchema } from "./learned.js";
 import { blameSchema, declarationSchema, expectationSchema } from "./lock.js";
 import { failOnSchema } from "./options.js";
 import { formatSchema } from "./saved-plan.js";
+import { codeFrameSchema, lineRangeSchema, sourceSchema } from "./source.js";
 
 const amount = z.int().min(0);
 const figure = z.number().nullable();
@@ -27,9 +28,12 @@ const finding = z.looseObject({
       timeMs: z.number(),
       client: z.string().optional(),
       text: z.string(),
+      source: sourceSchema.optional(),
       violation: z.literal(true).optional(),
     }),
   ),
+  source: sourceSchema.optional(),
+  code: codeFrameSchema.extend({ role: z.string() }).optional(),
   damage: z.object({ inStock: z.number(), sales: z.number(), left: z.number(), sold: z.number() }).optional(),
   history: z.string(),
   occurrences: amount.optional(),
@@ -60,6 +64,7 @@ const coverage = z.object({
   random: amount,
   longTtl: z.object({ ttlMs: z.number(), trials: amount }).optional(),
   stalls: z.object({ trials: amount, worstMs: z.number() }).optional(),
+  unreached: z.array(lineRangeSchema).optional(),
   faults: z.record(z.string(), z.object({ planned: amount, fired: amount })),
 });
 

@@ -33,7 +33,7 @@ function partsOf(url: string): { area: string; rest: string; path: string; query
 }
 
 /** What a request of the HTTP API is, in the words of a history. */
-export function meaningOf({ method, url, body }: HttpRequest): Meaning {
+export function meaningOf({ method, url, body }: Pick<HttpRequest, "method" | "url" | "body">): Meaning {
   const { area, rest, path, query } = partsOf(url);
   const shown = SHOWN.filter((name) => query.has(name)).map((name) =>
     toBytes([name, query.get(name)].filter(Boolean).join("=")),

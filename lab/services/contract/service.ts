@@ -1,4 +1,5 @@
 import type { RealEngineName } from "../../model/history.js";
+import type { RequestReader } from "../../source/traced-history.js";
 import type { Processes } from "../../system/processes.js";
 import type { Prerequisite } from "../../system/programs.js";
 import type { Dialect } from "./dialect.js";
@@ -23,6 +24,7 @@ export interface ServiceModule<Mode = unknown> {
   /** Called once, where the servers run. What it makes with `processes` ends with the engine. */
   launcher(server: Installed, others: Installed[], processes: Processes): Launcher<Mode> | Promise<Launcher<Mode>>;
   dialect: Dialect;
+  requests: RequestReader;
   /** Called once, in the lab. It throws if a package that it needs is missing. */
   nodes(): StartNodes<Mode>;
 }

@@ -1,6 +1,7 @@
 import type { ServiceModule } from "../contract/service.js";
 import { ensembles, type MemberConfig } from "../sessions/ensemble.js";
 import { etcdDialect } from "./dialect.js";
+import { methodAt } from "./methods.js";
 import { observeEtcd } from "./observer.js";
 import { etcdLauncher, findEtcd } from "./server.js";
 
@@ -9,5 +10,9 @@ export default {
   dockerfile: "docker/etcd.Dockerfile",
   launcher: ({ path }) => etcdLauncher(path),
   dialect: etcdDialect,
+  requests: {
+    commandsIn: ([path = ""]) => [methodAt(path)].flatMap(({ name, kind }) => (kind === "handshake" ? [] : [[name]])),
+    identity: ([name = ""]) => name,
+  },
   nodes: () => ensembles(2, observeEtcd),
 } satisfies ServiceModule<MemberConfig>;

@@ -7,6 +7,7 @@ import { type RedisMode, redisLauncher } from "./real/launcher.js";
 import { advice, findRedis, makerOf, refusal } from "./real/program.js";
 import { startSentinel } from "./real/sentinel.js";
 import { StandaloneNode } from "./real/standalone.js";
+import { requests } from "./requests.js";
 
 const ELECTING = { sentinel: startSentinel, cluster: startCluster };
 
@@ -22,5 +23,6 @@ export default {
   dockerfile: "Dockerfile",
   launcher: async ({ path }) => ({ ...redisLauncher(path), title: await makerOf(path) }),
   dialect: respDialect,
+  requests,
   nodes: () => startNodes,
 } satisfies ServiceModule<RedisMode>;

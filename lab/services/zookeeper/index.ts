@@ -3,6 +3,7 @@ import { ensembles, type MemberConfig } from "../sessions/ensemble.js";
 import { dialect } from "./dialect.js";
 import { ZooKeeperObserver } from "./observer.js";
 import { findJava, findZooKeeper } from "./programs.js";
+import { requestIn } from "./protocol.js";
 import { launcher } from "./server.js";
 
 export default {
@@ -10,6 +11,13 @@ export default {
   dockerfile: "docker/zookeeper.Dockerfile",
   launcher: ({ path }, [java]) => launcher(java?.path ?? "", path),
   dialect,
+  requests: {
+    commandsIn: ([frame = ""]) =>
+      [requestIn(Buffer.from(frame, "latin1").subarray(4))].flatMap(({ kind, args }) =>
+        kind === "handshake" ? [] : [args],
+      ),
+    identity: (args) => args.join("\0"),
+  },
   // A port for clients, one for followers, and one for elections.
   nodes: () => ensembles(3, (ports) => new ZooKeeperObserver(ports)),
 } satisfies ServiceModule<MemberConfig>;

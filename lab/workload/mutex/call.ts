@@ -17,6 +17,7 @@ export async function buyOne(lock: LockClient, order: CallOrder, host: ClientHos
       });
     host.note({ type: "return", time: host.now(), client, call });
   } catch (error) {
+    host.threw(error);
     host.note({ type: "return", time: host.now(), client, call, error: messageOf(error) });
   }
 }

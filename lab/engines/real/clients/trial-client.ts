@@ -1,5 +1,6 @@
 import type { Effect } from "../../../model/effects.js";
 import type { LockContext } from "../../../model/lock.js";
+import type { TraceNote } from "../../../source/tracer.js";
 import { LATE_MS } from "../../../system/lab-clock.js";
 import type { Resource } from "../../../system/scope.js";
 import type { SilenceLimits } from "../../../system/silence.js";
@@ -14,6 +15,8 @@ export type ClientEffect = Exclude<Effect, { node: number }>;
 /** What the clients of one trial need of it. */
 export interface ClientContext extends Pick<LinkContext, "clock" | "director" | "gate" | "fail"> {
   silenceLimits: SilenceLimits;
+  /** What their tracers have noted. */
+  notes: TraceNote[];
 }
 
 /** One client's part in a trial. */

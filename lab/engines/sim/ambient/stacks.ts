@@ -1,6 +1,6 @@
 import { patch } from "./patch.js";
 
-/** Redis clients make an Error for every refusal, and nobody reads the stacks. */
+/** Redis clients make an Error for every refusal, and only a traced trial reads the stacks. */
 export function skipStackTraces(): void {
   const { captureStackTrace, prepareStackTrace, stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
@@ -16,7 +16,7 @@ export function skipStackTraces(): void {
     },
   });
   patch(Error, "captureStackTrace", (_actor, target: Error, above?: () => void) => {
-    if (formatter !== prepareStackTrace) return captureStackTrace(target, above);
+    if (Error.stackTraceLimit > 0) return captureStackTrace(target, above);
     Object.defineProperty(target, "stack", { value: `Error: ${target.message}`, writable: true, configurable: true });
   });
 }

@@ -1,6 +1,7 @@
 import type { CrashKind } from "../../../../model/history.js";
 import type { LockContext } from "../../../../model/lock.js";
 import type { Bundle } from "../../../../sandbox/bundle.js";
+import type { TraceNote } from "../../../../source/tracer.js";
 import type { CallOrder, Directive, Note, StepReport } from "../../../../workload/steps.js";
 import type { LinkAddresses, Traffic } from "../../links/link.js";
 
@@ -35,9 +36,13 @@ export type ToWorker =
 export type WorkerReport =
   | { type: "step"; step: number; report: StepReport }
   | { type: "note"; note: Note }
+  | { type: "trace"; note: TraceNote }
   | { type: "late"; time: number; ms: number }
   | { type: "crash"; how: CrashKind; message: string }
   | { type: "refused"; message: string };
 
 export type FromWorker =
-  WorkerReport | { type: "heartbeat" } | { type: "answer"; to: keyof WorkerQuestions; value: unknown };
+  | WorkerReport
+  | { type: "heartbeat" }
+  | { type: "reached"; probes: number[] }
+  | { type: "answer"; to: keyof WorkerQuestions; value: unknown };

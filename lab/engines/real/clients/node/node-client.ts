@@ -89,6 +89,9 @@ export class NodeClient implements TrialClient {
       case "note":
         director.note(report.note);
         break;
+      case "trace":
+        this.trial.notes.push({ ...report.note, client: this.name });
+        break;
       case "late":
         noteStall(this.trial, this.name, this.pauses.outside(report));
         break;

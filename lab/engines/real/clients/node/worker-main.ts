@@ -1,5 +1,6 @@
 // The process of one client. It runs a lock for one trial after another, and must start fast: keep its imports light.
 
+import { Socket } from "node:net";
 import { setInterval, setTimeout } from "node:timers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../../../model/errors.js";
@@ -9,6 +10,7 @@ import type { Bundle } from "../../../../sandbox/bundle.js";
 import { connectLock } from "../../../../sandbox/connect-lock.js";
 import { describeCrash } from "../../../../sandbox/crash.js";
 import { compileBundle } from "../../../../sandbox/instantiate.js";
+import { Tracer } from "../../../../source/tracer.js";
 import { CLOCK_FILE_VARIABLE } from "../../../../system/fake-clock.js";
 import { LATE_MS, msSince, PULSE_MS, STALL_MS } from "../../../../system/lab-clock.js";
 import { runCall } from "../../../../workload/calls.js";
@@ -30,6 +32,7 @@ let lockFile: string | undefined;
 let origin = 0n;
 let links: readonly LinkAddresses[] = [];
 let footprint: Footprint | undefined;
+let tracer: Tracer | undefined;
 let lock: LockClient | undefined;
 let openCalls = 0;
 let steps = 0;
@@ -46,16 +49,23 @@ const host: ClientHost = {
     }, ms);
   },
   note: (note) => send({ type: "note", note }),
+  threw: (error) => tracer?.threw(error),
   step(report) {
     send({ type: "step", step: ++steps, report });
     return new Promise((resolve) => awaitedSteps.set(steps, resolve));
   },
 };
 
+const reached: number[] = [];
+
+function tellReached(): void {
+  if (reached.length > 0) send({ type: "reached", probes: reached.splice(0) });
+}
+
 function compile(bundle: Bundle): void {
   lockFile = bundle.file;
   try {
-    load = compileBundle(bundle);
+    load = compileBundle(bundle, (probe) => reached.push(probe) === 1 && process.nextTick(tellReached));
   } catch (error) {
     // It is the lock file's failure, and comes out where those do.
     load = () => Promise.reject(error);
@@ -64,6 +74,15 @@ function compile(bundle: Bundle): void {
 
 async function connect({ context, env }: ConnectSetting): Promise<string | undefined> {
   footprint = new Footprint();
+  tracer = new Tracer({
+    bundleFile: lockFile ?? "",
+    longWaitMs: context.ttlMs,
+    socket: Socket.prototype,
+    now: host.now,
+    // The lab knows whose process this is.
+    client: () => "",
+    note: (note) => send({ type: "trace", note }),
+  });
   Object.assign(process.env, env);
   try {
     lock = await connectLock(load, context);
@@ -74,14 +93,16 @@ async function connect({ context, env }: ConnectSetting): Promise<string | undef
 }
 
 async function call(order: CallOrder): Promise<void> {
-  if (!lock) return;
+  const client = lock;
+  if (!client) return;
   openCalls++;
-  await runCall(lock, order, host);
+  await tracer?.inCall(order.call, () => runCall(client, order, host));
   openCalls--;
 }
 
 async function retire(): Promise<boolean> {
   if (!lock || !footprint || openCalls > 0) return false;
+  tracer?.stop();
   const close = async (client: LockClient): Promise<unknown> => client.close?.();
   await Promise.race([close(lock).catch(() => {}), sleep(CLOSE_MS)]);
   links = [];
@@ -120,7 +141,14 @@ guardClient({
 // A monitor changes nothing: the process dies, or is saved by the lock's own handler, as it would in production.
 process.on("uncaughtExceptionMonitor", (error, cause) => {
   const handled = process.listenerCount("uncaughtException") > 0 || process.hasUncaughtExceptionCaptureCallback();
-  if (!handled) send({ type: "crash", ...describeCrash(error, cause) });
+  if (handled) return;
+  tracer?.threw(error);
+  tellReached();
+  send({ type: "crash", ...describeCrash(error, cause) });
+});
+process.on("exit", () => {
+  tracer?.exited();
+  tellReached();
 });
 
 process.on("message", async (message: ToWorker) => {
@@ -129,7 +157,10 @@ process.on("message", async (message: ToWorker) => {
   else send({ type: "answer", to: message.type, value: await answer(message) });
 });
 process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
-setInterval(() => send({ type: "heartbeat" }), HEARTBEAT_MS);
+setInterval(() => {
+  send({ type: "heartbeat" });
+  if (lock) tracer?.flush();
+}, HEARTBEAT_MS);
 
 // A client that stalls while it waits for the lock can miss its moment too.
 let lastPulse = process.hrtime.bigint();

@@ -1,4 +1,5 @@
 import type { Bundle } from "../../../../sandbox/bundle.js";
+import { noteReached } from "../../../../source/code-map.js";
 import { type FakeClock, withFakeClock } from "../../../../system/fake-clock.js";
 import { packagePath } from "../../../../system/paths.js";
 import type { Processes } from "../../../../system/processes.js";
@@ -63,6 +64,7 @@ export class Worker extends ClientProcess {
 
   private receive(message: FromWorker): void {
     if (message.type === "heartbeat") this.heartbeats++;
+    else if (message.type === "reached") this.bundle && noteReached(this.bundle, message.probes);
     else if (message.type === "answer") this.questions.get(message.to)?.resolve(message.value);
     else this.onReport(message);
   }

@@ -1,0 +1,122 @@
+import type { CommandEvent } from "../model/history.js";
+import type { CodeEvent } from "../model/source.js";
+import type { Hold } from "../trial/claims.js";
+import { isRefusal, setsLease } from "../trial/commands.js";
+import { lossOf } from "../trial/grants.js";
+import { groupsOf, intersects, type Span } from "../trial/spans.js";
+import type { Trial } from "../trial/trial.js";
+import type { Moment } from "./explanation.js";
+import { commandWords, deedWords, exchangeWords, serversIn } from "./fault-words.js";
+import { checksOnLock, codeEventsOf, isOpenAt, requestOf } from "./suspects.js";
+
+const isLong = (ms: number, { ttlMs }: Trial): boolean => ms > ttlMs / 20;
+
+/** One line for each command, and one for all that differ from it only in their server or their time. */
+function linesFor(commands: readonly CommandEvent[], lead: string, trial: Trial): Moment[] {
+  const { nodes } = trial.lock;
+  const siteOf = (command: CommandEvent): number | undefined => requestOf(command, trial)?.site;
+  return groupsOf(commands, (command) => `${command.client} ${siteOf(command)} ${exchangeWords(command)}`).map(
+    (alike) => {
+      const [command] = alike;
+      const servers = groupsOf(alike, ({ node }) => node);
+      const times = Math.max(...servers.map(({ length }) => length));
+      const where = nodes > 1 ? `, on ${serversIn(servers.map(([{ node }]) => node).sort(), nodes)}` : "";
+      const text = `${lead ? lead + exchangeWords(command) : deedWords(command)}${where}${times > 1 ? `, ${times} times from here on` : ""}`;
+      return { time: command.time, client: command.client, text, command };
+    },
+  );
+}
+
+/** For a holder whose lease ran out: its last renewal, and what it sent on its lock after that. */
+function renewalLines(hold: Hold, time: number, isTold: (command: CommandEvent) => boolean, trial: Trial): Moment[] {
+  const loss = lossOf(hold.grant, trial, Math.min(time, hold.end));
+  if (!trial.lock.renews || loss?.by !== "expiry") return [];
+  const sent = checksOnLock(hold, time, trial).filter((command) => !isTold(command) && !isRefusal(command));
+  const renewal = sent.findLast((command) => setsLease(command, [loss.mark], 1));
+  const later = sent.filter((command) => command.time > (renewal?.time ?? 0) + trial.history.roundTripMs);
+  return [...linesFor(renewal ? [renewal] : [], "last renews its lease with ", trial), ...linesFor(later, "", trial)];
+}
+
+/** A client that loses its connection may send again what has run already. */
+function ranTwice(commands: readonly CommandEvent[]): CommandEvent[][] {
+  const traced = commands.filter(({ request }) => request !== undefined);
+  return groupsOf(traced, ({ request, node }) => `${request} ${node}`)
+    .map((runs) => runs.filter(({ reply }) => !reply.startsWith("(error)")))
+    .filter((runs) => runs.length > 1 && runs.some(({ changes }) => changes.length > 0));
+}
+
+/** What it asked its client for and was still waiting on, or what a fault kept from ever running. */
+function requestLines(client: string, { start, end }: Span, told: readonly Moment[], trial: Trial): Moment[] {
+  const ran = new Set(trial.commandsOf(client, { start, end: Infinity }).map((command) => requestOf(command, trial)));
+  const isHit = ({ time, until = time }: CodeEvent): boolean =>
+    until > time && trial.faultsTouching(client).some((span) => intersects(span, { start: time, end: until }));
+  const fateOf = (event: CodeEvent): string | undefined => {
+    if (!isOpenAt(event, end)) return !ran.has(event) && isHit(event) ? "which never runs" : undefined;
+    const isAlive = trial.callsOf(client, { start: end, end }).length > 0;
+    return isAlive && isLong(end - event.time, trial) ? "and gets no answer" : undefined;
+  };
+  const lines = codeEventsOf(client, "request", trial).flatMap((event): Moment[] => {
+    const isNew =
+      event.time >= start && event.time <= end && !told.some(({ command }) => requestOf(command, trial) === event);
+    const fate = isNew && fateOf(event);
+    return fate
+      ? [{ time: event.time, client, text: `sends ${commandWords({ args: event.args ?? [] })}, ${fate}`, event }]
+      : [];
+  });
+  return groupsOf(lines, ({ text, event }) => `${event?.site} ${text}`).map(([first]) => first);
+}
+
+/** When each command of these lines was sent, if that was long before it ran. */
+function heldUpLines(lines: readonly Moment[], trial: Trial): Moment[] {
+  const held = lines.flatMap(({ command }): Moment[] => {
+    const event = requestOf(command, trial);
+    const first = event && trial.commands.find(({ request }) => request === command?.request);
+    if (!event || !command || first !== command || !isLong(command.time - event.time, trial)) return [];
+    return [
+      {
+        time: event.time,
+        client: command.client,
+        text: `sends ${commandWords(command)}, which runs only later`,
+        event,
+      },
+    ];
+  });
+  return groupsOf(held, ({ time, client, text }) => `${Math.round(time)} ${client} ${text}`).map(([first]) => first);
+}
+
+/** What else of these clients' commands matters to a story that has the lines `told`. With `all`, each one does. */
+export function commandLines(
+  told: readonly Moment[],
+  { clients, holds, during, all }: { clients: string[]; holds: readonly Hold[]; during: Span; all: boolean },
+  trial: Trial,
+): Moment[] {
+  const lines: Moment[] = [];
+  const isTold = (command: CommandEvent): boolean => [...told, ...lines].some((line) => line.command === command);
+  const commands = clients.flatMap((client) => trial.commandsOf(client, during));
+  for (const [first, ...again] of ranTwice(commands)) {
+    if (first && !isTold(first)) lines.push(...linesFor([first], "", trial));
+    for (const command of again) {
+      const text = `its client has sent ${commandWords(command)} again, so it runs twice`;
+      lines.push({
+        time: command.time,
+        client: command.client,
+        text: isTold(command) ? text : `${text} → ${command.reply}`,
+        command,
+      });
+    }
+  }
+  if (!all) for (const hold of holds) lines.push(...renewalLines(hold, during.end, isTold, trial));
+  lines.push(
+    ...linesFor(
+      commands.filter((command) => (all || isRefusal(command)) && !isTold(command)),
+      "",
+      trial,
+    ),
+  );
+  const withCommands = [...told, ...lines];
+  return [
+    ...heldUpLines(withCommands, trial),
+    ...clients.flatMap((client) => requestLines(client, during, withCommands, trial)),
+    ...lines,
+  ];
+}

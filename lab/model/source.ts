@@ -1,0 +1,55 @@
+/** A line of the lock or of its library. The path counts from the working directory. */
+export interface Source {
+  file: string;
+  line: number;
+}
+
+/** Lines of one file, both ends included. */
+export interface LineRange {
+  file: string;
+  from: number;
+  to: number;
+}
+
+/** A few lines of a file, around the one to look at. */
+export interface CodeFrame {
+  /** The number of the first of `lines`. */
+  from: number;
+  lines: string[];
+  /** Where the line is a library's: the user's own line that led to it. */
+  calledFrom?: Source | undefined;
+}
+
+/** One place from which the lock did something. */
+export interface Site extends CodeFrame {
+  /** The innermost line that is not the client's or the lab's. */
+  source: Source;
+  /** The line that the frame shows. It is `source`, unless that is a helper through which other commands go too. */
+  focus: Source;
+}
+
+export const CODE_EVENT_KINDS = ["request", "wait", "connect", "abort", "throw", "exit"] as const;
+
+/** What the lock's code did: it asked its client for a command, waited long, connected, aborted a signal, threw or exited. */
+export interface CodeEvent {
+  kind: (typeof CODE_EVENT_KINDS)[number];
+  time: number;
+  /** When a request or a wait settled, if it did. */
+  until?: number | undefined;
+  client: string;
+  /** The call that set this code off. */
+  call?: number | undefined;
+  /** A request's command, as far as its name and key. */
+  args?: string[] | undefined;
+  /** Its index among the trace's sites. */
+  site: number;
+}
+
+/** What a trial with stacks on adds to its history. */
+export interface Trace {
+  sites: Site[];
+  /** In order of time. */
+  events: CodeEvent[];
+}
+
+export const sourceWords = ({ file, line }: Source): string => `${file}:${line}`;

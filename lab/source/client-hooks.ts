@@ -1,0 +1,104 @@
+import { createRequire } from "node:module";
+import { callerIn } from "./stack.js";
+
+type Method = (this: unknown, ...args: unknown[]) => unknown;
+
+/** A method through which every command enters a client. A socket's write comes too late: the command may have been queued. */
+export interface ClientHook {
+  file: RegExp;
+  /** The exported class that has the method. Without one, the module's export is that class. */
+  className?: string;
+  method: string;
+  /** What the service needs to know the command by. Nothing if this call sends none of its own. */
+  words(args: unknown[], stack: Error): unknown[] | undefined;
+}
+
+/** Stands first in the words of bytes that the lock's own code wrote to a socket. */
+export const RAW_BYTES = "";
+
+const fieldOf = (value: unknown, name: string): unknown => Reflect.get(Object(value), name);
+
+const seen = new WeakSet<object>();
+
+/** ioredis passes one command through several of these, and through them again when it sends it anew. */
+function ioredisWords([command]: unknown[]): unknown[] | undefined {
+  if (seen.has(Object(command))) return undefined;
+  seen.add(Object(command));
+  return [fieldOf(command, "name"), fieldOf(command, "args")].flat();
+}
+
+const sqlOf = ([query]: unknown[]): unknown[] => [fieldOf(query, "text") ?? query];
+
+const HOOKS: ClientHook[] = [
+  {
+    file: /\/built\/(redis\/index|Redis|cluster\/index|[Pp]ipeline)\.js$/,
+    className: "default",
+    method: "sendCommand",
+    words: ioredisWords,
+  },
+  {
+    file: /\/client\/dist\/lib\/client\/commands-queue\.js$/,
+    className: "default",
+    method: "addCommand",
+    words: ([args]) => [args].flat(),
+  },
+  {
+    file: /\/redis\/index\.js$/,
+    className: "RedisClient",
+    method: "internal_send_command",
+    words: ([command]) => ioredisWords([Object.assign(Object(command), { name: fieldOf(command, "command") })]),
+  },
+  { file: /\/pg-pool\/index\.js$/, method: "query", words: sqlOf },
+  {
+    file: /\/pg\/lib\/client\.js$/,
+    method: "query",
+    // A pool hands its query on when a connection is free, which may be in the middle of another's release.
+    words: (args, stack) => (callerIn(stack).includes("pg-pool") ? undefined : sqlOf(args)),
+  },
+  {
+    file: /\/etcd3\/lib\/connection-pool\.js$/,
+    className: "ConnectionPool",
+    method: "exec",
+    words: ([service, method]) => [`${service}/${method}`],
+  },
+  {
+    file: /\/grpc-js\/build\/src\/call\.js$/,
+    className: "ClientDuplexStreamImpl",
+    method: "write",
+    words: ([message]) => [fieldOf(message, "ID") === undefined ? "/v3/watch" : "lease/keepalive"],
+  },
+  {
+    file: /\/papi\/lib\/client\.js$/,
+    className: "Client",
+    method: "__execute",
+    words: ([request]) => ["method", "path"].map((name) => fieldOf(fieldOf(request, "req"), name)),
+  },
+  {
+    file: /\/node-zookeeper-client\/lib\/ConnectionManager\.js$/,
+    method: "queue",
+    words: ([request]) => [(fieldOf(request, "toBuffer") as Method).call(request)],
+  },
+];
+
+/** The prototypes of the clients that have been loaded, each with its hook. */
+export function loadedClients(): [prototype: object, hook: ClientHook][] {
+  return Object.entries(createRequire(import.meta.url).cache).flatMap(([file, module]) =>
+    HOOKS.filter((hook) => hook.file.test(file)).flatMap((hook): [object, ClientHook][] => {
+      const owner = fieldOf(hook.className ? fieldOf(module?.exports, hook.className) : module?.exports, "prototype");
+      return typeof fieldOf(owner, hook.method) === "function" ? [[Object(owner), hook]] : [];
+    }),
+  );
+}
+
+/** Puts `around` in the method's place, and gives the way to undo that. */
+export function intercept(
+  owner: object,
+  name: string,
+  around: (real: Method, self: unknown, args: unknown[]) => unknown,
+): () => void {
+  const real: Method = Reflect.get(owner, name);
+  Reflect.set(owner, name, function (this: unknown, ...args: unknown[]) {
+    return around(real, this, args);
+  });
+  return () => void Reflect.set(owner, name, real);
+}

@@ -1,0 +1,60 @@
+import { relative, sep } from "node:path";
+import type { Site, Source } from "../model/source.js";
+import { shortened } from "../model/words.js";
+import { HIDDEN, type Mask } from "../system/mask.js";
+import { groupsOf } from "../trial/spans.js";
+import type { CodeMap, Original } from "./code-map.js";
+
+const LINES_BEFORE = 1;
+const LINES_AFTER = 1;
+const LONGEST_LINE = 160;
+
+const PASSWORD_IN_URL = /(?<=:\/\/[^\s/:@]*:)[^\s/]+(?=@)/g;
+const NAMED_SECRET =
+  /(?<=(?:pass|pwd|secret|auth|credential|api_?key|token)\w*["']?\s*(?::|=|\?\?|\|\||\()\s*(["']))(?:\\.|(?!\1).)+(?=\1)/gi;
+
+/** A report is passed around more freely than the code that it quotes. */
+const withoutSecrets: Mask = (line) => line.replace(PASSWORD_IN_URL, HIDDEN).replace(NAMED_SECRET, HIDDEN);
+
+export const pathOf = (file: string): string => relative(process.cwd(), file).replaceAll(sep, "/");
+
+const sourceOf = ({ file, line }: Original): Source => ({ file: pathOf(file), line });
+
+const placeOf = ({ file, line, column }: Original): string => `${file}:${line}:${column}`;
+
+const functionOf = (frame: Original): string => (frame.name ? `${frame.file} ${frame.name}` : placeOf(frame));
+
+export const packageOf = ({ file }: Original): string | undefined =>
+  /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0];
+
+/** A stack, innermost first, and which command it led to. */
+export interface Sending {
+  stack: Original[];
+  step: string;
+}
+
+/** The functions with a line through which different callers send different commands. That says nothing of any one of them. */
+export function helpersAmong(sendings: readonly Sending[]): Set<string> {
+  const uses = sendings.flatMap(({ stack, step }) =>
+    stack.slice(0, -1).map((frame, depth) => ({ frame, step, callers: stack.slice(depth + 1).map(placeOf).join() })),
+  );
+  const helpers = groupsOf(uses, ({ frame }) => placeOf(frame)).filter((ofLine) => {
+    const [first = [], ...others] = groupsOf(ofLine, ({ callers }) => callers).map((alike) => alike.map(({ step }) => step));
+    return others.some((steps) => !steps.some((step) => first.includes(step)));
+  });
+  return new Set(helpers.map(([{ frame }]) => functionOf(frame)));
+}
+
+export function siteOf(stack: readonly [Original, ...Original[]], helpers: ReadonlySet<string>, map: CodeMap): Site {
+  const focus = stack.find((frame) => !helpers.has(functionOf(frame))) ?? stack[0];
+  const own = packageOf(focus) && stack.find((frame) => !packageOf(frame));
+  const from = Math.max(1, focus.line - LINES_BEFORE);
+  const lines = map.linesOf(focus.file).slice(from - 1, focus.line + LINES_AFTER);
+  return {
+    source: sourceOf(stack[0]),
+    focus: sourceOf(focus),
+    from,
+    lines: lines.map((line) => shortened(withoutSecrets(line).trimEnd(), LONGEST_LINE)),
+    ...(own && { calledFrom: sourceOf(own) }),
+  };
+}

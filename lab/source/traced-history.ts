@@ -1,0 +1,100 @@
+import type { CommandEvent, History } from "../model/history.js";
+import type { CodeEvent, Site } from "../model/source.js";
+import type { Bundle } from "../sandbox/bundle.js";
+import { isScript } from "../trial/commands.js";
+import { addTo } from "../trial/spans.js";
+import { RAW_BYTES } from "./client-hooks.js";
+import { CODE_MAPS, type CodeMap, type Original } from "./code-map.js";
+import { helpersAmong, packageOf, siteOf } from "./sites.js";
+import type { TraceNote } from "./tracer.js";
+
+/** How a service knows, in what a client was asked for, the commands that its history will have. */
+export interface RequestReader {
+  /** None for a handshake. */
+  commandsIn(words: string[]): string[][];
+  /** For a lock that writes to a socket itself. */
+  commandsInBytes?(bytes: string): string[][];
+  /** What a request and its command have in common. */
+  identity(args: string[]): string;
+}
+
+/** Enough to name a command, and none of its values. */
+const naming = (args: string[]): string[] => args.slice(0, isScript({ args }) ? 4 : 2).map((word) => word.slice(0, 80));
+
+const stepOf = (args: string[]): string => args[isScript({ args }) ? 1 : 0] ?? "";
+
+interface Located extends Omit<TraceNote, "positions" | "words"> {
+  stack: [Original, ...Original[]];
+  args?: string[];
+}
+
+function locate({ positions, words, ...note }: TraceNote, map: CodeMap, reader: RequestReader): Located[] {
+  const isRaw = words?.[0] === RAW_BYTES;
+  const all = positions.flatMap((position) => map.originalOf(position) ?? []);
+  // The package that writes to the socket is the client.
+  const client = isRaw && all[0] ? packageOf(all[0]) : undefined;
+  const [innermost, ...callers] = all.filter((frame) => !client || packageOf(frame) !== client);
+  if (!innermost) return [];
+  const located: Located = { ...note, stack: [innermost, ...callers] };
+  if (!words) return [located];
+  const commands = isRaw ? reader.commandsInBytes?.(words.join("")) : reader.commandsIn(words);
+  return (commands ?? []).map((args) => ({ ...located, args }));
+}
+
+/** For each command, the index of the request that it came from. Of alike requests, that is the next to be answered. */
+function requestFinder(
+  events: readonly Located[],
+  { identity }: RequestReader,
+): (command: CommandEvent) => number | undefined {
+  const alike = new Map<string, number[]>();
+  for (const [index, { client, args }] of events.entries())
+    if (args) addTo(alike, `${client} ${identity(args)}`, index);
+  const hasRun = new Set<number>();
+  return ({ client, args, time, doubtMs = 0 }) => {
+    const made = (alike.get(`${client} ${identity(args)}`) ?? []).filter(
+      (index) => (events[index] as Located).time <= time + doubtMs,
+    );
+    const untilOf = (index: number): number => events[index]?.until ?? Number.MAX_VALUE;
+    const awaited = made
+      .filter((index) => untilOf(index) >= time)
+      .sort((first, second) => untilOf(first) - untilOf(second));
+    const isFresh = (index: number): boolean => !hasRun.has(index);
+    // Else it is one that its client has sent again, or has stopped waiting for.
+    const found = awaited.find(isFresh) ?? awaited[0] ?? made.findLast(isFresh);
+    if (found !== undefined) hasRun.add(found);
+    return found;
+  };
+}
+
+/** The history with its trace, and with each command pointing at its request there. */
+export function withTrace(
+  history: History,
+  notes: readonly TraceNote[],
+  bundle: Bundle,
+  reader: RequestReader,
+): History {
+  const map = CODE_MAPS.get(bundle);
+  if (!map || history.problem) return history;
+  const latest = new Map(notes.map((note) => [`${note.client} ${note.id}`, note]));
+  const located = [...latest.values()]
+    .filter(({ time }) => time <= history.endTime)
+    .flatMap((note) => locate(note, map, reader))
+    .sort((first, second) => first.time - second.time);
+  for (const { stack, args } of located) if (args) for (const { file } of stack) map.senders.add(file);
+  const helpers = helpersAmong(located.flatMap(({ stack, args }) => (args ? [{ stack, step: stepOf(args) }] : [])));
+  const sites = new Map<string, number>();
+  const events = located.map(({ id: _, stack, args, ...event }): CodeEvent => {
+    const site = JSON.stringify(siteOf(stack, helpers, map));
+    if (!sites.has(site)) sites.set(site, sites.size);
+    return { ...event, ...(args && { args: naming(args) }), site: sites.get(site) as number };
+  });
+  const requestOf = requestFinder(located, reader);
+  return {
+    ...history,
+    events: history.events.map((event) => {
+      const request = event.type === "command" ? requestOf(event) : undefined;
+      return request === undefined ? event : { ...event, request };
+    }),
+    trace: { sites: [...sites.keys()].map((site): Site => JSON.parse(site)), events },
+  };
+}

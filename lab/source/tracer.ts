@@ -1,0 +1,213 @@
+import { AsyncResource, createHook, executionAsyncId, executionAsyncResource } from "node:async_hooks";
+import net from "node:net";
+import type { CodeEvent } from "../model/source.js";
+import { intercept, loadedClients, RAW_BYTES } from "./client-hooks.js";
+import { callerIn, type Position, positionsIn, stackHere } from "./stack.js";
+
+/** A `CodeEvent` as a client's process knows it. One with the `id` of an earlier one takes its place. */
+export interface TraceNote extends Omit<CodeEvent, "site" | "args"> {
+  id: number;
+  positions: Position[];
+  /** Of a request, as byte strings. */
+  words?: string[] | undefined;
+}
+
+export interface TracerHost {
+  bundleFile: string;
+  /** A shorter wait explains no hang. */
+  longWaitMs: number;
+  /** The prototype of the sockets that clients get. */
+  socket: object;
+  now(): number;
+  /** Whose code is running, if anyone's. */
+  client(): string | undefined;
+  note(note: TraceNote): void;
+}
+
+/** How a promise, a timer or a socket came about. */
+interface Origin {
+  id: number;
+  stack: Error;
+  parent: Origin | undefined;
+  client: string;
+  call: number | undefined;
+  time: number;
+  positions?: Position[];
+}
+
+/** Node's own default, for where stacks have been turned off. */
+const THROWN_DEPTH = 10;
+
+/** Enough to get from a retry inside a helper back to its caller. */
+const TURNS_BACK = 6;
+
+const asBytes = (word: unknown): string =>
+  Buffer.from(word instanceof Uint8Array ? word : String(word)).toString("latin1");
+
+/** Notes from which line a lock does what it does, for one trial. */
+export class Tracer {
+  private readonly origins = new WeakMap<object, Origin>();
+  /** By async id. A promise that only follows another is left out, so the latest is the innermost. */
+  private readonly waits = new Map<number, Origin>();
+  private readonly unsettled = new Set<number>();
+  /** What has been noted and has not settled, by its promise's async id. */
+  private readonly open = new Map<number, TraceNote>();
+  private readonly undo: (() => void)[] = [];
+  private startingCall: number | undefined;
+  private notes = 0;
+
+  constructor(private readonly host: TracerHost) {
+    const hook = createHook({
+      init: (id, type, trigger, resource) => this.made(id, type, trigger, resource),
+      promiseResolve: (id) => this.settled(id),
+    }).enable();
+    this.undo.push(() => hook.disable());
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit ||= THROWN_DEPTH;
+    this.undo.push(() => Object.assign(Error, { stackTraceLimit }));
+    this.hookClients();
+    this.noteCallsOf(AbortController.prototype, "abort", "abort");
+    for (const name of ["connect", "createConnection"]) this.noteCallsOf(net, name, "connect");
+  }
+
+  /** All that `run` sets off belongs to this call. */
+  inCall<Value>(call: number, run: () => Value): Value {
+    this.startingCall = call;
+    const scope = new AsyncResource("locklab");
+    this.startingCall = undefined;
+    return scope.runInAsyncScope(run);
+  }
+
+  threw(error: unknown): void {
+    this.note("throw", this.here(), { positions: positionsIn(error, this.host.bundleFile) });
+  }
+
+  exited(): void {
+    this.note("exit", this.here());
+  }
+
+  /** Notes the long waits that are still going on. */
+  flush(): void {
+    for (const [id, origin] of this.waits) if (this.isLong(origin)) this.noteWait(id, origin);
+  }
+
+  stop(): void {
+    for (const undo of this.undo.reverse()) undo();
+  }
+
+  private here(id = 0, stack = stackHere()): Origin | undefined {
+    const client = this.host.client();
+    if (client === undefined) return undefined;
+    const running = this.origins.get(executionAsyncResource());
+    const parent = running?.client === client ? running : undefined;
+    return { id, stack, parent, client, call: this.startingCall ?? parent?.call, time: this.host.now() };
+  }
+
+  private made(id: number, type: string, trigger: number, resource: object): void {
+    const origin = this.here(id);
+    if (!origin) return;
+    this.origins.set(resource, origin);
+    if (type !== "PROMISE") return;
+    this.unsettled.add(id);
+    if (trigger === executionAsyncId()) this.waits.set(id, origin);
+  }
+
+  private settled(id: number): void {
+    const origin = this.waits.get(id);
+    if (origin && this.isLong(origin)) this.noteWait(id, origin);
+    this.waits.delete(id);
+    this.unsettled.delete(id);
+    this.close(this.open.get(id));
+    this.open.delete(id);
+  }
+
+  private close(note: TraceNote | undefined): void {
+    if (note) this.host.note({ ...note, until: this.host.now() });
+  }
+
+  private isLong({ time }: Origin): boolean {
+    return this.host.now() - time >= this.host.longWaitMs;
+  }
+
+  private noteWait(id: number, origin: Origin): void {
+    this.waits.delete(id);
+    const note = this.note("wait", origin, { positions: this.ownPositions(origin) });
+    if (note) this.open.set(id, note);
+  }
+
+  private ownPositions(origin: Origin): Position[] {
+    origin.positions ??= positionsIn(origin.stack, this.host.bundleFile);
+    return origin.positions;
+  }
+
+  /** Its own frames, then those of what set it off: a client may take a few turns to pass a command on, and so may a lock. */
+  private positionsBehind(origin: Origin): Position[] {
+    const positions = new Map<string, Position>();
+    let turnsLeft = TURNS_BACK;
+    for (let at: Origin | undefined = origin; at && turnsLeft > 0; at = at.parent) {
+      for (const position of this.ownPositions(at)) positions.set(position.join(), position);
+      if (positions.size > 0) turnsLeft--;
+    }
+    return [...positions.values()];
+  }
+
+  private note(kind: TraceNote["kind"], origin: Origin | undefined, more?: Partial<TraceNote>): TraceNote | undefined {
+    if (!origin) return undefined;
+    const { client, call, time } = origin;
+    const positions = more?.positions ?? this.positionsBehind(origin);
+    if (positions.length === 0) return undefined;
+    const note = { id: this.notes++, kind, time, client, call, positions, ...more };
+    this.host.note(note);
+    return note;
+  }
+
+  private noteCallsOf(owner: object, name: string, kind: TraceNote["kind"]): void {
+    const undo = intercept(owner, name, (real, self, args) => {
+      this.note(kind, this.here());
+      return Reflect.apply(real, self, args);
+    });
+    this.undo.push(undo);
+  }
+
+  private hookClients(): void {
+    for (const [prototype, hook] of loadedClients()) {
+      const undo = intercept(prototype, hook.method, (real, self, args) => {
+        const stack = stackHere();
+        const words = hook.words(args, stack)?.map(asBytes);
+        const note = words && this.note("request", this.here(0, stack), { words });
+        return note
+          ? this.untilSettled(note, args, (passed) => Reflect.apply(real, self, passed))
+          : Reflect.apply(real, self, args);
+      });
+      this.undo.push(undo);
+    }
+    // A lock may speak the protocol itself, or through a client that is bundled with it.
+    const undo = intercept(this.host.socket, "write", (real, self, args) => {
+      const stack = stackHere();
+      if (callerIn(stack).includes(`${this.host.bundleFile}:`))
+        this.note("request", this.here(0, stack), { words: [RAW_BYTES, asBytes(args[0])], until: this.host.now() });
+      return Reflect.apply(real, self, args);
+    });
+    this.undo.push(undo);
+  }
+
+  /** It adds no handler to a promise, since that would hide an unhandled rejection. */
+  private untilSettled(note: TraceNote, args: unknown[], send: (args: unknown[]) => unknown): unknown {
+    const callback = args.at(-1);
+    if (typeof callback === "function") {
+      const close = (): void => this.close(note);
+      function closing(this: unknown, ...results: unknown[]): unknown {
+        close();
+        return Reflect.apply(callback as () => unknown, this, results);
+      }
+      return send([...args.slice(0, -1), closing]);
+    }
+    const result = send(args);
+    const promise = this.origins.get(Object(args[0]).promise ?? Object(result));
+    if (promise && this.unsettled.has(promise.id)) {
+      this.waits.delete(promise.id);
+      this.open.set(promise.id, note);
+    } else this.host.note({ ...note, until: note.time });
+    return result;
+  }
+}
