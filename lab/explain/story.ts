@@ -71,6 +71,7 @@ export function storyOf(
     const source = trial.history.trace?.sites[event?.site ?? -1]?.source;
     return {
       timeMs: Math.max(0, Math.round(time - trial.origin)),
+      exactMs: Math.max(0, Number((time - trial.origin).toFixed(3))),
       ...(client && { client }),
       text,
       ...(source && { source }),

@@ -36,6 +36,8 @@ export interface FindingKind {
 export interface StoryLine {
   /** Counted from the trial's first call or fault. */
   timeMs: number;
+  /** The same to the µs, where `timeMs` is rounded. */
+  exactMs?: number | undefined;
   client?: string | undefined;
   text: string;
   /** Where the command that it tells of was sent from. */

@@ -26,6 +26,7 @@ const finding = z.looseObject({
   story: z.array(
     z.looseObject({
       timeMs: z.number(),
+      exactMs: z.number().optional(),
       client: z.string().optional(),
       text: z.string(),
       source: sourceSchema.optional(),
