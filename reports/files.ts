@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, lstatSync, mkdirSync, openSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { readdir, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, UsageError } from "../lab/model/errors.js";
 import type { Report, SavedFinding } from "../lab/model/report.js";
@@ -51,7 +51,10 @@ export class UnsavedError extends UsageError {
   get reached(): object {
     const { files: _, exitCode: __, results, ...head } = this.report;
     const pathless = ({ history: _, replay: __, ...finding }: SavedFinding): object => finding;
-    return { ...head, results: results.map((result) => ({ ...result, findings: result.findings.map(pathless) })) };
+    return {
+      ...head,
+      results: results.map(({ keptHistory: _, ...result }) => ({ ...result, findings: result.findings.map(pathless) })),
+    };
   }
 }
 
@@ -92,4 +95,15 @@ export async function writeTogether(folder: string, files: ReadonlyMap<string, s
     await Promise.allSettled([...files.keys()].map((path) => rm(path + suffix)));
     throw cannotWrite(folder, error);
   }
+}
+
+/** Deletes the lab's own files with such a name, apart from the `current` ones. The report stands even if that fails. */
+export async function removeEarlier(folder: string, name: RegExp, current: readonly string[]): Promise<void> {
+  // Some file systems keep an earlier file's letter case.
+  const spared = new Set(current.map((path) => path.toLowerCase()));
+  const earlier = (await readdir(folder).catch(() => []))
+    .filter((entry) => name.test(entry))
+    .map((entry) => join(folder, entry))
+    .filter((path) => !spared.has(path.toLowerCase()) && isOursToWrite(path));
+  await Promise.allSettled(earlier.map((path) => rm(path)));
 }

@@ -3,7 +3,7 @@ import type { History } from "../lab/model/history.js";
 import { YOUR_COMMAND } from "../lab/model/replay-command.js";
 import type { Gated, Report, Result, SavedHistory, SavedPlan, SavedResult } from "../lab/model/report.js";
 import { addressesIn } from "../lab/model/secrets.js";
-import { isOursToWrite, UnsavedError, writeTogether } from "./files.js";
+import { isOursToWrite, removeEarlier, UnsavedError, writeTogether } from "./files.js";
 import { htmlReport } from "./html/page.js";
 import { junitReport } from "./junit.js";
 import { markdownReport } from "./markdown.js";
@@ -16,6 +16,9 @@ export const asJson = (value: unknown): string => `${JSON.stringify(value, null,
 
 /** A command must not write over the file that it was given. */
 const SUFFIXES: Partial<Record<Report["command"], string[]>> = { replay: ["replayed"], check: ["checked"] };
+
+/** Unlike a finding, it says nothing once the lock has changed, so it goes with the report that names it. */
+const KEPT_HISTORY = /^[^.]+\.[^.]+\.kept(\.\d+)?\.history\.json$/;
 
 const portable = (path: string): string => path.replaceAll(sep, "/");
 
@@ -42,7 +45,8 @@ export function savedPlan(
 }
 
 /** One event a line, so that it can be read and compared. */
-function historyJson({ events, ...rest }: SavedHistory): string {
+function historyJson({ events, ...history }: History, { subject, server }: Result): string {
+  const rest: Omit<SavedHistory, "events"> = { ...history, lock: subject.declaration, server };
   const lines = events.map((event) => `  ${JSON.stringify(event)}`).join(",\n");
   return `${JSON.stringify(rest).slice(0, -1)},"events":[\n${lines}\n]}\n`;
 }
@@ -71,20 +75,24 @@ export async function saveReport(draft: Draft, folder: string): Promise<Report> 
     const stem = join(folder, unique(wanted, isFree));
     stems.set(history, stem);
     if (isReplayable) files.set(`${stem}.plan.json`, asJson(savedPlan(result, history, draft.versions, folder)));
-    files.set(
-      `${stem}.history.json`,
-      historyJson({ ...history, lock: result.subject.declaration, server: result.server }),
-    );
+    files.set(`${stem}.history.json`, historyJson(history, result));
     return stem;
   };
 
+  const keep = (result: Result, history: History): string => {
+    const wanted = [result.lock, result.scenario ?? "replayed", "kept"].map(slug).join(".");
+    const path = join(folder, `${unique(wanted, isFree)}.history.json`);
+    files.set(path, historyJson(history, result));
+    return portable(path);
+  };
+
   const results = draft.results.map((result): SavedResult => {
-    const { subject: _, ...rest } = result;
+    const { subject: _, keptHistory, ...rest } = result;
     const findings = result.findings.map((finding) => {
       const stem = portable(stemFor(result, finding));
       return { ...finding, ...(isReplayable && { replay: `${stem}.plan.json` }), history: `${stem}.history.json` };
     });
-    return { ...rest, findings };
+    return { ...rest, findings, ...(keptHistory && { keptHistory: keep(result, keptHistory) }) };
   });
   const places = {
     json: placeOf(FILE_NAMES.json, folder),
@@ -101,5 +109,7 @@ export async function saveReport(draft: Draft, folder: string): Promise<Report> 
   await writeTogether(folder, files).catch((error) => {
     throw new UnsavedError(error.message, report);
   });
+  // A check may have been given one of them.
+  if (draft.command !== "check") await removeEarlier(folder, KEPT_HISTORY, [...files.keys()]);
   return report;
 }

@@ -131,9 +131,11 @@ export const FILE_NAMES: Report["files"] = {
 };
 
 /** Where to look, and which files had to take another name. */
-export function savedWords({ files }: Report): string[] {
+export function savedWords({ files, results }: Report): string[] {
   const displaced = (["json", "html", "junit", "markdown"] as const)
     .filter((format) => files[format].split("/").at(-1) !== FILE_NAMES[format])
     .map((format) => `${FILE_NAMES[format]} is not locklab's, so it was left alone. See ${files[format]}`);
-  return [...displaced, `Report: ${files.html}`];
+  const [kept, ...more] = results.flatMap(({ keptHistory }) => keptHistory ?? []);
+  const others = more.length > 0 ? `, and ${more.length} more beside it` : "";
+  return [...displaced, ...(kept ? [`Kept history: ${kept}${others}`] : []), `Report: ${files.html}`];
 }

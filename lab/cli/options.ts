@@ -106,7 +106,12 @@ export function withJudgingFlags(command: Command): Command {
     .option("--workers <n>", "trials at once (default: every core; 8 on real servers)", wholeNumber(1, 256))
     .option("--env <NAME={url}>", "set a variable for the lock; {url}, {host} and {port} are the server's", variable)
     .option("--confirm", "replay each simulated finding on real servers")
-    .addOption(new Option("--confirm-on <engine>", "the same, on this engine").choices(REAL_ENGINES));
+    .addOption(new Option("--confirm-on <engine>", "the same, on this engine").choices(REAL_ENGINES))
+    .addOption(
+      new Option("--keep-history", "save the history and timeline of a trial that finds nothing too").hideHelp(
+        !["run", "replay"].includes(command.name()),
+      ),
+    );
   return withReportFlags(command);
 }
 

@@ -18,6 +18,7 @@ export class Cell {
   readonly outcomes = new Map<string, { outcome: Outcome & { grants: number }; isSure: boolean }>();
   private first: Pick<Result, "grants" | "cost"> | undefined;
   private readonly findings = new Map<string, Evidence>();
+  private kept: History | undefined;
   private trials = 0;
   private doubt: string | undefined;
   private broken: string | undefined;
@@ -85,6 +86,13 @@ export class Cell {
     }
   }
 
+  /** Keeps the first trial that finds nothing, with its call sites. */
+  async keep(history: History): Promise<void> {
+    const { runner, lock } = this.tested;
+    if (this.kept || judge(history, lock.declaration).kinds.length > 0) return;
+    this.kept = runner.engine === "sim" ? await runner.trace(lock, history.plan) : history;
+  }
+
   result(): Result {
     const { scenario, trials, notApplicable, errors, broken } = this;
     const doubt = this.isWaiting ? NOT_REACHED : this.doubt;
@@ -97,7 +105,7 @@ export class Cell {
       findings: [...this.findings.values()],
     });
     return notApplicable === undefined
-      ? { ...result, ...this.first }
+      ? { ...result, ...this.first, ...(this.kept && { keptHistory: this.kept }) }
       : { ...result, verdict: "not-applicable", reason: notApplicable };
   }
 }
@@ -124,6 +132,7 @@ async function runCells(stage: string, all: readonly Cell[], budget: Budget): Pr
       await cell.locate(history);
       events?.emit("news");
     }
+    if (budget.keepHistory) await cell.keep(history);
     pace.advance(1);
   }
 }

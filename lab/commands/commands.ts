@@ -94,7 +94,15 @@ export async function run(
   return { ...job.head, results };
 }
 
+function refuseToKeep({ keepHistory }: Options): void {
+  if (!keepHistory) return;
+  throw new UsageError(
+    "A search runs many plans, so it has no one history to keep. Use --keep-history with replay or run, or keepHistory with checkPlan.",
+  );
+}
+
 export async function test(lab: Lab, source: LockSource, options: Options, job = new Job()): Promise<CommandResults> {
+  refuseToKeep(options);
   job.head = { command: "test", seed: options.seed ?? DEFAULT_SEED };
   const [lock, { searchOf }] = await Promise.all([
     loadLock(lab, source, options.env, true),
@@ -117,6 +125,7 @@ export async function margins(
   options: Options,
   job = new Job(),
 ): Promise<CommandResults> {
+  refuseToKeep(options);
   const lock = await loadLock(lab, source, options.env);
   const results = await onLocks(lab, [lock], options, job, {
     ttlOn: () => options.ttlMs ?? TEST_TTL_MS,

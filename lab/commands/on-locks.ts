@@ -62,10 +62,9 @@ export async function onLocks(
     ),
   );
   signal.throwIfAborted();
-  const { seed = DEFAULT_SEED, trials, timeMs, shard } = options;
-  const results = await job.run(
-    await steps.series(tested as [LockUnderTest], { seed, trials, timeMs, shard, isSoak, signal, events: job }),
-  );
+  const { seed = DEFAULT_SEED, trials, timeMs, shard, keepHistory } = options;
+  const budget = { seed, trials, timeMs, shard, keepHistory, isSoak, signal, events: job };
+  const results = await job.run(await steps.series(tested as [LockUnderTest], budget));
   const simulated = results.filter(({ engine }) => engine === "sim");
   if (real) await confirmFindings(simulated, locks, real, job);
   return results;

@@ -33,6 +33,8 @@ export interface Options {
   confirmOn?: RealEngineName | undefined;
   /** The least blame that fails. Default `bug`; for a replay, `limit`. */
   failOn?: FailOn | undefined;
+  /** For a replay or a suite: saves the history of a trial that found nothing too. */
+  keepHistory?: boolean | undefined;
   /** Runs one part of a suite or a search, for `locklab merge` to join with the others. */
   shard?: Shard | undefined;
 }

@@ -20,17 +20,20 @@ export function shareable(result: Result): Result {
   // The lab's own words come first, and the lock's after a colon or in quotes.
   const inQuotes: Mask = (text) => text.replace(/(["`]|: ).*/s, mask);
   const maskedCode = <Frame extends CodeFrame>(frame: Frame): Frame => ({ ...frame, lines: frame.lines.map(inQuotes) });
-  // Findings of one trial share its history.
-  const histories = new Map<History, History>();
-  const findings = result.findings.map((finding) => {
-    const { summary, story, code, reason, history: original } = finding;
-    const { events, problem, trace } = original;
-    const history = histories.get(original) ?? {
-      ...original,
+  const maskedHistory = (history: History): History => {
+    const { events, problem, trace } = history;
+    return {
+      ...history,
       events: events.map((event) => maskedEvent(event, mask)),
       ...(trace && { trace: { ...trace, sites: trace.sites.map(maskedCode) } }),
       ...(problem && { problem: { ...problem, message: inQuotes(problem.message) } }),
     };
+  };
+  // Findings of one trial share its history.
+  const histories = new Map<History, History>();
+  const findings = result.findings.map((finding) => {
+    const { summary, story, code, reason, history: original } = finding;
+    const history = histories.get(original) ?? maskedHistory(original);
     histories.set(original, history);
     return {
       ...finding,
@@ -41,12 +44,13 @@ export function shareable(result: Result): Result {
       history,
     };
   });
-  const { reason, errors, notes } = result;
+  const { reason, errors, notes, keptHistory } = result;
   return {
     ...result,
     ...(exec && { exec: YOUR_COMMAND }),
     ...(reason && { reason: inQuotes(reason) }),
     ...(errors && { errors: errors.map(mask) }),
+    ...(keptHistory && { keptHistory: maskedHistory(keptHistory) }),
     notes: notes.map((note) => note.replace(/".*/s, mask)),
     findings,
   };

@@ -116,7 +116,11 @@ interface ResultOf<Item> {
 }
 
 /** A result as it comes from the lab, with the history that shows each finding. */
-export type Result = ResultOf<ReportedFinding & { history: History }> & { subject: LockIdentity };
+export type Result = ResultOf<ReportedFinding & { history: History }> & {
+  subject: LockIdentity;
+  /** With `--keep-history`, its first trial that found nothing. */
+  keptHistory?: History | undefined;
+};
 
 /** What the gate made of a result: the exit code that it would give alone, and which of its findings fail the run. */
 export type Gated<Of extends { findings: object[] }> = Omit<Of, "findings"> & {
@@ -125,7 +129,9 @@ export type Gated<Of extends { findings: object[] }> = Omit<Of, "findings"> & {
 };
 
 /** A result as it is saved. `replay` and `history` are paths from the working directory. `check` gives no `replay`. */
-export type SavedResult = Gated<ResultOf<ReportedFinding & { replay?: string; history: string }>>;
+export type SavedResult = Gated<ResultOf<ReportedFinding & { replay?: string; history: string }>> & {
+  keptHistory?: string | undefined;
+};
 export type SavedFinding = SavedResult["findings"][number];
 
 /** The `reason` of a cell that an unfinished run did not get to. */

@@ -19,6 +19,8 @@ export interface Budget {
   untilBug?: boolean | undefined;
   /** A soak is saved as it goes, so it shrinks each new kind of finding at once. */
   isSoak?: boolean | undefined;
+  /** Each cell keeps the history of its first trial that finds nothing. */
+  keepHistory?: boolean | undefined;
   /** Once this is aborted, the work starts nothing more and rejects. */
   signal?: AbortSignal | undefined;
   events?: EventEmitter<ProgressEvents> | undefined;

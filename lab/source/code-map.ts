@@ -70,7 +70,10 @@ export class CodeMap {
     const modules = new Set([...files].map((file) => this.modules.get(file)));
     eachMapping(this.map, ({ source, originalLine: line, originalColumn: column, generatedLine, generatedColumn }) => {
       // At the start of a line, esbuild repeats where the line before ended.
-      const original = generatedColumn > 0 && source !== null && modules.has(source) ? this.deeper({ source, line, column }) : undefined;
+      const original =
+        generatedColumn > 0 && source !== null && modules.has(source)
+          ? this.deeper({ source, line, column })
+          : undefined;
       if (original && files.has(original.file)) pieces.push({ ...original, at: [generatedLine, generatedColumn + 1] });
     });
     return pieces;

@@ -36,10 +36,19 @@ export interface Sending {
 /** The functions with a line through which different callers send different commands. That says nothing of any one of them. */
 export function helpersAmong(sendings: readonly Sending[]): Set<string> {
   const uses = sendings.flatMap(({ stack, step }) =>
-    stack.slice(0, -1).map((frame, depth) => ({ frame, step, callers: stack.slice(depth + 1).map(placeOf).join() })),
+    stack.slice(0, -1).map((frame, depth) => ({
+      frame,
+      step,
+      callers: stack
+        .slice(depth + 1)
+        .map(placeOf)
+        .join(),
+    })),
   );
   const helpers = groupsOf(uses, ({ frame }) => placeOf(frame)).filter((ofLine) => {
-    const [first = [], ...others] = groupsOf(ofLine, ({ callers }) => callers).map((alike) => alike.map(({ step }) => step));
+    const [first = [], ...others] = groupsOf(ofLine, ({ callers }) => callers).map((alike) =>
+      alike.map(({ step }) => step),
+    );
     return others.some((steps) => !steps.some((step) => first.includes(step)));
   });
   return new Set(helpers.map(([{ frame }]) => functionOf(frame)));

@@ -28,6 +28,13 @@ function packedTimelines({ results }: Report, sources: readonly Result[]): strin
       lengthLeft -= entry.length;
     }
   }
+  for (const { saved, source } of pairs) {
+    if (!saved.keptHistory || !source?.keptHistory || lengthLeft < 0) continue;
+    const timeline = timelineOf(source.keptHistory, source.subject.declaration);
+    const entry = `${JSON.stringify(saved.keptHistory)}:${JSON.stringify(timeline)}`;
+    entries.set(saved.keptHistory, entry);
+    lengthLeft -= entry.length;
+  }
   return gzipSync(`{${[...entries.values()].join()}}`, { level: 4 }).toString("base64");
 }
 

@@ -55,6 +55,11 @@ export const readParts = (paths: readonly string[]): ShardPart[] =>
 /** A saved result with its histories. They are looked for by name beside its report, wherever that says they were. */
 export function revive(saved: ShardReport["results"][number], declaration: Declaration, { path }: ShardPart): Result {
   const beside = (file: string): string => plainFile(join(dirname(path), win32.basename(file)));
+  const historyAt = (file: string): History => {
+    const { lock: declared, server: _, ...history } = readJson(savedHistorySchema, beside(file), "history");
+    if (isDeepStrictEqual(declared, declaration)) return history;
+    throw new UsageError(`${beside(file)} and its lock are not those that ${path} tells of. ${WAY_OUT}`);
+  };
   // Findings of one trial share its history, and so are saved with one file.
   const histories = new Map<string, History>();
   let packages: Record<string, string> = {};
@@ -63,8 +68,8 @@ export function revive(saved: ShardReport["results"][number], declaration: Decla
     const known = histories.get(finding.history);
     if (known) return { ...finding, history: known };
     const plan = readJson(savedPlanSchema, beside(replay), "plan");
-    const { lock: declared, server: _, ...history } = readJson(savedHistorySchema, beside(finding.history), "history");
-    if (!isDeepStrictEqual([plan.plan, plan.lock.name, declared], [history.plan, saved.lock, declaration]))
+    const history = historyAt(finding.history);
+    if (!isDeepStrictEqual([plan.plan, plan.lock.name], [history.plan, saved.lock]))
       throw new UsageError(`${beside(replay)} and its history are not those that ${path} tells of. ${WAY_OUT}`);
     lock = plan.lock;
     packages = plan.versions ?? {};
@@ -72,6 +77,7 @@ export function revive(saved: ShardReport["results"][number], declaration: Decla
     return { ...finding, history };
   });
   const { file, env = {} } = lock ?? {};
-  const { exec } = saved;
-  return { ...saved, findings, subject: { declaration, file: file && resolve(file), exec, env, packages } };
+  const { keptHistory: kept, ...rest } = saved;
+  const subject = { declaration, file: file && resolve(file), exec: saved.exec, env, packages };
+  return { ...rest, findings, subject, ...(kept && { keptHistory: historyAt(kept) }) };
 }

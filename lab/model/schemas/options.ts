@@ -19,5 +19,6 @@ export const optionsSchema = z
     env: z.record(z.string(), z.string()),
     confirmOn: z.enum(REAL_ENGINES),
     failOn: failOnSchema,
+    keepHistory: z.boolean(),
   })
   .partial();

@@ -95,6 +95,7 @@ const result = z
     sightings: z
       .array(z.object({ ...kind, occurrences: amount, rank: z.array(z.number()), hidesBug: z.boolean() }))
       .optional(),
+    keptHistory: z.string().optional(),
     unusedAccepts: absent,
     margins: absent,
     remarks: absent,

@@ -5,6 +5,7 @@ import { matrixOf } from "../../matrix.js";
 import { aboutWords, BLAMES, settingWords, versionWords } from "../../words.js";
 import { type AnchorOf, anchorsFor } from "./anchors.js";
 import { FindingCard } from "./finding.js";
+import { KeptTrial } from "./kept-trial.js";
 import { CostPlot, CoveragePlot, MarginsPlot } from "./plots.js";
 import { Suite } from "./suite.js";
 import { switchTheme } from "./theme.js";
@@ -89,6 +90,7 @@ export function ReportPage({ report }: { report: Report }) {
           <div key={index}>
             <MarginsPlot result={result} />
             <Findings result={result} anchorOf={anchorOf} />
+            <KeptTrial result={result} />
             <CostPlot cells={[result]} />
           </div>
         ))

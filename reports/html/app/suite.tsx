@@ -5,6 +5,7 @@ import { surpriseWords, whereWords } from "../../words.js";
 import type { AnchorOf } from "./anchors.js";
 import { Disclosure } from "./disclosure.js";
 import { FindingCard } from "./finding.js";
+import { KeptTrial } from "./kept-trial.js";
 import { Matrix, outcomeWords, toneOf } from "./matrix.js";
 import { CostPlot } from "./plots.js";
 
@@ -35,6 +36,7 @@ function Cell({ cell, anchorOf, startsOpen }: { cell: SavedResult; anchorOf: Anc
           {cell.findings.map((finding, index) => (
             <FindingCard key={index} finding={finding} result={cell} id={anchorOf(finding)} startsOpen={index === 0} />
           ))}
+          <KeptTrial result={cell} />
         </>
       )}
     </Disclosure>
@@ -46,8 +48,9 @@ export function Suite({ report, anchorOf }: { report: Report; anchorOf: AnchorOf
   const { rows } = matrixOf(report.results);
   const baseline = rows.find(({ scenario }) => scenario === report.scenarios?.find(({ showsCost }) => showsCost)?.name);
   const troubled = report.results.filter(({ exitCode }) => exitCode !== 0);
-  const lead =
-    troubled[0] ?? (rows.length === 1 ? report.results.find(({ findings }) => findings.length > 0) : undefined);
+  const telling =
+    report.results.find(({ findings }) => findings.length > 0) ?? report.results.find(({ keptHistory }) => keptHistory);
+  const lead = troubled[0] ?? (rows.length === 1 ? telling : undefined);
   return (
     <>
       {troubled.length > 0 && (
