@@ -1,7 +1,7 @@
 import { SPECIAL_CURES } from "../explain/cures.js";
 import type { Moment } from "../explain/explanation.js";
 import { commandWords, exchangeWords, faultClause } from "../explain/fault-words.js";
-import { lastRequestOf, type Suspect, sender, suspect } from "../explain/suspects.js";
+import { lastRequestOf, leaver, type Suspect, sender, suspect } from "../explain/suspects.js";
 import type { CommandEvent } from "../model/history.js";
 import type { KeyState } from "../model/keys.js";
 import { isBoundToConnection, isLock, isOnServerAt, type Mark } from "../model/marks.js";
@@ -123,7 +123,11 @@ function keeping(mark: Mark, cause: string, since: number, trial: Trial): Moment
 
 function keeper(mark: Mark, cause: string, since: number, trial: Trial): Suspect | undefined {
   const key = fromBytes(mark.key);
+  // A renewal that goes on does what it was made for. What should have stopped it is in the call.
+  const [call, other] =
+    cause === "leaked-renewal" ? trial.callsOf(mark.writer, { start: mark.origin.time, end: mark.origin.time }) : [];
   return (
+    (call && !other ? leaver(mark, call, trial) : undefined) ??
     sender(prolonging(mark, cause, since, trial), `the command that kept ${key} from expiring`, trial) ??
     sender(mark.origin, `the command that wrote ${key}`, trial)
   );

@@ -1,7 +1,7 @@
 import type { Explanation } from "../explain/explanation.js";
 import { deedWords } from "../explain/fault-words.js";
 import { NOTHING_LEFT } from "../explain/promises.js";
-import { sender, thrower } from "../explain/suspects.js";
+import { leaver, thrower } from "../explain/suspects.js";
 import type { CommandEvent } from "../model/history.js";
 import { majorityOf } from "../model/lock.js";
 import { isAliveAt, type Mark } from "../model/marks.js";
@@ -116,13 +116,8 @@ function leftover(call: Call, others: Call[], mark: Mark, sent: CommandEvent[], 
     const effect = trial.lock.permits > 1 ? "still took up a permit" : "still kept others out";
     const lasting = mark.end ? ` for another ${duration(mark.end.time - call.end)}` : "";
     const told = (stay ? sent : sent.filter(({ changes }) => changes.length > 0)).slice(0, 4);
-    const release =
-      stay && sent.find((command) => !isRenewal(command, stay, trial) && isOn(command, [call.key, mark.key]));
     return {
-      suspect:
-        (cause === "failed-release" ? thrower(client, call.end, trial) : undefined) ??
-        sender(release, `the command that did not remove ${key}`, trial) ??
-        sender(mark.origin, `the command that wrote ${key}, which nothing removed`, trial),
+      suspect: (cause === "failed-release" ? thrower(client, call.end, trial) : undefined) ?? leaver(mark, call, trial),
       summary: `${what}, and what it wrote to ${key} ${effect}${lasting}.${quoted(call)}`,
       promise: NOTHING_LEFT,
       climax: { text: `${client}'s key ${key} is still there` },

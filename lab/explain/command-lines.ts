@@ -7,7 +7,7 @@ import { groupsOf, intersects, type Span } from "../trial/spans.js";
 import type { Trial } from "../trial/trial.js";
 import type { Moment } from "./explanation.js";
 import { commandWords, deedWords, exchangeWords, serversIn } from "./fault-words.js";
-import { checksOnLock, codeEventsOf, isOpenAt, requestOf } from "./suspects.js";
+import { checksOnLock, codeEventsOf, isOpenAt, ranTwice, requestOf } from "./suspects.js";
 
 const isLong = (ms: number, { ttlMs }: Trial): boolean => ms > ttlMs / 20;
 
@@ -35,14 +35,6 @@ function renewalLines(hold: Hold, time: number, isTold: (command: CommandEvent) 
   const renewal = sent.findLast((command) => setsLease(command, [loss.mark], 1));
   const later = sent.filter((command) => command.time > (renewal?.time ?? 0) + trial.history.roundTripMs);
   return [...linesFor(renewal ? [renewal] : [], "last renews its lease with ", trial), ...linesFor(later, "", trial)];
-}
-
-/** A client that loses its connection may send again what has run already. */
-function ranTwice(commands: readonly CommandEvent[]): CommandEvent[][] {
-  const traced = commands.filter(({ request }) => request !== undefined);
-  return groupsOf(traced, ({ request, node }) => `${request} ${node}`)
-    .map((runs) => runs.filter(({ reply }) => !reply.startsWith("(error)")))
-    .filter((runs) => runs.length > 1 && runs.some(({ changes }) => changes.length > 0));
 }
 
 /** What it asked its client for and was still waiting on, or what a fault kept from ever running. */
@@ -96,13 +88,8 @@ export function commandLines(
   for (const [first, ...again] of ranTwice(commands)) {
     if (first && !isTold(first)) lines.push(...linesFor([first], "", trial));
     for (const command of again) {
-      const text = `its client has sent ${commandWords(command)} again, so it runs twice`;
-      lines.push({
-        time: command.time,
-        client: command.client,
-        text: isTold(command) ? text : `${text} → ${command.reply}`,
-        command,
-      });
+      const text = `runs ${commandWords(command)} a second time, since its client sent it again → ${command.reply}`;
+      lines.push({ time: command.time, client: command.client, text, command });
     }
   }
   if (!all) for (const hold of holds) lines.push(...renewalLines(hold, during.end, isTold, trial));

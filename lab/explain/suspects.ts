@@ -1,8 +1,10 @@
 import type { CommandEvent } from "../model/history.js";
+import type { Mark } from "../model/marks.js";
 import type { CodeEvent } from "../model/source.js";
+import { fromBytes } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
 import { isOn, isRefusal } from "../trial/commands.js";
-import type { Span } from "../trial/spans.js";
+import { groupsOf, type Span } from "../trial/spans.js";
 import type { Call, Trial } from "../trial/trial.js";
 
 /** What a finding points at, and in a phrase why. Each function here gives nothing where the trace has nothing. */
@@ -86,10 +88,12 @@ export function lastWord(hold: Hold, time: number, trial: Trial): Suspect | unde
   const sentLast = codeEventsOf(client, "request", trial).findLast(
     (event) => event.time > start && event.time < Math.min(time, hold.end) && mayBeOf(call, event, trial),
   );
+  const failed = trial.lock.renews ? trial.commandsOf(client, { start: 0, end: start }).findLast(isRefusal) : undefined;
   return (
     unanswered(call, { start, end: time }, trial) ??
     sender(checksOnLock(hold, time, trial).at(-1), `${client}'s last command on its lock`, trial) ??
     suspect(sentLast, `${client}'s last command during its work`) ??
+    sender(failed, `the last command that had failed before ${client} stopped renewing`, trial) ??
     wayIn(hold, false, trial)
   );
 }
@@ -118,5 +122,39 @@ export function thrower(client: string, time: number, trial: Trial): Suspect | u
       codeEventsOf(client, "throw", trial).findLast((event) => isJustBefore(event.time)),
       "where the error was thrown",
     ) ?? suspect(failed.find((event) => refused.includes(event)) ?? failed.at(-1), "the command that failed")
+  );
+}
+
+/** A client that loses its connection may send again what has run already. */
+export function ranTwice(commands: readonly CommandEvent[]): CommandEvent[][] {
+  const traced = commands.filter(({ request, reply }) => request !== undefined && !reply.startsWith("(error)"));
+  return groupsOf(traced, ({ request, node }) => `${request} ${node}`).filter(
+    (runs) => runs.length > 1 && runs.some(({ changes }) => changes.length > 0),
+  );
+}
+
+/** For a mark that its call left behind: the write that ran twice, the release that missed it, or the work that none followed. */
+export function leaver(mark: Mark, call: Call, trial: Trial): Suspect | undefined {
+  const { client, stay, began, end } = call;
+  const key = fromBytes(mark.key);
+  const twice = ranTwice(trial.commandsOf(client, { start: began.time, end: stay?.start ?? end })).flat();
+  const isOwn = (event: CodeEvent): boolean => event.call === began.call;
+  const release =
+    stay &&
+    codeEventsOf(client, "request", trial).findLast(
+      (event) => isOwn(event) && event.time >= stay.end && event.time <= end,
+    );
+  return (
+    sender(
+      twice.find(({ changes }) => changes.some((state) => state.key === mark.key)),
+      "the command that ran twice",
+      trial,
+    ) ??
+    suspect(release, `${client}'s last command after its work, which left ${key} behind`) ??
+    suspect(
+      stay && codeEventsOf(client, "work", trial).find(isOwn),
+      "the call of the work, after which no release came",
+    ) ??
+    sender(mark.origin, `the command that wrote ${key}, which nothing removed`, trial)
   );
 }

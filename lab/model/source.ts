@@ -28,9 +28,9 @@ export interface Site extends CodeFrame {
   focus: Source;
 }
 
-export const CODE_EVENT_KINDS = ["request", "wait", "connect", "abort", "throw", "exit"] as const;
+export const CODE_EVENT_KINDS = ["request", "wait", "connect", "work", "abort", "throw", "exit"] as const;
 
-/** What the lock's code did: it asked its client for a command, waited long, connected, aborted a signal, threw or exited. */
+/** What the lock's code did: asked for a command, waited long, connected, called the work, aborted a signal, threw or exited. */
 export interface CodeEvent {
   kind: (typeof CODE_EVENT_KINDS)[number];
   time: number;

@@ -27,3 +27,10 @@ export function positionsIn(error: unknown, bundleFile: string): Position[] {
 
 /** The frame that called an intercepted method, in a stack that its interceptor took. */
 export const callerIn = ({ stack = "" }: Error): string => stack.split("\n")[4] ?? "";
+
+/** For a stack taken as a promise was made: whether the bundle made it by `await`, and not through `then` or the like. */
+export function isAwait({ stack = "" }: Error, bundleFile: string): boolean {
+  const frames = stack.split("\n");
+  const hook = frames.findLastIndex((frame) => /promiseInitHook|promise_hooks/.test(frame));
+  return frames[hook + 1]?.includes(`${bundleFile}:`) === true;
+}

@@ -79,12 +79,12 @@ export function withTrace(
   const located = [...latest.values()]
     .filter(({ time }) => time <= history.endTime)
     .flatMap((note) => locate(note, map, reader))
-    .sort((first, second) => first.time - second.time);
+    .sort((first, second) => first.time - second.time || (first.order ?? 0) - (second.order ?? 0));
   for (const { stack, args } of located) if (args) for (const { file } of stack) map.senders.add(file);
   const helpers = helpersAmong(located.flatMap(({ stack, args }) => (args ? [{ stack, step: stepOf(args) }] : [])));
   const sites = new Map<string, number>();
-  const events = located.map(({ id: _, stack, args, ...event }): CodeEvent => {
-    const site = JSON.stringify(siteOf(stack, helpers, map));
+  const events = located.map(({ id: _, order: __, stack, args, ...event }): CodeEvent => {
+    const site = JSON.stringify(siteOf(stack, args ? helpers : new Set(), map));
     if (!sites.has(site)) sites.set(site, sites.size);
     return { ...event, ...(args && { args: naming(args) }), site: sites.get(site) as number };
   });

@@ -2,12 +2,14 @@ import { AsyncResource, createHook, executionAsyncId, executionAsyncResource } f
 import net from "node:net";
 import type { CodeEvent } from "../model/source.js";
 import { intercept, loadedClients, RAW_BYTES } from "./client-hooks.js";
-import { callerIn, type Position, positionsIn, stackHere } from "./stack.js";
+import { callerIn, isAwait, type Position, positionsIn, stackHere } from "./stack.js";
 
 /** A `CodeEvent` as a client's process knows it. One with the `id` of an earlier one takes its place. */
 export interface TraceNote extends Omit<CodeEvent, "site" | "args"> {
   id: number;
   positions: Position[];
+  /** Of awaits that began at one moment, the innermost has the highest. */
+  order?: number | undefined;
   /** Of a request, as byte strings. */
   words?: string[] | undefined;
 }
@@ -32,6 +34,8 @@ interface Origin {
   client: string;
   call: number | undefined;
   time: number;
+  /** The async id of the promise that it waits for. */
+  follows?: number;
   positions?: Position[];
 }
 
@@ -47,7 +51,7 @@ const asBytes = (word: unknown): string =>
 /** Notes from which line a lock does what it does, for one trial. */
 export class Tracer {
   private readonly origins = new WeakMap<object, Origin>();
-  /** By async id. A promise that only follows another is left out, so the latest is the innermost. */
+  /** The promises that follow another, as each `await` makes one, by async id. */
   private readonly waits = new Map<number, Origin>();
   private readonly unsettled = new Set<number>();
   /** What has been noted and has not settled, by its promise's async id. */
@@ -82,8 +86,9 @@ export class Tracer {
     this.note("throw", this.here(), { positions: positionsIn(error, this.host.bundleFile) });
   }
 
-  exited(): void {
-    this.note("exit", this.here());
+  /** The lock has just called the work, or `process.exit`. */
+  called(kind: "work" | "exit"): void {
+    this.note(kind, this.here());
   }
 
   /** Notes the long waits that are still going on. */
@@ -109,7 +114,7 @@ export class Tracer {
     this.origins.set(resource, origin);
     if (type !== "PROMISE") return;
     this.unsettled.add(id);
-    if (trigger === executionAsyncId()) this.waits.set(id, origin);
+    if (trigger !== executionAsyncId()) this.waits.set(id, Object.assign(origin, { follows: trigger }));
   }
 
   private settled(id: number): void {
@@ -131,7 +136,8 @@ export class Tracer {
 
   private noteWait(id: number, origin: Origin): void {
     this.waits.delete(id);
-    const note = this.note("wait", origin, { positions: this.ownPositions(origin) });
+    if (!isAwait(origin.stack, this.host.bundleFile)) return;
+    const note = this.note("wait", origin, { positions: this.ownPositions(origin), order: origin.follows });
     if (note) this.open.set(id, note);
   }
 
@@ -142,13 +148,16 @@ export class Tracer {
 
   /** Its own frames, then those of what set it off: a client may take a few turns to pass a command on, and so may a lock. */
   private positionsBehind(origin: Origin): Position[] {
-    const positions = new Map<string, Position>();
+    const positions: Position[] = [];
+    // An earlier line of a function that is there already is no caller.
+    const isNew = ([line, , name]: Position): boolean =>
+      !positions.some((known) => (name ? known[2] === name : known[0] === line));
     let turnsLeft = TURNS_BACK;
     for (let at: Origin | undefined = origin; at && turnsLeft > 0; at = at.parent) {
-      for (const position of this.ownPositions(at)) positions.set(position.join(), position);
-      if (positions.size > 0) turnsLeft--;
+      positions.push(...this.ownPositions(at).filter(isNew));
+      if (positions.length > 0) turnsLeft--;
     }
-    return [...positions.values()];
+    return positions;
   }
 
   private note(kind: TraceNote["kind"], origin: Origin | undefined, more?: Partial<TraceNote>): TraceNote | undefined {
@@ -205,7 +214,6 @@ export class Tracer {
     const result = send(args);
     const promise = this.origins.get(Object(args[0]).promise ?? Object(result));
     if (promise && this.unsettled.has(promise.id)) {
-      this.waits.delete(promise.id);
       this.open.set(promise.id, note);
     } else this.host.note({ ...note, until: note.time });
     return result;

@@ -32,8 +32,8 @@ export interface ClientHost {
   /** A timer of the client's own process, so that a pause holds it back. */
   after(ms: number, run: () => void): void;
   note(note: Note): void;
-  /** Hears of what a call rejected with. */
-  threw(error: unknown): void;
+  /** In a traced trial, it hears where the lock calls the work, and what a call rejects with. */
+  tracer?: { called(what: "work"): void; threw(error: unknown): void } | undefined;
   step(report: StepReport): Directive | Promise<Directive>;
 }
 

@@ -132,7 +132,7 @@ export class SimWorld implements World, ActorWorld {
   }
 
   crashed(actor: Actor, how: CrashKind, message: string, error?: unknown): void {
-    if (how === "process-exit") this.tracer?.exited();
+    if (how === "process-exit") this.tracer?.called("exit");
     else this.tracer?.threw(error);
     this.kill(actor);
     this.director.crashed(actor.name, how, message);
@@ -216,7 +216,7 @@ export class SimWorld implements World, ActorWorld {
       note(note) {
         if (!actor.dead) director.note(note);
       },
-      threw: (error) => this.tracer?.threw(error),
+      tracer: this.tracer,
       step(report) {
         const directive = director.step(report);
         if (!actor.paused && !actor.dead) return directive;

@@ -17,7 +17,7 @@ export async function buyOne(lock: LockClient, order: CallOrder, host: ClientHos
       });
     host.note({ type: "return", time: host.now(), client, call });
   } catch (error) {
-    host.threw(error);
+    host.tracer?.threw(error);
     host.note({ type: "return", time: host.now(), client, call, error: messageOf(error) });
   }
 }
@@ -72,6 +72,7 @@ class CriticalSection {
     const { host, lease } = this;
     const { client, call } = this.order;
     const token = readToken(lease.token);
+    host.tracer?.called("work");
     const time = host.now();
     const entered = host.step({
       type: "enter",

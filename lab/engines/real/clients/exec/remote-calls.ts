@@ -115,7 +115,6 @@ export class RemoteCalls {
       now: () => thread.last.time,
       after: (ms, run) => void clock.after(ms, () => this.hear(thread).then(run).catch(fail)),
       note: (note) => director.note(note),
-      threw() {},
       step: async (report) => {
         const directive = director.step(report);
         await new Promise<void>((resolve) => gate.whenOpen(resolve));

@@ -49,7 +49,9 @@ const host: ClientHost = {
     }, ms);
   },
   note: (note) => send({ type: "note", note }),
-  threw: (error) => tracer?.threw(error),
+  get tracer() {
+    return tracer;
+  },
   step(report) {
     send({ type: "step", step: ++steps, report });
     return new Promise((resolve) => awaitedSteps.set(steps, resolve));
@@ -147,7 +149,7 @@ process.on("uncaughtExceptionMonitor", (error, cause) => {
   send({ type: "crash", ...describeCrash(error, cause) });
 });
 process.on("exit", () => {
-  tracer?.exited();
+  tracer?.called("exit");
   tellReached();
 });
 
