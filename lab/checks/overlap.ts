@@ -1,7 +1,7 @@
 import { faultClause } from "../explain/fault-words.js";
 import { nameOf } from "../explain/holder-names.js";
 import { mutualExclusion, promiseTo } from "../explain/promises.js";
-import { lastWord, type Suspect, sender, wayIn } from "../explain/suspects.js";
+import { lastWord, type Suspect, sender, wayIn, workOf } from "../explain/suspects.js";
 import { TRUSTED_SHARE } from "../model/marks.js";
 import { capitalised, listed } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
@@ -46,6 +46,8 @@ function isMisled(earlier: Hold, entrant: Hold, trial: Trial): boolean {
 
 function suspectOf({ name, victim }: OverlapCause, entrant: Hold, trial: Trial): Suspect | undefined {
   const loss = lossOf(victim.grant, trial, entrant.start);
+  if (name === "early-release" && victim.call.returned && victim.call.end < victim.end)
+    return workOf(victim.call, "the call of the work, which was still going when the lock's own call ended", trial);
   if (loss?.by === "command")
     return sender(loss.command, `the command that took ${nameOf(victim, trial)}'s lock away`, trial);
   const ranOutInside = loss?.by === "expiry" && loss.time > victim.start && name !== "short-lease";

@@ -133,6 +133,12 @@ export function ranTwice(commands: readonly CommandEvent[]): CommandEvent[][] {
   );
 }
 
+export const workOf = ({ client, began }: Call, role: string, trial: Trial): Suspect | undefined =>
+  suspect(
+    codeEventsOf(client, "work", trial).find(({ call }) => call === began.call),
+    role,
+  );
+
 /** For a mark that its call left behind: the write that ran twice, the release that missed it, or the work that none followed. */
 export function leaver(mark: Mark, call: Call, trial: Trial): Suspect | undefined {
   const { client, stay, began, end } = call;
@@ -151,10 +157,7 @@ export function leaver(mark: Mark, call: Call, trial: Trial): Suspect | undefine
       trial,
     ) ??
     suspect(release, `${client}'s last command after its work, which left ${key} behind`) ??
-    suspect(
-      stay && codeEventsOf(client, "work", trial).find(isOwn),
-      "the call of the work, after which no release came",
-    ) ??
+    workOf(call, "the call of the work, after which no release came", trial) ??
     sender(mark.origin, `the command that wrote ${key}, which nothing removed`, trial)
   );
 }

@@ -9,8 +9,8 @@ export interface ClientHook {
   /** The exported class that has the method. Without one, the module's export is that class. */
   className?: string;
   method: string;
-  /** What the service needs to know the command by. Nothing if this call sends none of its own. */
-  words(args: unknown[], stack: Error): unknown[] | undefined;
+  /** For each command that this call sends, what the service needs to know it by. */
+  commands(args: unknown[], stack: Error): unknown[][];
 }
 
 /** Stands first in the words of bytes that the lock's own code wrote to a socket. */
@@ -21,69 +21,77 @@ const fieldOf = (value: unknown, name: string): unknown => Reflect.get(Object(va
 const seen = new WeakSet<object>();
 
 /** ioredis passes one command through several of these, and through them again when it sends it anew. */
-function ioredisWords([command]: unknown[]): unknown[] | undefined {
-  if (seen.has(Object(command))) return undefined;
+function unlessSeen(command: unknown, nameField: string): unknown[][] {
+  if (seen.has(Object(command))) return [];
   seen.add(Object(command));
-  return [fieldOf(command, "name"), fieldOf(command, "args")].flat();
+  return [[fieldOf(command, nameField), fieldOf(command, "args")].flat()];
 }
 
-const sqlOf = ([query]: unknown[]): unknown[] => [fieldOf(query, "text") ?? query];
+const sqlOf = ([query]: unknown[]): unknown[][] => [[fieldOf(query, "text") ?? query]];
+
+const NODE_REDIS = { file: /\/client\/dist\/lib\/client\/commands-queue\.js$/, className: "default" };
+const PUB_SUB: Record<string, string> = { CHANNELS: "", PATTERNS: "p", SHARDED: "s" };
 
 const HOOKS: ClientHook[] = [
   {
     file: /\/built\/(redis\/index|Redis|cluster\/index|[Pp]ipeline)\.js$/,
     className: "default",
     method: "sendCommand",
-    words: ioredisWords,
+    commands: ([command]) => unlessSeen(command, "name"),
   },
+  { ...NODE_REDIS, method: "addCommand", commands: ([args]) => [[args].flat()] },
   {
-    file: /\/client\/dist\/lib\/client\/commands-queue\.js$/,
-    className: "default",
-    method: "addCommand",
-    words: ([args]) => [args].flat(),
+    ...NODE_REDIS,
+    method: "addBatch",
+    commands: ([batch]) => [batch].flat().map((one) => [fieldOf(one, "args")].flat()),
   },
+  ...["subscribe", "unsubscribe"].map((method) => ({
+    ...NODE_REDIS,
+    method,
+    commands: ([type, channels = []]: unknown[]) => [[PUB_SUB[String(type)] + method, channels].flat()],
+  })),
   {
     file: /\/redis\/index\.js$/,
     className: "RedisClient",
     method: "internal_send_command",
-    words: ([command]) => ioredisWords([Object.assign(Object(command), { name: fieldOf(command, "command") })]),
+    commands: ([command]) => unlessSeen(command, "command"),
   },
-  { file: /\/pg-pool\/index\.js$/, method: "query", words: sqlOf },
+  { file: /\/pg-pool\/index\.js$/, method: "query", commands: sqlOf },
   {
     file: /\/pg\/lib\/client\.js$/,
     method: "query",
     // A pool hands its query on when a connection is free, which may be in the middle of another's release.
-    words: (args, stack) => (callerIn(stack).includes("pg-pool") ? undefined : sqlOf(args)),
+    commands: (args, stack) => (callerIn(stack).includes("pg-pool") ? [] : sqlOf(args)),
   },
   {
     file: /\/etcd3\/lib\/connection-pool\.js$/,
     className: "ConnectionPool",
     method: "exec",
-    words: ([service, method]) => [`${service}/${method}`],
+    commands: ([service, method]) => [[`${service}/${method}`]],
   },
   {
     file: /\/grpc-js\/build\/src\/call\.js$/,
     className: "ClientDuplexStreamImpl",
     method: "write",
-    words: ([message]) => [fieldOf(message, "ID") === undefined ? "/v3/watch" : "lease/keepalive"],
+    commands: ([message]) => [[fieldOf(message, "ID") === undefined ? "/v3/watch" : "lease/keepalive"]],
   },
   {
     file: /\/papi\/lib\/client\.js$/,
     className: "Client",
     method: "__execute",
-    words: ([request]) => ["method", "path"].map((name) => fieldOf(fieldOf(request, "req"), name)),
+    commands: ([request]) => [["method", "path"].map((name) => fieldOf(fieldOf(request, "req"), name))],
   },
   {
     file: /\/node-zookeeper-client\/lib\/ConnectionManager\.js$/,
     method: "queue",
-    words: ([request]) => [(fieldOf(request, "toBuffer") as Method).call(request)],
+    commands: ([request]) => [[(fieldOf(request, "toBuffer") as Method).call(request)]],
   },
 ];
 
 /** The prototypes of the clients that have been loaded, each with its hook. */
 export function loadedClients(): [prototype: object, hook: ClientHook][] {
   return Object.entries(createRequire(import.meta.url).cache).flatMap(([file, module]) =>
-    HOOKS.filter((hook) => hook.file.test(file)).flatMap((hook): [object, ClientHook][] => {
+    HOOKS.filter((hook) => hook.file.test(file.replaceAll("\\", "/"))).flatMap((hook): [object, ClientHook][] => {
       const owner = fieldOf(hook.className ? fieldOf(module?.exports, hook.className) : module?.exports, "prototype");
       return typeof fieldOf(owner, hook.method) === "function" ? [[Object(owner), hook]] : [];
     }),

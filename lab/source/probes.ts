@@ -46,11 +46,13 @@ export function withProbes(code: string): ProbedCode {
   const probes: Probe[] = [];
   const [openings, closings]: [Insertion[], Insertion[]] = [[], []];
   fullAncestor(tree, (node, _state, ancestors) => {
+    const parent = ancestors.at(-2);
     // A function may be sent elsewhere as text, where there is no such name.
-    const around = wrapping(node, ancestors.at(-2), `typeof ${PROBE}=="function"&&${PROBE}(${probes.length})`);
+    const around = wrapping(node, parent, `typeof ${PROBE}=="function"&&${PROBE}(${probes.length})`);
     if (!around || !node.loc) return;
     const [from, to] = [positionOf(node.loc.start), positionOf(node.loc.end)];
-    probes.push({ from, to });
+    // A callback that never ran counts from its parameters.
+    probes.push({ from: around[0].startsWith("(") && parent?.loc ? positionOf(parent.loc.start) : from, to });
     openings.push({ offset: node.start, at: from, text: around[0] });
     if (around[1]) closings.push({ offset: node.end, at: to, text: around[1] });
   });

@@ -34,24 +34,24 @@ export interface Sending {
 }
 
 /** The functions with a line through which different callers send different commands. That says nothing of any one of them. */
-export function helpersAmong(sendings: readonly Sending[]): Set<string> {
-  const uses = sendings.flatMap(({ stack, step }) =>
-    stack.slice(0, -1).map((frame, depth) => ({
-      frame,
-      step,
-      callers: stack
-        .slice(depth + 1)
-        .map(placeOf)
-        .join(),
-    })),
-  );
-  const helpers = groupsOf(uses, ({ frame }) => placeOf(frame)).filter((ofLine) => {
+export function helpersAmong(
+  sendings: readonly Sending[],
+  known: ReadonlySet<string> = new Set(),
+): ReadonlySet<string> {
+  // From the inside out: only a helper's caller can be one too.
+  const uses = sendings.flatMap(({ stack, step }) => {
+    const [frame, ...callers] = stack.filter((one) => !known.has(functionOf(one)));
+    return frame ? [{ frame, step, callers: callers.map(placeOf).join() }] : [];
+  });
+  const found = groupsOf(uses, ({ frame }) => placeOf(frame)).filter((ofLine) => {
     const [first = [], ...others] = groupsOf(ofLine, ({ callers }) => callers).map((alike) =>
       alike.map(({ step }) => step),
     );
     return others.some((steps) => !steps.some((step) => first.includes(step)));
   });
-  return new Set(helpers.map(([{ frame }]) => functionOf(frame)));
+  return found.length === 0
+    ? known
+    : helpersAmong(sendings, new Set([...known, ...found.map(([{ frame }]) => functionOf(frame))]));
 }
 
 export function siteOf(stack: readonly [Original, ...Original[]], helpers: ReadonlySet<string>, map: CodeMap): Site {

@@ -182,11 +182,11 @@ export class Tracer {
     for (const [prototype, hook] of loadedClients()) {
       const undo = intercept(prototype, hook.method, (real, self, args) => {
         const stack = stackHere();
-        const words = hook.words(args, stack)?.map(asBytes);
-        const note = words && this.note("request", this.here(0, stack), { words });
-        return note
-          ? this.untilSettled(note, args, (passed) => Reflect.apply(real, self, passed))
-          : Reflect.apply(real, self, args);
+        const noted = (words: unknown[]): TraceNote | undefined =>
+          this.note("request", this.here(0, stack), { words: words.map(asBytes) });
+        return this.untilSettled(hook.commands(args, stack).map(noted), args, (passed) =>
+          Reflect.apply(real, self, passed),
+        );
       });
       this.undo.push(undo);
     }
@@ -201,21 +201,21 @@ export class Tracer {
   }
 
   /** It adds no handler to a promise, since that would hide an unhandled rejection. */
-  private untilSettled(note: TraceNote, args: unknown[], send: (args: unknown[]) => unknown): unknown {
+  private untilSettled(notes: (TraceNote | undefined)[], args: unknown[], send: (args: unknown[]) => unknown): unknown {
     const callback = args.at(-1);
-    if (typeof callback === "function") {
-      const close = (): void => this.close(note);
-      function closing(this: unknown, ...results: unknown[]): unknown {
-        close();
-        return Reflect.apply(callback as () => unknown, this, results);
-      }
-      return send([...args.slice(0, -1), closing]);
+    const close = (): void => this.close(notes[0]);
+    function closing(this: unknown, ...results: unknown[]): unknown {
+      close();
+      return Reflect.apply(callback as () => unknown, this, results);
     }
+    if (typeof callback === "function" && notes[0]) return send([...args.slice(0, -1), closing]);
     const result = send(args);
-    const promise = this.origins.get(Object(args[0]).promise ?? Object(result));
-    if (promise && this.unsettled.has(promise.id)) {
-      this.open.set(promise.id, note);
-    } else this.host.note({ ...note, until: note.time });
+    const promises = [Object(args[0]).promise ?? result].flat();
+    for (const [index, note] of notes.entries()) {
+      const promise = this.origins.get(Object(promises[index]));
+      if (note && promise && this.unsettled.has(promise.id)) this.open.set(promise.id, note);
+      else this.close(note);
+    }
     return result;
   }
 }

@@ -14,6 +14,8 @@ describe("a search with default settings", () => {
   ])("finds the known defects of examples/%s.ts", async (example, kinds) => {
     const bugs = await bugsOf("test", `examples/${example}.ts`);
     expect(bugs.map(kindOf)).toEqual(expect.arrayContaining(kinds));
+    for (const { source } of bugs)
+      expect(source.file).toMatch(/^(node_modules\/(.*\/)?(redlock|redis-semaphore)\/|examples\/nestjs\/src\/)/);
   });
 
   it("tells a semaphore's sweep by a stale timestamp as that, in an acquire or a renewal", async () => {

@@ -18,7 +18,7 @@ const SEEDS = Number(process.env.LOCKLAB_SEEDS ?? 2);
 const lab = new Lab(1);
 afterAll(() => lab.close());
 
-async function benchNamed(name: string): Promise<LockUnderTest> {
+async function testedNamed(name: string): Promise<LockUnderTest> {
   const [runner, lock] = await Promise.all([lab.runner("sim"), loadLock(lab, `${FOLDER}${name}.ts`)]);
   return withLongTtl(lab, await prepareLock(lab, runner, lock, { ttlMs: TEST_TTL_MS, deployment: "standalone" }));
 }
@@ -46,12 +46,15 @@ describe("the sweep of a default search", () => {
     );
   });
 
-  it.each(Object.entries(EXPECTED))("catches %s as %j", async (name, [check, cause]) => {
-    const tested = await benchNamed(name);
+  it.each(Object.entries(EXPECTED))("catches %s as %j", async (name, [check, cause, line]) => {
+    const tested = await testedNamed(name);
     const wanted = kindKey({ check, blame: "bug", cause });
     const trials = sweepPlans(tested.profile, tested.lock.declaration, DEFAULT_SEED, tested.long).length;
     const { findings } = await search(tested, { seed: DEFAULT_SEED, trials });
     expect(findings.map(kindKey)).toContain(wanted);
+    const { source, code } = findings.find((finding) => kindKey(finding) === wanted);
+    expect(code.lines[source.line - code.from]).toContain(line);
+    expect(findings.filter((finding) => !finding.source).map(kindKey)).toEqual([]);
     // Far apart, since a sweep's plans take consecutive seeds.
     for (let seed = 1000; seed < 1000 * SEEDS; seed += 1000) {
       expect(await sweepShows(tested, seed, wanted), `seed ${seed}`).toBe(true);
