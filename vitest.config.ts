@@ -52,7 +52,8 @@ export default defineConfig({
     sequence: { sequencer: Sequencer },
     reporters: ["default", failureReporter(FAILURES_FOLDER)],
     setupFiles: ["test/support/keep-failures.ts"],
-    env: { FAILURES_FOLDER },
+    // The locks that tests break must not annotate a pull request.
+    env: { FAILURES_FOLDER, GITHUB_ACTIONS: "" },
     projects: [
       {
         extends: true,

@@ -31,7 +31,8 @@ function refuseWrong(options: object): void {
 
 async function passing(findings: CommandResults, options: CheckOptions): Promise<Report> {
   const report = await publish(findings, options);
-  if (report.exitCode !== 0) throw new LockCheckError(`\n${terminalReport(report, colorsFor(false))}`, report);
+  if (report.exitCode !== 0)
+    throw new LockCheckError(`\n${terminalReport(report, colorsFor(false), { verbose: options.verbose })}`, report);
   return report;
 }
 
@@ -54,7 +55,7 @@ export function checkPlan(plan: Source, options: CheckOptions & { lock?: LockToC
 /** What `locklab check` does: judges logs or histories that were recorded elsewhere. */
 export async function checkHistory(
   files: Source | Source[],
-  options: LogOptions & Pick<CheckOptions, "out" | "failOn"> = {},
+  options: LogOptions & Pick<CheckOptions, "out" | "failOn" | "verbose"> = {},
 ): Promise<Report> {
   refuseWrong({ failOn: options.failOn });
   const logs = await import("./logs/check.js");

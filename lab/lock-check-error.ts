@@ -1,6 +1,6 @@
 import type { Report } from "./model/report.js";
 
-/** A check found something past its gate, or was inconclusive. Its message has the story and the seed. */
+/** A check found something past its gate, or was inconclusive. Its message has the story, the line of code and the seed. */
 export class LockCheckError extends Error {
   override name = "LockCheckError";
   declare readonly report: Report;

@@ -1,6 +1,7 @@
 import type { Expectation } from "../lab/model/finding.js";
 import { type LogSummary, NOT_REACHED, type Report, type SavedResult } from "../lab/model/report.js";
 import { count, listed } from "../lab/model/words.js";
+import { groupedFindings, isBug } from "./groups.js";
 
 export function expectationWords(expected: Expectation): string {
   if (expected === "not-applicable") return "not applicable";
@@ -8,9 +9,6 @@ export function expectationWords(expected: Expectation): string {
   const words = listed(Object.entries(checks).map(([check, blame]) => `${check} (${blame})`)) || "nothing";
   return grants === undefined ? words : `${words}, with ${count(grants, "grant")}`;
 }
-
-const causesOf = ({ findings }: SavedResult, blame: string): number =>
-  new Set(findings.filter((finding) => finding.blame === blame).map(({ cause }) => cause)).size;
 
 export const UNFINISHED_WORDS = {
   interrupted: "Interrupted, so this is only what ran.",
@@ -33,8 +31,8 @@ function silenceWords({ findings }: SavedResult): string {
   const limits = FOR_WANT_OF_A_SIGNAL.filter((cause) =>
     findings.some((finding) => finding.blame === "limit" && finding.cause === cause),
   );
-  const follow = `${count(limits.length, "limit")} follow${limits.length === 1 ? "s" : ""} from that`;
-  return `It is a renewing lock whose holder is never told of a loss: ${follow}${limits.length > 0 ? ` (${listed(limits)})` : ""}.`;
+  const follow = `: ${count(limits.length, "limit")} follow${limits.length === 1 ? "s" : ""} from that (${listed(limits)})`;
+  return `It is a renewing lock whose holder is never told of a loss${limits.length > 0 ? follow : ""}.`;
 }
 
 function verdictWords({ command, results, unfinished }: Report): string {
@@ -47,15 +45,16 @@ function verdictWords({ command, results, unfinished }: Report): string {
   if (verdict === "not-applicable") return `Not applicable to ${lock}. ${reason}`;
   if (only.log) return logHeadline(only, only.log);
   const within = `in ${count(trials, "trial")}`;
-  if (verdict === "held") return `${lock} held: nothing found ${within} of these faults.`;
+  if (verdict === "held") return `${lock} held: nothing was found ${within}.`;
   if (command === "replay" || command === "check")
     return `${lock} broke ${command === "check" ? "in this history" : "under this plan"}: ${listed([...new Set(findings.map(({ check }) => check))])}.`;
-  const bugs = findings.filter(({ blame }) => blame === "bug");
-  const accepted = bugs.filter((finding) => finding.accepted !== undefined).length;
-  const limits = count(causesOf(only, "limit"), "limit");
+  const groups = groupedFindings(only);
+  const bugs = groups.filter(isBug);
+  const accepted = bugs.filter((bug) => bug.every((finding) => finding.accepted !== undefined)).length;
+  const limits = groups.length > bugs.length ? count(groups.length - bugs.length, "limit") : "no limits";
   if (bugs.length === 0 && reason) return `Inconclusive for ${lock}, with no bug found ${within}. ${reason}`;
   if (bugs.length === 0) return `${lock}: no bug found ${within}. It has ${limits}.`;
-  return `${lock}: ${count(bugs.length, "bug")} found ${within}${accepted > 0 ? `, ${accepted} of them accepted` : ""}. It also has ${limits}.`;
+  return `${lock}: ${count(bugs.length, "bug")} found ${within}${accepted > 0 ? `, ${accepted} of them accepted` : ""}. It ${groups.length > bugs.length ? "also " : ""}has ${limits}.`;
 }
 
 function logHeadline(

@@ -1,8 +1,11 @@
 import XmlBuilder from "fast-xml-builder";
 import type { Report, SavedFinding, SavedResult } from "../lab/model/report.js";
 import { shardWords } from "../lab/model/shard.js";
+import { frameLines, placeWords } from "./code.js";
 import { SIGNATURE } from "./files.js";
 import { UNFINISHED_WORDS } from "./headline.js";
+import { storyLines } from "./terminal/finding.js";
+import { colorsFor } from "./terminal/style.js";
 import { plain, replayCommand } from "./text.js";
 import { aboutWords, blameWords, factsOf, surpriseWords } from "./words.js";
 
@@ -14,11 +17,11 @@ interface Case {
 }
 
 function findingLines(finding: SavedFinding, { exec }: SavedResult): string[] {
+  const place = placeWords(finding);
   return [
     `${blameWords(finding)}: ${finding.summary}`,
-    ...finding.story.map(
-      ({ timeMs, client, text }) => `${String(timeMs).padStart(7)} ms  ${client ? `${client} ` : ""}${text}`,
-    ),
+    ...storyLines(finding, colorsFor(false)),
+    ...(place ? [place, ...frameLines(finding)] : []),
     ...factsOf(finding).map((fact) => fact.join(": ")),
     ...(finding.replay ? [`Replay: ${replayCommand(finding.replay, exec)}`] : []),
     "",

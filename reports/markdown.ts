@@ -1,11 +1,15 @@
+import { outcomeOf } from "../lab/model/finding.js";
 import type { Report, SavedFinding, SavedResult } from "../lab/model/report.js";
-import { count, shortened } from "../lab/model/words.js";
+import { count, listed, shortened } from "../lab/model/words.js";
+import { frameLines, placeWords, storySources, UNREACHED, unreachedByFile } from "./code.js";
 import { SIGNATURE } from "./files.js";
+import { besideLead, type Group, groupedFindings, isBug, kindWords } from "./groups.js";
 import { headline } from "./headline.js";
 import { cellText, legend, matrixOf } from "./matrix.js";
 import { plain, replayCommand } from "./text.js";
 import {
   aboutWords,
+  alsoWords,
   BLAMES,
   blameWords,
   factsOf,
@@ -36,16 +40,37 @@ export const table = ([head = [], ...rows]: string[][]): string =>
 
 const bullets = (texts: readonly string[]): string => texts.map((text) => `- ${escaped(text)}`).join("\n");
 
-function findingBlock(result: SavedResult, finding: SavedFinding): string {
-  const { check, cause, summary, story, replay } = finding;
-  const steps = story.map(({ timeMs, client = "", text }) => [String(timeMs), client, text]);
+function storyTable(finding: SavedFinding): string {
+  const sources = storySources(finding);
+  const steps = finding.story.map(({ timeMs, client = "", text }, at) => [
+    String(timeMs),
+    client,
+    text,
+    sources[at] ?? "",
+  ]);
+  const rows = [["ms", "who", "what", "where"], ...steps];
+  return table(sources.some(Boolean) ? rows : rows.map((row) => row.slice(0, -1)));
+}
+
+function findingBlock(result: SavedResult, group: Group<SavedFinding>): string {
+  const [finding] = group;
+  const { summary, replay } = finding;
+  const damage = group.find((one) => one.damage)?.damage;
+  const place = placeWords(finding);
+  const frame = frameLines(finding);
   return [
-    `### ${blameWords(finding)}: ${escaped(`${check}, ${cause} (${whereWords(result)})`)}`,
+    `### ${blameWords(finding)}: ${escaped(`${kindWords(group)} in ${whereWords(result)}`)}`,
     escaped(summary),
-    table([["ms", "who", "what"], ...steps]),
-    factsOf(finding)
-      .map(([heading, text]) => `- **${heading}:** ${escaped(text)}`)
-      .join("\n"),
+    storyTable(finding),
+    ...(place ? [escaped(place)] : []),
+    // Each line starts with its number, so none can close the fence.
+    ...(frame.length > 0 ? [`\`\`\`text\n${frame.join("\n")}\n\`\`\``] : []),
+    [
+      ...factsOf({ ...finding, ...(damage && { damage }) }).map(
+        ([heading, text]) => `- **${heading}:** ${escaped(text)}`,
+      ),
+      ...besideLead(group).map((beside) => `- ${escaped(alsoWords(beside))}`),
+    ].join("\n"),
     // One line that starts with a word cannot close the fence.
     ...(replay ? [`\`\`\`sh\n${replayCommand(replay, result.exec)}\n\`\`\``] : []),
   ].join("\n\n");
@@ -75,6 +100,13 @@ function marginsBlock(result: SavedResult): string[] {
     : [];
 }
 
+function unreachedBlocks({ coverage }: SavedResult): string[] {
+  const files = unreachedByFile(coverage?.unreached ?? []).map(
+    ({ file, ranges }) => `- ${escaped(file)}:${ranges.join(", ")}`,
+  );
+  return files.length > 0 ? [`### Never run\n\n${UNREACHED}.`, ...files] : [];
+}
+
 /** In order of importance, since the end may be cut. What the suite expected is told by the matrix alone. */
 function blocksOf({ command, results }: Report): string[] {
   const isSuite = command === "run" && results.length > 0;
@@ -85,23 +117,25 @@ function blocksOf({ command, results }: Report): string[] {
   const remarks = results.flatMap((result) => result.remarks ?? []);
   const found = results
     .filter(({ asExpected, exitCode }) => !isSuite || asExpected !== true || exitCode === 1)
-    .flatMap((result) => result.findings.map((finding) => ({ result, finding })));
-  const isInFull = ({ finding }: (typeof found)[number]): boolean => finding.fails || finding.blame === "bug";
+    .flatMap((result) => groupedFindings(result).map((group) => ({ result, group })));
+  const isInFull = ({ group }: (typeof found)[number]): boolean => group[0].fails || isBug(group);
   const limits = found
     .filter((entry) => !isInFull(entry))
-    .map(
-      ({ result, finding }) =>
-        `- ${escaped(`${isSuite ? `${whereWords(result)}: ` : ""}${finding.check}, ${finding.cause}: ${finding.summary}`)}`,
-    );
+    .map(({ result, group }) => {
+      const [{ cause, summary }] = group;
+      const checks = listed(Object.keys(outcomeOf(group)));
+      return `- ${escaped(`${isSuite ? `${whereWords(result)}: ` : ""}${cause} (${checks}): ${summary}`)}`;
+    });
   return [
     ...(isSuite ? [matrixBlock(results), bullets(surprises)] : [bullets(results.flatMap(aboutWords))]),
     ...results.flatMap(marginsBlock),
     ...found
       .filter(isInFull)
-      .sort((first, second) => Number(second.finding.fails) - Number(first.finding.fails))
-      .map(({ result, finding }) => findingBlock(result, finding)),
+      .sort((first, second) => Number(second.group[0].fails) - Number(first.group[0].fails))
+      .map(({ result, group }) => findingBlock(result, group)),
     ...(remarks.length > 0 ? [`### Remarks\n\n${bullets(remarks)}`] : []),
     ...(limits.length > 0 ? [`### △ Limits\n\n${BLAMES}`, ...limits] : []),
+    ...results.flatMap(unreachedBlocks),
   ].filter(Boolean);
 }
 

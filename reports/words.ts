@@ -1,7 +1,8 @@
 import { damageWords } from "../lab/model/cost.js";
 import { type CheckName, outcomeOf } from "../lab/model/finding.js";
 import type { Coverage, Margin, Report, ReportedFinding, SavedResult } from "../lab/model/report.js";
-import { count, duration } from "../lab/model/words.js";
+import { count, duration, listed } from "../lab/model/words.js";
+import { type Group, kindWords } from "./groups.js";
 import { expectationWords } from "./headline.js";
 
 /** What each check looks for, for a reader who has never run the lab. */
@@ -53,6 +54,12 @@ export const whereWords = ({ lock, scenario }: SavedResult): string =>
 export const blameWords = ({ blame, accepted }: ReportedFinding): string =>
   accepted === undefined ? (blame === "bug" ? "✗ Bug" : "△ Limit") : `✓ Accepted ${blame}`;
 
+/** A finding that is told beside another's story. */
+export function alsoWords(group: Group<ReportedFinding>): string {
+  const [{ blame, accepted, summary }] = group;
+  return `Also ${accepted === undefined ? "a" : "an accepted"} ${blame}: ${kindWords(group)}. ${summary}`;
+}
+
 export const surpriseWords = ({ expected = {}, findings, grants }: SavedResult): string =>
   `expected ${expectationWords(expected)}, found ${expectationWords({ ...outcomeOf(findings), grants })}.`;
 
@@ -84,16 +91,29 @@ export const errorWords = ({ errors = [] }: SavedResult): string[] =>
 
 /** What a lock claims, and what was tried on it. */
 export function aboutWords(result: SavedResult): string[] {
-  const { lock, claims, notes, unusedAccepts = [], coverage, ttlMs, verdict, reason } = result;
+  const { coverage, trials, engine, ttlMs } = result;
   return [
-    ...(result.trials > 0 && result.engine !== "log" ? [`${lock} ${claims}. TTL ${duration(ttlMs)}.`] : []),
+    ...briefAboutWords(result),
+    ...(trials > 0 && engine !== "log" ? [`The lock was given a TTL of ${duration(ttlMs)}.`] : []),
+    ...(coverage && trials > 0 ? [coverageWords(coverage)] : []),
+  ];
+}
+
+/** What a lock claims, and whatever bears on the verdict. */
+export function briefAboutWords(result: SavedResult): string[] {
+  const { lock, claims, notes, unusedAccepts = [], coverage, verdict, reason } = result;
+  const stalls = coverage?.stalls;
+  return [
+    ...(result.trials > 0 && result.engine !== "log" ? [`${lock} ${claims}.`] : []),
     ...notes,
     ...errorWords(result),
     ...unusedAccepts.map(
       ({ check, cause }) =>
         `The accept entry for ${check}${cause ? `, ${cause}` : ""} matched no finding. Remove it if it is fixed.`,
     ),
-    ...(coverage && result.trials > 0 ? [coverageWords(coverage)] : []),
+    ...(stalls
+      ? [`The machine stalled in ${count(stalls.trials, "trial")}, for ${duration(stalls.worstMs)} at worst.`]
+      : []),
     // With no bug, the headline gives the reason.
     ...(verdict === "violated" && reason && result.findings.some(({ blame }) => blame === "bug" || !coverage)
       ? [`Not all could be tried. ${reason}`]
@@ -101,19 +121,15 @@ export function aboutWords(result: SavedResult): string[] {
   ];
 }
 
-function coverageWords({ sweep, sweepSize, random, longTtl, stalls, faults }: Coverage): string {
+function coverageWords({ sweep, sweepSize, random, longTtl, faults }: Coverage): string {
   const kinds = Object.entries(faults);
   const sum = (field: "planned" | "fired"): number => kinds.reduce((total, [, counts]) => total + counts[field], 0);
   const fired = kinds.filter(([, counts]) => counts.fired > 0).map(([kind]) => kind);
-  const long = longTtl
-    ? `, ${longTtl.trials.toLocaleString("en-US")} of them at a TTL of ${duration(longTtl.ttlMs)}`
-    : "";
-  const stalled = stalls
-    ? ` The machine stalled in ${count(stalls.trials, "trial")}, for ${duration(stalls.worstMs)} at worst.`
-    : "";
+  const long = longTtl ? ` The TTL was ${duration(longTtl.ttlMs)} in ${count(longTtl.trials, "trial")}.` : "";
+  const ofKinds = fired.length > 0 ? ` Their kinds were ${listed(fired.sort())}.` : "";
   return (
-    `Covered ${sweep} of the sweep's ${count(sweepSize, "plan")} and ${count(random, "random plan")}${long}. ` +
-    `${sum("fired").toLocaleString("en-US")} of ${count(sum("planned"), "fault")} fired${fired.length > 0 ? ": " : ""}${fired.sort().join(", ")}.${stalled}`
+    `The search ran ${sweep} of its ${count(sweepSize, "systematic plan")}, and ${count(random, "random plan")}.${long} ` +
+    `Of ${count(sum("planned"), "planned fault")}, ${sum("fired").toLocaleString("en-US")} happened.${ofKinds}`
   );
 }
 

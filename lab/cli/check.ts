@@ -24,7 +24,7 @@ command
   .addOption(new Option("--date-order <order>", "of dates such as 01/02/2024").choices(DATE_ORDERS));
 
 // What steers trials is accepted, so that one set of flags serves every command, but here it has nothing to steer.
-const SHOWN = ["--fail-on", "--out", "--json"];
+const SHOWN = ["--fail-on", "--out", "--verbose", "--json"];
 const UNUSED = ["--engine", "--seed", "--trials", "--time", "--workers"];
 for (const option of withJudgingFlags(new Command()).options) {
   if (SHOWN.includes(option.long ?? "")) command.addOption(option);

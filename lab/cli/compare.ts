@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import { plain } from "../../reports/text.js";
+import { inert } from "../../reports/workflow-commands.js";
 import { Job } from "../commands/job.js";
 import { REAL_ENGINES, type RealEngineName } from "../model/history.js";
 import { SERVICE_NAMES, type ServiceName } from "../model/service.js";
@@ -30,9 +31,9 @@ export const compareCommand = new Command("compare")
     const job = new Job();
     const bar = new ProgressBar(job);
     const results = await compare({ ...COMPARED, services, locks }, { engine, workers }, job).finally(() => bar.stop());
-    console.log(comparisonTables(results));
+    console.log(inert(comparisonTables(results)));
     const doubtful = results.filter(hasDoubt);
     for (const { lock, scenario, reason } of doubtful)
-      console.error(plain(`${lock} in ${scenario} is inconclusive. ${reason}`));
+      console.error(inert(plain(`${lock} in ${scenario} is inconclusive. ${reason}`)));
     process.exitCode = doubtful.length > 0 ? 3 : 0;
   });

@@ -1,8 +1,11 @@
 import pc from "picocolors";
 import { UnsavedError } from "../../reports/files.js";
+import { annotations } from "../../reports/github.js";
 import { plain } from "../../reports/text.js";
+import { inert, isOnGitHub } from "../../reports/workflow-commands.js";
 import { messageOf } from "../model/errors.js";
 import type { CommandResults, Report } from "../model/report.js";
+import { nextCommand } from "./next-command.js";
 import type { Flags } from "./options.js";
 
 const loadReporting = ({ json }: Flags) =>
@@ -30,10 +33,14 @@ export async function conclude(findings: CommandResults, flags: Flags, earlierFa
   const [{ publish }, { asJson }, terminal] = await loadReporting(flags);
   const report = await publish(findings, flags).catch((error) => {
     if (error instanceof UnsavedError && terminal)
-      process.stdout.write(terminal.unsavedTerminalReport(error.report, pc));
+      process.stdout.write(terminal.unsavedTerminalReport(error.report, pc, flags));
     throw error;
   });
-  if (earlierFailure) console.error(`locklab: The soak was stopped. ${plain(messageOf(earlierFailure))}`);
-  process.stdout.write(terminal ? terminal.terminalReport(forScreen(report, findings), pc) : asJson(report));
+  if (earlierFailure) console.error(inert(`locklab: The soak was stopped. ${plain(messageOf(earlierFailure))}`));
+  // GitHub reads both streams.
+  if (isOnGitHub()) (terminal ? process.stdout : process.stderr).write(annotations(report));
+  const shown = forScreen(report, findings);
+  const view = { ...flags, next: nextCommand(shown, findings, flags) };
+  process.stdout.write(terminal ? terminal.terminalReport(shown, pc, view) : inert(asJson(report)));
   process.exitCode = report.exitCode;
 }

@@ -1,4 +1,6 @@
 import { Command } from "commander";
+import { paragraph } from "../../reports/terminal/style.js";
+import { table } from "../../reports/terminal/table.js";
 import { Lab } from "../runner/lab.js";
 import { jsonFlag } from "./options.js";
 
@@ -7,10 +9,10 @@ interface Entry {
   title?: string | undefined;
 }
 
-function table(heading: string, entries: readonly Entry[]): string {
-  const width = Math.max(...entries.map(({ name }) => name.length)) + 2;
-  return [heading, ...entries.map(({ name, title = "" }) => `  ${name.padEnd(width)}${title}`)].join("\n");
-}
+const NAME_WIDTH = 21;
+
+const section = (heading: string, entries: readonly Entry[]): string =>
+  `${heading}\n${table(entries.map(({ name, title = "" }) => [`  ${name}`, paragraph(title, NAME_WIDTH).replace(/^ +/gm, "")]))}`;
 
 export const listCommand = new Command("list")
   .description("list the reference locks and the scenarios")
@@ -26,6 +28,6 @@ export const listCommand = new Command("list")
     console.log(
       json
         ? JSON.stringify({ format: 1, locks, scenarios }, null, 2)
-        : `${table("Locks", locks)}\n\n${table("Scenarios", scenarios)}`,
+        : `${section('Locks, for "locklab test NAME"', locks)}\n\n${section('Scenarios, for "locklab run NAME"', scenarios)}`,
     );
   });

@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { UnsavedError } from "../../reports/files.js";
 import { plain } from "../../reports/text.js";
+import { inert } from "../../reports/workflow-commands.js";
 import { messageOf, UsageError } from "../model/errors.js";
 import { VERSION } from "../system/version.js";
 import { Interruption } from "./interrupts.js";
@@ -36,9 +37,9 @@ for (const command of await Promise.all((named ? [named] : [...COMMANDS.values()
 
 /** `reached` is what a command had found before it failed. */
 function fail(message: string, exitCode: number, reached?: object): void {
-  console.error(`locklab: ${plain(message)}`);
+  console.error(inert(`locklab: ${plain(message)}`));
   if (process.argv.includes("--json"))
-    console.log(JSON.stringify({ format: 1, exitCode, error: message, results: [], ...reached }, null, 2));
+    console.log(inert(JSON.stringify({ format: 1, exitCode, error: message, results: [], ...reached }, null, 2)));
   process.exitCode = exitCode;
 }
 

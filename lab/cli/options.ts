@@ -14,6 +14,8 @@ export interface Flags extends Omit<ReportOptions, "timeMs" | "ttlMs"> {
   time?: number;
   ttl?: number;
   json?: boolean;
+  /** Not a flag: `run` was given scenarios. */
+  namesScenarios?: boolean;
   out: string;
 }
 
@@ -119,5 +121,6 @@ export function withReportFlags(command: Command): Command {
   return command
     .addOption(new Option("--fail-on <blame>", "the least blame that exits 1").choices(["bug", "limit", "none"]))
     .option("--out <dir>", "where the report is saved", DEFAULT_OUT)
+    .option("--verbose", "tell every finding in full, and all that was tried")
     .addOption(jsonFlag());
 }

@@ -23,7 +23,7 @@ export const runCommand = withJudgingFlags(
     .option("--service <name>", `run the reference locks of ${SERVICE_CHOICES}; may be repeated`, moreServices),
 ).action((scenarios: string[], flags: Flags & { lock?: string[]; exec?: string[]; service?: ServiceName[] }) => {
   const locks = [...(flags.lock ?? []), ...[...new Set(flags.exec)].map((exec) => ({ exec }))];
-  return judging(flags, ({ run }, lab, options, job) =>
+  return judging({ ...flags, namesScenarios: scenarios.length > 0 }, ({ run }, lab, options, job) =>
     run(lab, scenarios, locks, { ...options, services: flags.service }, job),
   );
 });

@@ -10,6 +10,8 @@ import { shareable } from "./shareable.js";
 export interface ReportOptions extends Options {
   /** Where the report, and each finding's plan and history, are saved. Default `locklab-report`. */
   out?: string | undefined;
+  /** Tell every finding in full, in the terminal or in a `LockCheckError`. */
+  verbose?: boolean | undefined;
 }
 
 /** Puts what a command found through the gate. */

@@ -11,10 +11,10 @@ export const NOTHING_LEFT = "Once a call has settled, it keeps nobody out.";
 export function claimsOf({ stays: [stay], lock }: Trial): string {
   const lease = stay?.enter.signs
     ? "tells its holder when the lock is lost"
-    : `${lock.renews ? "renews its lease, and " : ""}gives no sign of loss`;
+    : `${lock.renews ? "renews its lease, but " : ""}does not tell its holder when the lock is lost`;
   const token = stay?.enter.token === undefined ? [] : ["gives a fencing token"];
   const sequencer = stay?.enter.sequencer ? ["gives a sequencer"] : [];
-  return [lease, ...token, ...sequencer, ...lock.survives.map((fault) => `survives ${fault}`)].join("; ");
+  return [lease, ...token, ...sequencer, ...lock.survives.map((fault) => `claims to survive ${fault}`)].join(", and ");
 }
 
 /** What a holder could rely on, as the sentence that a bug breaks. */

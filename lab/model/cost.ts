@@ -29,5 +29,5 @@ export interface Damage {
   sold: number;
 }
 
-export const damageWords = ({ inStock, sales, left, sold }: Damage): string =>
-  `${inStock} in stock, ${sold} sold: ${sales} so far, and ${left} still on sale.`;
+export const damageWords = ({ inStock, sales, left }: Damage): string =>
+  `The shop sold ${sales} of its ${inStock} items, but the stock still shows ${left}.`;

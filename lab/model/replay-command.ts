@@ -4,7 +4,7 @@ const inOctal = (character: string): string =>
   [...new TextEncoder().encode(character)].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
 
 /** One word of a command line, on one line, which `plain` leaves as it is. */
-function shellWord(word: string): string {
+export function shellWord(word: string): string {
   if (/^[\p{L}\p{N}_./:@][\p{L}\p{N}_./:@-]*$/u.test(word)) return word;
   if (plain(word) === word) return `'${word.replaceAll("'", "'\\''")}'`;
   const isSafe = (character: string): boolean => plain(character) === character && !"'\\!".includes(character);

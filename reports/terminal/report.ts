@@ -1,137 +1,59 @@
-import { type Margin, NOT_REACHED, type Report, type SavedResult } from "../../lab/model/report.js";
-import { listed } from "../../lab/model/words.js";
+import type { Margin, Report, SavedResult } from "../../lab/model/report.js";
 import { headline } from "../headline.js";
-import { matrixOf } from "../matrix.js";
-import { plain, replayCommand } from "../text.js";
-import {
-  aboutWords,
-  confirmationWords,
-  errorWords,
-  marginsCaption,
-  marginWords,
-  savedWords,
-  settingWords,
-  surpriseWords,
-} from "../words.js";
-import { costBlock } from "./cost.js";
-import { badge, findingBlock } from "./finding.js";
+import { plain } from "../text.js";
+import { aboutWords, marginsCaption, marginWords, savedWords, settingWords } from "../words.js";
+import { inert } from "../workflow-commands.js";
 import { logBlocks } from "./log.js";
-import { matrixBlock } from "./matrix.js";
+import { searchBlocks, storyBlocks } from "./search.js";
 import { type Colors, lines, paragraph } from "./style.js";
+import { suiteBlocks } from "./suite.js";
+import { trialBlocks } from "./trial.js";
+
+/** How much to tell. */
+export interface View {
+  verbose?: boolean | undefined;
+  /** The user chose a suite's scenarios, and so wants their lessons. */
+  namesScenarios?: boolean | undefined;
+  /** A command to try next. */
+  next?: string | undefined;
+}
 
 /** The whole report. What matters most comes last, where the terminal leaves it in view. */
-export function terminalReport(report: Report, colors: Colors): string {
-  return reportWith(savedWords(report), report, colors);
+export function terminalReport(report: Report, colors: Colors, view: View = {}): string {
+  return reportWith(savedWords(report), report, colors, view);
 }
 
 /** For a report that could not be saved: it names no file. */
-export function unsavedTerminalReport(report: Report, colors: Colors): string {
+export function unsavedTerminalReport(report: Report, colors: Colors, view: View): string {
   const results = report.results.map((result) => ({
     ...result,
     findings: result.findings.map(({ replay: _, ...finding }) => finding),
   }));
-  return reportWith([], { ...report, results }, colors);
+  return reportWith([], { ...report, results }, colors, view);
 }
 
-function reportWith(whereSaved: string[], report: Report, colors: Colors): string {
+function reportWith(whereSaved: string[], report: Report, colors: Colors, view: View): string {
+  const { verbose = false, namesScenarios = false, next } = view;
   const blocks =
     report.command === "run" && report.results.length > 0
-      ? suiteBlocks(report, colors)
-      : report.results.flatMap((result) => lockBlocks(result, report, colors));
+      ? suiteBlocks(report, colors, namesScenarios || verbose, verbose)
+      : report.results.flatMap((result) => lockBlocks(result, report, colors, verbose));
   const tone = { 0: colors.green, 1: colors.red, 2: colors.red, 3: colors.yellow }[report.exitCode];
-  const verdict = `${tone(colors.bold(paragraph(headline(report))))}\n${colors.dim(plain(settingWords(report)))}`;
-  return `${[...blocks, whereSaved.map(plain).join("\n"), verdict].filter(Boolean).join("\n\n")}\n`;
-}
-
-/** One trial's findings as one story: that of its first bug, or else of the damage. */
-function trialBlock({ lock, exec, scenario, findings }: SavedResult, colors: Colors): string[] {
-  const lead =
-    findings.find(({ blame }) => blame === "bug") ??
-    findings.find(({ check }) => check === "lost-update") ??
-    findings[0];
-  const where = scenario === null ? lock : `${lock} in ${scenario}`;
-  return lead
-    ? [
-        findingBlock(
-          where,
-          lead,
-          findings.filter((finding) => finding !== lead),
-          colors,
-          exec,
-        ),
-      ]
-    : [];
-}
-
-const isWaiting = ({ reason }: SavedResult): boolean => reason === NOT_REACHED;
-
-function suiteBlocks({ results, scenarios = [] }: Report, colors: Colors): string[] {
-  const { rows } = matrixOf(results);
-  const reached = rows.filter(({ cells }) => !cells.some(isWaiting) || cells.some(({ trials }) => trials > 0));
-  const stories = reached.flatMap(({ scenario, cells }) => {
-    const { title = "", lesson, showsCost } = scenarios.find(({ name }) => name === scenario) ?? {};
-    const heading = colors.bold(colors.cyan(paragraph(`━━ ${scenario}: ${title}`)));
-    return [
-      lesson ? `${heading}\n${paragraph(lesson)}` : heading,
-      ...cells.flatMap((cell) => trialBlock(cell, colors)),
-      showsCost || rows.length === 1 ? costBlock(cells, colors) : "",
-    ];
-  });
-  const surprises = results.flatMap((result) => {
-    const { lock, scenario, verdict, reason, expected, asExpected } = result;
-    const where = `${lock} in ${scenario}`;
-    if (isWaiting(result)) return [];
-    if (verdict === "inconclusive") return [`? ${where}: ${reason}`];
-    if (asExpected !== false || !expected)
-      return verdict === "not-applicable" && (!expected || rows.length === 1) ? [`- ${where}: ${reason}`] : [];
-    return [`! ${where}: ${surpriseWords(result)} ${reason ?? ""}`];
-  });
-  const claims = (rows[0]?.cells ?? []).flatMap(({ lock, claims, notes }) => {
-    const errors = new Set(results.filter((result) => result.lock === lock).flatMap(errorWords));
-    return [`${lock} ${claims}.`, ...[...notes, ...errors].map((note) => `${lock}: ${note}`)];
-  });
-  return [...stories, lines(claims), matrixBlock(results, colors), lines(surprises)];
-}
-
-function lockBlocks(result: SavedResult, { command }: Report, colors: Colors): string[] {
-  if (result.log) return logBlocks(result, colors);
-  const { lock, margins } = result;
-  const about = aboutWords(result);
-  if (command === "replay" || command === "check") return [...trialBlock(result, colors), lines(about)];
-  const bugs = result.findings.filter(({ blame }) => blame === "bug");
-  // A lost update is told with the overlap that let it happen.
-  const isEcho = ({ check, cause }: (typeof bugs)[number]): boolean =>
-    check === "lost-update" && bugs.some((other) => other.check === "overlap" && other.cause === cause);
-  const stories = bugs
-    .filter((finding) => !isEcho(finding))
-    .map((finding) =>
-      findingBlock(
-        lock,
-        finding,
-        bugs.filter((other) => finding.check === "overlap" && isEcho(other) && other.cause === finding.cause),
-        colors,
-        result.exec,
-      ),
-    );
-  return [
-    margins ? "" : limitsBlock(result, colors),
-    ...stories,
-    margins ? marginsBlock(margins, result) : "",
-    lines(about),
+  const ending = [
+    ...whereSaved.map(plain),
+    tone(colors.bold(paragraph(headline(report)))),
+    colors.dim(plain(settingWords(report))),
+    ...(next ? [`Try next: npx ${next}`] : []),
   ];
+  return inert(`${[...blocks, ending.join("\n")].filter(Boolean).join("\n\n")}\n`);
 }
 
-function limitsBlock({ findings, exec }: SavedResult, colors: Colors): string {
-  const limits = findings.filter(({ blame }) => blame === "limit");
-  const entries = limits
-    .filter((finding) => limits.find(({ cause }) => cause === finding.cause) === finding)
-    .map((first) => {
-      const checks = limits.filter(({ cause }) => cause === first.cause).map(({ check }) => check);
-      const words = paragraph([first.summary, ...confirmationWords(first)].join(" "), 2);
-      const replay = first.replay ? `\n  ${colors.dim(replayCommand(first.replay, exec))}` : "";
-      return `${badge(first, colors)}  ${first.cause}: ${listed(checks)}\n${words}${replay}`;
-    });
-  return entries.join("\n");
+function lockBlocks(result: SavedResult, { command }: Report, colors: Colors, verbose: boolean): string[] {
+  if (result.log) return logBlocks(result, colors);
+  const about = lines(aboutWords(result));
+  if (command === "replay" || command === "check") return [...trialBlocks(result, colors, verbose), about];
+  if (result.margins) return [...storyBlocks(result, colors, verbose), marginsBlock(result.margins, result), about];
+  return searchBlocks(result, colors, verbose);
 }
 
 function marginsBlock(margins: readonly Margin[], result: SavedResult): string {

@@ -4,7 +4,7 @@ import { plain } from "../text.js";
 
 export type Colors = ReturnType<typeof pc.createColors>;
 
-const WIDTH = 80;
+export const WIDTH = 80;
 /** Measuring a word takes time with the square of its length. No path that must be copied whole is longer. */
 const ENDLESS_WORD = /(?<!\S)(\S{4096})\S+/g;
 

@@ -58,10 +58,14 @@ export function startLocklab(args: string[], options: Options & { cwd: string })
   return lab;
 }
 
+/** What a command prints on standard error once it has taken long, as any may on a busy machine. */
+const PROGRESS = /^.* after \d+ seconds\.(\n|$)/gm;
+
 /** Runs the built command line as a user would, by default in an empty folder. With `--json`, `report` is what it printed. */
 export async function locklab(args: string[], { cwd = scratchFolder(), env = {} } = {}) {
   const { exitCode, stdout, stderr } = await startLocklab(args, { cwd, env: { NO_COLOR: "1", ...env } });
-  return { exitCode, stdout, stderr, cwd, report: args.includes("--json") ? JSON.parse(stdout) : undefined };
+  const report = args.includes("--json") ? JSON.parse(stdout) : undefined;
+  return { exitCode, stdout, stderr: stderr.replace(PROGRESS, ""), cwd, report };
 }
 
 export function expectOneLine({ exitCode, stdout, stderr }, cause) {

@@ -19,6 +19,7 @@ export const optionsSchema = z
     env: z.record(z.string(), z.string()),
     confirmOn: z.enum(REAL_ENGINES),
     failOn: failOnSchema,
+    verbose: z.boolean(),
     keepHistory: z.boolean(),
   })
   .partial();
