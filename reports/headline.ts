@@ -2,6 +2,7 @@ import type { Expectation } from "../lab/model/finding.js";
 import { type LogSummary, NOT_REACHED, type Report, type SavedResult } from "../lab/model/report.js";
 import { count, listed } from "../lab/model/words.js";
 import { groupedFindings, isBug } from "./groups.js";
+import { marginsHeadline } from "./margins.js";
 
 export function expectationWords(expected: Expectation): string {
   if (expected === "not-applicable") return "not applicable";
@@ -40,6 +41,7 @@ function verdictWords({ command, results, unfinished }: Report): string {
   if (!only) return unfinished ? "Inconclusive: no trial had run." : "It had no cell to run.";
   if (command === "run") return suiteHeadline(results, "cell");
   if (results.length > 1) return suiteHeadline(results, "run");
+  if (only.margins) return marginsHeadline(only);
   const { lock, verdict, trials, findings, reason } = only;
   if (verdict === "inconclusive") return `Inconclusive for ${lock}. ${reason}`;
   if (verdict === "not-applicable") return `Not applicable to ${lock}. ${reason}`;

@@ -4,6 +4,7 @@ import { shardWords } from "../lab/model/shard.js";
 import { frameLines, placeWords } from "./code.js";
 import { SIGNATURE } from "./files.js";
 import { UNFINISHED_WORDS } from "./headline.js";
+import { adviceWords, marginsHeadline } from "./margins.js";
 import { storyLines } from "./terminal/finding.js";
 import { colorsFor } from "./terminal/style.js";
 import { plain, replayCommand } from "./text.js";
@@ -37,6 +38,8 @@ const failureOf = ({ check, summary }: SavedFinding): Case["outcome"] => ({
 /** What befell a result apart from its findings. */
 function outcomeOf(result: SavedResult): Case["outcome"] {
   const { verdict, exitCode, reason, findings } = result;
+  if (exitCode === 1 && result.advice?.outcome === "none")
+    return { tag: "failure", type: "no-ttl", message: marginsHeadline(result) };
   if (exitCode === 1 && !findings.some(({ fails }) => fails))
     return { tag: "failure", type: "unexpected", message: surpriseWords(result) };
   if (verdict === "not-applicable") return { tag: "skipped", message: reason ?? verdict };
@@ -65,7 +68,11 @@ function casesOf(result: SavedResult, { command }: Report): Case[] {
       suite,
       name: `${command} reaches a verdict`,
       outcome: outcomeOf(result),
-      lines: [...aboutWords(result), ...(result.remarks ?? [])],
+      lines: [
+        ...(result.margins ? [marginsHeadline(result), ...adviceWords(result)] : []),
+        ...aboutWords(result),
+        ...(result.remarks ?? []),
+      ],
     },
     ...findings.map((finding, index) => {
       const { check, cause, blame, fails } = finding;

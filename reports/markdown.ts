@@ -5,6 +5,7 @@ import { frameLines, placeWords, storySources, UNREACHED, unreachedByFile } from
 import { SIGNATURE } from "./files.js";
 import { besideLead, type Group, groupedFindings, isBug, kindWords } from "./groups.js";
 import { headline } from "./headline.js";
+import { adviceWords, marginsCaption, marginsTable } from "./margins.js";
 import { cellText, legend, matrixOf } from "./matrix.js";
 import { plain, replayCommand } from "./text.js";
 import {
@@ -13,8 +14,6 @@ import {
   BLAMES,
   blameWords,
   factsOf,
-  marginsCaption,
-  marginWords,
   settingWords,
   surpriseWords,
   versionWords,
@@ -90,14 +89,8 @@ function matrixBlock(results: readonly SavedResult[]): string {
 }
 
 function marginsBlock(result: SavedResult): string[] {
-  const rows = (result.margins ?? []).map((margin) => [
-    margin.fault,
-    marginWords(margin.overlapMs, margin),
-    marginWords(margin.lostUpdateMs, margin),
-  ]);
-  return rows.length > 0
-    ? [`${marginsCaption(result)}:\n\n${table([["fault", "two inside", "update lost"], ...rows])}`]
-    : [];
+  const rows = marginsTable(result);
+  return [bullets(adviceWords(result)), rows.length > 1 ? `${marginsCaption(result)}:\n\n${table(rows)}` : ""];
 }
 
 function unreachedBlocks({ coverage }: SavedResult): string[] {

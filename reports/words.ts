@@ -1,6 +1,6 @@
 import { damageWords } from "../lab/model/cost.js";
 import { type CheckName, outcomeOf } from "../lab/model/finding.js";
-import type { Coverage, Margin, Report, ReportedFinding, SavedResult } from "../lab/model/report.js";
+import type { Coverage, Report, ReportedFinding, SavedResult } from "../lab/model/report.js";
 import { count, duration, listed } from "../lab/model/words.js";
 import { type Group, kindWords } from "./groups.js";
 import { expectationWords } from "./headline.js";
@@ -132,12 +132,6 @@ function coverageWords({ sweep, sweepSize, random, longTtl, faults }: Coverage):
     `Of ${count(sum("planned"), "planned fault")}, ${sum("fired").toLocaleString("en-US")} happened.${ofKinds}`
   );
 }
-
-export const marginsCaption = ({ holdMs = 0 }: SavedResult): string =>
-  `The smallest fault that breaks it, with ${duration(holdMs)} of work`;
-
-export const marginWords = (ms: number | null, { triedUpToMs }: Margin): string =>
-  ms === null ? `none up to ${duration(triedUpToMs)}` : duration(ms);
 
 export const FILE_NAMES: Report["files"] = {
   json: "report.json",

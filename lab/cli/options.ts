@@ -75,10 +75,13 @@ function withShardFlag(command: Command): Command {
 
 export const HOUR_MS = 3_600_000;
 
-/** A bare number would be ms, and a soak that was meant to take minutes would pass at once. */
-function soakTime(text: string): number {
-  if (/^[\d.]+$/.test(text)) throw new InvalidArgumentError(`Give it a unit, such as ${text}s or ${text}m.`);
-  return durationBetween(1, 720 * HOUR_MS)(text);
+/** For a duration that would give false comfort if a bare number were taken for ms. */
+export function durationWithUnit(minMs: number, maxMs: number): (text: string) => number {
+  return (text) => {
+    if (/^[\d.]+$/.test(text) && Number(text) !== 0)
+      throw new InvalidArgumentError(`Give it a unit, such as ${text}s or ${text}m.`);
+    return durationBetween(minMs, maxMs)(text);
+  };
 }
 
 export const jsonFlag = (): Option => new Option("--json", "print one JSON document and nothing else");
@@ -93,7 +96,7 @@ export function withJudgingFlags(command: Command): Command {
     )
     .option("--seed <n>", 'a whole number, or "random" (default: 42)', seed)
     .option("--trials <n>", "how many trials to run", wholeNumber(1, 1_000_000_000))
-    .option("--time <duration>", "go on for this long, such as 30s or 8h", soakTime)
+    .option("--time <duration>", "go on for this long, such as 30s or 8h", durationWithUnit(1, 720 * HOUR_MS))
     .option(
       "--ttl <duration>",
       "the TTL that the lock is given (default: 3s; for run, 1s, or 2s on real servers)",

@@ -12,7 +12,7 @@ import type { Command, CommandResults } from "../model/report.js";
 import { isFor, type Scenario } from "../model/scenario.js";
 import type { Lab } from "../runner/lab.js";
 import type { LoadedLock } from "../runner/loaded-lock.js";
-import { measureMargins } from "../search/margins.js";
+import { type MarginsQuestion, measureMargins } from "../search/margins.js";
 import { Cell, seriesOf } from "./cells.js";
 import { Job, type ReportHead } from "./job.js";
 import { engineFor, onLocks } from "./on-locks.js";
@@ -121,7 +121,7 @@ export async function test(lab: Lab, source: LockSource, options: Options, job =
 export async function margins(
   lab: Lab,
   source: LockSource,
-  holdMs: number | undefined,
+  question: MarginsQuestion,
   options: Options,
   job = new Job(),
 ): Promise<CommandResults> {
@@ -130,7 +130,7 @@ export async function margins(
   const results = await onLocks(lab, [lock], options, job, {
     ttlOn: () => options.ttlMs ?? TEST_TTL_MS,
     series: ([tested], budget) => ({
-      run: async () => [await measureMargins(tested, holdMs ?? Math.round(tested.profile.ttlMs / 10), budget)],
+      run: async () => [await measureMargins(lab, tested, question, budget)],
     }),
   });
   return { command: "margins", seed: options.seed ?? DEFAULT_SEED, results };

@@ -44,13 +44,16 @@ export function shareable(result: Result): Result {
       history,
     };
   });
-  const { reason, errors, notes, keptHistory } = result;
+  const { reason, errors, notes, keptHistory, advice } = result;
   return {
     ...result,
     ...(exec && { exec: YOUR_COMMAND }),
     ...(reason && { reason: inQuotes(reason) }),
     ...(errors && { errors: errors.map(mask) }),
     ...(keptHistory && { keptHistory: maskedHistory(keptHistory) }),
+    ...(advice?.failed && {
+      advice: { ...advice, failed: { ...advice.failed, reason: inQuotes(advice.failed.reason) } },
+    }),
     notes: notes.map((note) => note.replace(/".*/s, mask)),
     findings,
   };

@@ -21,7 +21,7 @@ export function failingFindings(result: Result, command: Command, failOn: FailOn
 export function exitCodeOf(results: readonly Result[], command: Command, failOn: FailOn | undefined): ExitCode {
   const isDoubtful = (result: Result): boolean => hasDoubt(result) && result.asExpected !== true;
   const isUnexpected = (result: Result): boolean =>
-    result.asExpected === false && !isDoubtful(result) && failOn !== "none";
+    (result.asExpected === false || result.advice?.outcome === "none") && !isDoubtful(result) && failOn !== "none";
   if (results.some((result) => isUnexpected(result) || failingFindings(result, command, failOn).length > 0)) return 1;
   return results.some(isDoubtful) ? 3 : 0;
 }

@@ -8,6 +8,7 @@ import type { Acceptance, Declaration } from "./lock.js";
 import type { Plan } from "./plan.js";
 import type { ShardRecord, Sighting } from "./shard.js";
 import type { LineRange } from "./source.js";
+import type { TtlAdvice } from "./ttl-advice.js";
 
 /** The lock that a result is about. */
 export interface LockIdentity {
@@ -53,12 +54,14 @@ export interface Coverage {
   faults: Partial<Record<FaultKind, { planned: number; fired: number }>>;
 }
 
-/** The smallest fault of one kind that breaks a lock. Null where none up to `triedUpToMs` did. */
+/** The smallest fault of one kind that breaks a lock. Null where none up to `triedUpToMs` did, and 0 if it takes none. */
 export interface Margin {
   fault: string;
   overlapMs: number | null;
   lostUpdateMs: number | null;
   triedUpToMs: number;
+  /** What else its plans have, such as "a failover". */
+  needs?: string[];
 }
 
 /** How much a log held, and how much was wrong in it. Only a few of the violations are told as findings. */
@@ -113,6 +116,7 @@ interface ResultOf<Item> {
   margins?: Margin[];
   /** The length of the work that the margins hold for. */
   holdMs?: number;
+  advice?: TtlAdvice;
 }
 
 /** A result as it comes from the lab, with the history that shows each finding. */

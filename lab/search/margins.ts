@@ -11,10 +11,15 @@ import type { ScenarioPlan } from "../model/scenario.js";
 import { unsupportedOnService } from "../model/service.js";
 import type { Trigger } from "../model/trigger.js";
 import * as verbs from "../model/verbs.js";
+import { duration } from "../model/words.js";
+import type { Lab } from "../runner/lab.js";
 import { unsupportedByClient } from "../runner/loaded-lock.js";
 import { whyCannotRun } from "../runner/runner.js";
 import type { Budget } from "./budget.js";
 import { resultOf } from "./result.js";
+import { adviseTtl } from "./ttl/advise.js";
+import type { Conditions } from "./ttl/plans.js";
+import { worstMoments } from "./worst-moments.js";
 
 const { after, afterCommand, at, beforeCommand, client } = verbs;
 
@@ -68,25 +73,40 @@ function faultsOn({ profile }: LockUnderTest, holdMs: number, worst: Trigger[]):
   };
 }
 
-/** Just before a renewal, the least is left of the lease. Just before the end, no renewal will tell of a loss. */
-function worstMoments({ events, roundTripMs }: History, holdMs: number): Trigger[] {
-  const readAt = events.find(({ type }) => type === "read")?.time ?? 0;
-  const next = events.find(({ type, time }) => time > readAt + roundTripMs && (type === "command" || type === "exit"));
-  const offsets = next?.type === "command" ? [next.time - readAt - roundTripMs, holdMs - 2 * roundTripMs] : [];
-  return offsets.map((ms) => after("A", "read", { plusMs: Math.max(0, Math.floor(ms)) }));
+/** What its plans have beside the fault that is measured. */
+function needsOf(faultsOf: FaultsOfSize): string[] {
+  const faults = faultsOf(1).flatMap(({ faults }) => faults);
+  return [
+    ...(faults.some(({ kind }) => kind === "failover") ? ["a failover"] : []),
+    ...(faults.some((fault) => fault.kind === "partition" && fault.nodes) ? ["a bare majority"] : []),
+  ];
 }
 
-/** The smallest fault of each kind that lets two in, and that loses an update, when the work takes `holdMs`. */
-export async function measureMargins(tested: LockUnderTest, holdMs: number, budget: Budget): Promise<Result> {
+const NO_FAULT: FaultsOfSize = () => [{ faults: [] }];
+
+/** How long the work takes, and the faults that a TTL is wanted for. */
+export type MarginsQuestion = { [Name in keyof Conditions]?: number | undefined };
+
+/** The smallest fault of each kind that lets two in, and that loses an update. With expected faults, a TTL for them too. */
+export async function measureMargins(
+  lab: Lab,
+  tested: LockUnderTest,
+  question: MarginsQuestion,
+  budget: Budget,
+): Promise<Result> {
   const { runner, lock, profile } = tested;
   const ttl = ttlOf(profile);
+  const { holdMs = ttl(0.1), pauseMs, delayMs } = question;
   const findings = new Map<string, Evidence>();
   let doubt = profile.hopeless;
   let trials = 0;
   const deadline = performance.now() + (budget.timeMs ?? Infinity);
 
+  const whyStop = (): string | undefined =>
+    doubt ?? (performance.now() > deadline ? "The time ran out before every margin was measured." : undefined);
+
   const run = async (plan: Plan): Promise<History> => {
-    const history = await runner.run(lock, plan);
+    const history = await runner.trace(lock, plan);
     doubt ??= history.problem?.message;
     return history;
   };
@@ -117,7 +137,7 @@ export async function measureMargins(tested: LockUnderTest, holdMs: number, budg
   const breaking = async (faultsOf: FaultsOfSize, ms: number, check: CheckName): Promise<Plan | undefined> => {
     const plans = plansFor(faultsOf, ms);
     doubt ??= plans.map((plan) => whyCannotRun(tested, plan)).find(Boolean);
-    if (performance.now() > deadline) doubt ??= "The time ran out before every margin was measured.";
+    doubt = whyStop();
     if (doubt) return undefined;
     const summaries = await runner.summarise(lock, plans);
     trials += summaries.length;
@@ -127,8 +147,8 @@ export async function measureMargins(tested: LockUnderTest, holdMs: number, budg
 
   const smallest = async (faultsOf: FaultsOfSize, check: CheckName): Promise<number | null> => {
     let [safe, broken] = [0, 0];
-    let plan: Plan | undefined;
-    for (const size of SIZES) {
+    let plan = await breaking(NO_FAULT, 0, check);
+    for (const size of plan ? [] : SIZES) {
       [safe, broken] = [broken, ttl(size)];
       plan = await breaking(faultsOf, broken, check);
       if (plan) break;
@@ -157,8 +177,21 @@ export async function measureMargins(tested: LockUnderTest, holdMs: number, budg
   for (const [fault, faultsOf] of kinds) {
     const overlapMs = await smallest(faultsOf, "overlap");
     const lostUpdateMs = overlapMs === null ? null : await smallest(faultsOf, "lost-update");
-    if (!doubt) margins.push({ fault, overlapMs, lostUpdateMs, triedUpToMs: ttl(SIZES.at(-1) ?? 0) });
+    const needs = overlapMs === 0 && !lostUpdateMs ? [] : needsOf(faultsOf);
+    if (!doubt) margins.push({ fault, overlapMs, lostUpdateMs, triedUpToMs: ttl(SIZES.at(-1) ?? 0), needs });
     budget.events?.emit("progress", "measuring", margins.length / kinds.length);
   }
-  return { ...resultOf(tested, { scenario: null, trials, findings: [...findings.values()], doubt }), margins, holdMs };
+  const conditions = { holdMs, pauseMs: pauseMs ?? 0, delayMs: delayMs ?? 0 };
+  const advised =
+    (pauseMs ?? delayMs) === undefined ? undefined : await adviseTtl(lab, tested, conditions, budget, whyStop);
+  for (const finding of advised?.findings ?? []) findings.set(kindKey(finding), finding);
+  const result = resultOf(tested, {
+    scenario: null,
+    trials: trials + (advised?.trials ?? 0),
+    findings: [...findings.values()],
+    doubt: doubt ?? advised?.doubt,
+  });
+  if (advised && question.holdMs === undefined)
+    result.notes.push(`The work is taken to last ${duration(holdMs)}. Give --hold if yours takes longer.`);
+  return { ...result, margins, holdMs, ...(advised && { advice: advised.advice }) };
 }

@@ -1,9 +1,10 @@
-import type { Margin, Report, SavedResult } from "../../lab/model/report.js";
+import type { Report, SavedResult } from "../../lab/model/report.js";
 import { headline } from "../headline.js";
 import { plain } from "../text.js";
-import { aboutWords, marginsCaption, marginWords, savedWords, settingWords } from "../words.js";
+import { aboutWords, savedWords, settingWords } from "../words.js";
 import { inert } from "../workflow-commands.js";
 import { logBlocks } from "./log.js";
+import { marginsBlock } from "./margins.js";
 import { searchBlocks, storyBlocks } from "./search.js";
 import { type Colors, lines, paragraph } from "./style.js";
 import { suiteBlocks } from "./suite.js";
@@ -52,21 +53,6 @@ function lockBlocks(result: SavedResult, { command }: Report, colors: Colors, ve
   if (result.log) return logBlocks(result, colors);
   const about = lines(aboutWords(result));
   if (command === "replay" || command === "check") return [...trialBlocks(result, colors, verbose), about];
-  if (result.margins) return [...storyBlocks(result, colors, verbose), marginsBlock(result.margins, result), about];
+  if (result.margins) return [...storyBlocks(result, colors, verbose), marginsBlock(result), about];
   return searchBlocks(result, colors, verbose);
-}
-
-function marginsBlock(margins: readonly Margin[], result: SavedResult): string {
-  if (margins.length === 0) return "";
-  const rows = [
-    ["fault", "two inside", "update lost"],
-    ...margins.map((margin) => [
-      margin.fault,
-      marginWords(margin.overlapMs, margin),
-      marginWords(margin.lostUpdateMs, margin),
-    ]),
-  ];
-  const width = Math.max(22, ...rows.flat().map((cell) => cell.length + 2));
-  const line = (cells: string[]): string => `  ${cells.map((cell) => cell.padEnd(width)).join("")}`.trimEnd();
-  return [`${marginsCaption(result)}:`, "", ...rows.map(line)].join("\n");
 }

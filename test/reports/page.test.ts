@@ -112,7 +112,10 @@ describeWithPrograms(["chromium"], "the HTML report, opened from disk", () => {
 
     it("plots each kind of fault", async () => {
       const rows = await (await open(saved())).locator(".margin th").allTextContents();
-      expect(rows).toEqual(saved().report.results[0]?.margins?.map(({ fault }) => fault));
+      expect(rows.map((row) => row.split(",")[0])).toEqual(
+        saved().report.results[0]?.margins?.map(({ fault }) => fault),
+      );
+      expect(rows).toContain("replication-lag, with a failover");
     });
   });
 

@@ -98,6 +98,7 @@ const result = z
     keptHistory: z.string().optional(),
     unusedAccepts: absent,
     margins: absent,
+    advice: absent,
     remarks: absent,
     log: absent,
   })

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import type { SavedResult } from "../../../lab/model/report.js";
 import { duration } from "../../../lab/model/words.js";
 import { COST_COLUMNS, costCaption } from "../../cost.js";
-import { marginsCaption, marginWords } from "../../words.js";
+import { marginsCaption, marginWords, needsWords } from "../../margins.js";
 
 const percent = (share: number): string => `${100 * Math.min(1, share || 0)}%`;
 
@@ -86,7 +86,7 @@ export function MarginsPlot({ result }: { result: SavedResult }) {
     <Plot caption={`${marginsCaption(result)}.`} note={note} headings={["Fault", "Two inside", "Update lost"]}>
       {margins.map((margin) => (
         <tr key={margin.fault} class="margin">
-          <th scope="row">{margin.fault}</th>
+          <th scope="row">{[margin.fault, needsWords(margin)].filter(Boolean).join(", with ")}</th>
           {[margin.overlapMs, margin.lostUpdateMs].map((ms, column) => (
             <td key={column}>
               {marginWords(ms, margin)}

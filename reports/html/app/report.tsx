@@ -1,6 +1,7 @@
 import { Fragment } from "preact";
 import type { Report, SavedFinding, SavedResult } from "../../../lab/model/report.js";
 import { headline } from "../../headline.js";
+import { adviceWords } from "../../margins.js";
 import { matrixOf } from "../../matrix.js";
 import { aboutWords, BLAMES, settingWords, versionWords } from "../../words.js";
 import { type AnchorOf, anchorsFor } from "./anchors.js";
@@ -88,6 +89,7 @@ export function ReportPage({ report }: { report: Report }) {
       ) : (
         results.map((result, index) => (
           <div key={index}>
+            {result.margins && <List texts={adviceWords(result)} />}
             <MarginsPlot result={result} />
             <Findings result={result} anchorOf={anchorOf} />
             <KeptTrial result={result} />
