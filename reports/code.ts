@@ -1,5 +1,5 @@
 import type { Finding } from "../lab/model/finding.js";
-import { type LineRange, type Source, sourceWords } from "../lab/model/source.js";
+import { type LineRange, type SourceLine, sourceWords } from "../lab/model/source.js";
 import { count, listed } from "../lab/model/words.js";
 import { plain } from "./text.js";
 
@@ -17,7 +17,7 @@ function shortName(file: string): string {
 /** For each line of a story, "my-lock.ts:14", "redlock/index.js:90" or nothing. Files of one name keep their paths. */
 export function storySources({ story, source, code }: Finding): string[] {
   const files = [source, code?.calledFrom, ...story.map((line) => line.source)].flatMap((place) => place?.file ?? []);
-  const shortly = ({ file, line }: Source): string => {
+  const shortly = ({ file, line }: SourceLine): string => {
     const isShared = files.some((other) => other !== file && shortName(other) === shortName(file));
     return sourceWords({ file: isShared ? file : shortName(file), line });
   };

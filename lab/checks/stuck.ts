@@ -1,5 +1,5 @@
 import { SPECIAL_CURES } from "../explain/cures.js";
-import type { Moment } from "../explain/explanation.js";
+import type { StoryMoment } from "../explain/explanation.js";
 import { commandWords, exchangeWords, faultClause } from "../explain/fault-words.js";
 import { lastRequestOf, leaver, type Suspect, sender, suspect } from "../explain/suspects.js";
 import type { CommandEvent } from "../model/history.js";
@@ -99,7 +99,7 @@ function removalOfExpiry({ key, node, origin }: Mark, { commands }: Trial): Comm
     : undefined;
 }
 
-function writing({ origin, writer, key, lease }: Mark): Moment {
+function writing({ origin, writer, key, lease }: Mark): StoryMoment {
   const expiry = lease ? leaseWords(lease.ms) : "no expiry";
   const text = `writes ${fromBytes(key)} (${expiry}) with ${exchangeWords(origin)}`;
   return { time: origin.time, client: writer, text, command: origin };
@@ -113,7 +113,7 @@ function prolonging(mark: Mark, cause: string, since: number, trial: Trial): Com
   return later.find((command) => setsLease(command, [mark])) ?? later[0];
 }
 
-function keeping(mark: Mark, cause: string, since: number, trial: Trial): Moment[] {
+function keeping(mark: Mark, cause: string, since: number, trial: Trial): StoryMoment[] {
   const command = prolonging(mark, cause, since, trial);
   const what = cause === "no-expiry" ? "removes the expiry" : "renews the lease";
   return command

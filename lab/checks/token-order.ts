@@ -1,4 +1,4 @@
-import type { Moment } from "../explain/explanation.js";
+import type { StoryMoment } from "../explain/explanation.js";
 import { exchangeWords, faultClause } from "../explain/fault-words.js";
 import { RISING_TOKENS } from "../explain/promises.js";
 import { commandsOfCall, grantingCommand, sender, wayIn } from "../explain/suspects.js";
@@ -65,7 +65,7 @@ const drawingOf = ({ call, start, enter }: Hold, trial: Trial): CommandEvent | u
   );
 
 /** Where each token was drawn apart from its grant, and how a key that a drawing had changed went. */
-function drawingLines(holds: readonly Hold[], trial: Trial): Moment[] {
+function drawingLines(holds: readonly Hold[], trial: Trial): StoryMoment[] {
   return holds.flatMap((hold) => {
     const command = drawingOf(hold, trial);
     if (!command) return [];

@@ -5,14 +5,14 @@ import { isRefusal, setsLease } from "../trial/commands.js";
 import { lossOf } from "../trial/grants.js";
 import { groupsOf, intersects, type Span } from "../trial/spans.js";
 import type { Trial } from "../trial/trial.js";
-import type { Moment } from "./explanation.js";
+import type { StoryMoment } from "./explanation.js";
 import { commandWords, deedWords, exchangeWords, serversIn } from "./fault-words.js";
 import { checksOnLock, codeEventsOf, isOpenAt, ranTwice, requestOf } from "./suspects.js";
 
 const isLong = (ms: number, { ttlMs }: Trial): boolean => ms > ttlMs / 20;
 
 /** One line for each command, and one for all that differ from it only in their server or their time. */
-function linesFor(commands: readonly CommandEvent[], lead: string, trial: Trial): Moment[] {
+function linesFor(commands: readonly CommandEvent[], lead: string, trial: Trial): StoryMoment[] {
   const { nodes } = trial.lock;
   const siteOf = (command: CommandEvent): number | undefined => requestOf(command, trial)?.site;
   return groupsOf(commands, (command) => `${command.client} ${siteOf(command)} ${exchangeWords(command)}`).map(
@@ -28,7 +28,12 @@ function linesFor(commands: readonly CommandEvent[], lead: string, trial: Trial)
 }
 
 /** For a holder whose lease ran out: its last renewal, and what it sent on its lock after that. */
-function renewalLines(hold: Hold, time: number, isTold: (command: CommandEvent) => boolean, trial: Trial): Moment[] {
+function renewalLines(
+  hold: Hold,
+  time: number,
+  isTold: (command: CommandEvent) => boolean,
+  trial: Trial,
+): StoryMoment[] {
   const loss = lossOf(hold.grant, trial, Math.min(time, hold.end));
   if (!trial.lock.renews || loss?.by !== "expiry") return [];
   const sent = checksOnLock(hold, time, trial).filter((command) => !isTold(command) && !isRefusal(command));
@@ -38,7 +43,7 @@ function renewalLines(hold: Hold, time: number, isTold: (command: CommandEvent) 
 }
 
 /** What it asked its client for and was still waiting on, or what a fault kept from ever running. */
-function requestLines(client: string, { start, end }: Span, told: readonly Moment[], trial: Trial): Moment[] {
+function requestLines(client: string, { start, end }: Span, told: readonly StoryMoment[], trial: Trial): StoryMoment[] {
   const ran = new Set(trial.commandsOf(client, { start, end: Infinity }).map((command) => requestOf(command, trial)));
   const isHit = ({ time, until = time }: CodeEvent): boolean =>
     until > time && trial.faultsTouching(client).some((span) => intersects(span, { start: time, end: until }));
@@ -47,7 +52,7 @@ function requestLines(client: string, { start, end }: Span, told: readonly Momen
     const isAlive = trial.callsOf(client, { start: end, end }).length > 0;
     return isAlive && isLong(end - event.time, trial) ? "and gets no answer" : undefined;
   };
-  const lines = codeEventsOf(client, "request", trial).flatMap((event): Moment[] => {
+  const lines = codeEventsOf(client, "request", trial).flatMap((event): StoryMoment[] => {
     const isNew =
       event.time >= start && event.time <= end && !told.some(({ command }) => requestOf(command, trial) === event);
     const fate = isNew && fateOf(event);
@@ -59,8 +64,8 @@ function requestLines(client: string, { start, end }: Span, told: readonly Momen
 }
 
 /** When each command of these lines was sent, if that was long before it ran. */
-function heldUpLines(lines: readonly Moment[], trial: Trial): Moment[] {
-  const held = lines.flatMap(({ command }): Moment[] => {
+function heldUpLines(lines: readonly StoryMoment[], trial: Trial): StoryMoment[] {
+  const held = lines.flatMap(({ command }): StoryMoment[] => {
     const event = requestOf(command, trial);
     const first = event && trial.commands.find(({ request }) => request === command?.request);
     if (!event || !command || first !== command || !isLong(command.time - event.time, trial)) return [];
@@ -78,11 +83,11 @@ function heldUpLines(lines: readonly Moment[], trial: Trial): Moment[] {
 
 /** What else of these clients' commands matters to a story that has the lines `told`. With `all`, each one does. */
 export function commandLines(
-  told: readonly Moment[],
+  told: readonly StoryMoment[],
   { clients, holds, during, all }: { clients: string[]; holds: readonly Hold[]; during: Span; all: boolean },
   trial: Trial,
-): Moment[] {
-  const lines: Moment[] = [];
+): StoryMoment[] {
+  const lines: StoryMoment[] = [];
   const isTold = (command: CommandEvent): boolean => [...told, ...lines].some((line) => line.command === command);
   const commands = clients.flatMap((client) => trial.commandsOf(client, during));
   for (const [first, ...again] of ranTwice(commands)) {

@@ -4,7 +4,7 @@ import type { CodeEvent } from "../model/source.js";
 import type { Suspect } from "./suspects.js";
 
 /** A line of a story, with the command or the event in the lock's code that it tells of. */
-export interface Moment {
+export interface StoryMoment {
   time: number;
   client?: string | undefined;
   text: string;
@@ -20,11 +20,11 @@ export interface Explanation {
   /** What it did to the protected resource. */
   damage?: Damage | undefined;
   /** The last line of the story, and whose it is. */
-  climax: Omit<Moment, "time">;
+  climax: Omit<StoryMoment, "time">;
   /** The line of the lock to look at first. */
   suspect: Suspect | undefined;
   /** What the story would not tell by itself. */
-  asides?: Moment[] | undefined;
+  asides?: StoryMoment[] | undefined;
   /** Whose doings the story tells, and from when. */
   clients: string[];
   since: number;

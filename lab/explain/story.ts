@@ -7,7 +7,7 @@ import type { Hold } from "../trial/claims.js";
 import { isReplaced, nodesOf } from "../trial/grants.js";
 import type { Trial } from "../trial/trial.js";
 import { commandLines } from "./command-lines.js";
-import type { Explanation, Moment } from "./explanation.js";
+import type { Explanation, StoryMoment } from "./explanation.js";
 import { exchangeWords, faultClause, serversIn } from "./fault-words.js";
 import { nameOf } from "./holder-names.js";
 import { grantingCommand, requestOf } from "./suspects.js";
@@ -65,9 +65,11 @@ export function storyOf(
     ...losses,
   ]
     // The climax tells what happened at that very moment.
-    .filter((line: Moment) => line.time < finding.time || (line.time === finding.time && line.client !== climax.client))
+    .filter(
+      (line: StoryMoment) => line.time < finding.time || (line.time === finding.time && line.client !== climax.client),
+    )
     .sort((first, second) => first.time - second.time);
-  const timed = ({ time, client, text, command, event = requestOf(command, trial) }: Moment): StoryLine => {
+  const timed = ({ time, client, text, command, event = requestOf(command, trial) }: StoryMoment): StoryLine => {
     const source = trial.history.trace?.sites[event?.site ?? -1]?.source;
     return {
       timeMs: Math.max(0, Math.round(time - trial.origin)),
@@ -80,13 +82,13 @@ export function storyOf(
   return [...abridged(lines).map(timed), { ...timed(last), violation: true }];
 }
 
-function abridged(lines: Moment[]): Moment[] {
+function abridged(lines: StoryMoment[]): StoryMoment[] {
   if (lines.length <= MAX_LINES) return lines;
   const gap = { time: lines[MAX_LINES / 2]?.time ?? 0, text: `… ${lines.length - MAX_LINES} more events` };
   return [...lines.slice(0, MAX_LINES / 2), gap, ...lines.slice(-MAX_LINES / 2)];
 }
 
-function healLines({ faults }: Trial): Moment[] {
+function healLines({ faults }: Trial): StoryMoment[] {
   return faults
     .filter(({ start, end }) => end > start)
     .map(({ fault, end: time }) =>
@@ -96,7 +98,7 @@ function healLines({ faults }: Trial): Moment[] {
     );
 }
 
-function callLines(trial: Trial, cast: Set<string>, since: number): Moment[] {
+function callLines(trial: Trial, cast: Set<string>, since: number): StoryMoment[] {
   return trial.calls
     .filter(({ client, end }) => cast.has(client) && end >= since)
     .flatMap(({ client, began, returned, entered }) => {
@@ -126,7 +128,7 @@ function hasQueued(hold: Hold, holds: readonly Hold[], { lock }: Trial): boolean
   );
 }
 
-function holdLines(hold: Hold, isQueued: boolean, check: CheckName, trial: Trial): Moment[] {
+function holdLines(hold: Hold, isQueued: boolean, check: CheckName, trial: Trial): StoryMoment[] {
   const { grant, enter, read, write, exit } = hold;
   const client = nameOf(hold, trial);
   const lease = grant.marks[0]?.lease;
@@ -142,7 +144,7 @@ function holdLines(hold: Hold, isQueued: boolean, check: CheckName, trial: Trial
   const ungranted = grant.isHidden || grant.shared ? "" : " with no lease";
   const command = grant.isGuess ? undefined : grantingCommand(hold, trial);
   const how = command ? ` with ${exchangeWords(command)}` : "";
-  const lines: Moment[] = isSlowToEnter
+  const lines: StoryMoment[] = isSlowToEnter
     ? [
         { time: writtenAt(hold), client, text: `${isQueued ? "queues for" : "is granted"} ${what}${how}`, command },
         { time: hold.start, client, text: "enters" },
@@ -170,10 +172,10 @@ function holdLines(hold: Hold, isQueued: boolean, check: CheckName, trial: Trial
 }
 
 /** How a holder's marks went while it was inside. Servers that lost them in the same way share a line. */
-function lossLines(hold: Hold, trial: Trial): Moment[] {
+function lossLines(hold: Hold, trial: Trial): StoryMoment[] {
   const { grant, end } = hold;
   const client = nameOf(hold, trial);
-  const losses: (Moment & { nodes: number[] })[] = [];
+  const losses: (StoryMoment & { nodes: number[] })[] = [];
   const hasSeveralKeys = new Set(grant.marks.map(({ key }) => key)).size > 1;
   const onKey = ({ key }: Mark): string => (hasSeveralKeys ? ` on ${shortened(fromBytes(key), 40)}` : "");
   for (const mark of grant.marks) {

@@ -1,5 +1,5 @@
 import type { Damage } from "./cost.js";
-import type { CodeFrame, Source } from "./source.js";
+import type { CodeFrame, SourceLine } from "./source.js";
 
 export const CHECKS = [
   "overlap",
@@ -41,7 +41,7 @@ export interface StoryLine {
   client?: string | undefined;
   text: string;
   /** Where the command that it tells of was sent from. */
-  source?: Source | undefined;
+  source?: SourceLine | undefined;
   /** The line where the promise is broken. */
   violation?: true;
 }
@@ -55,7 +55,7 @@ export interface Finding extends FindingKind {
   fix: string;
   story: StoryLine[];
   /** The line to look at first. */
-  source?: Source | undefined;
+  source?: SourceLine | undefined;
   /** The code around `source`. `role` says what that line did, such as "A deleted B's lock here". */
   code?: (CodeFrame & { role: string }) | undefined;
   /** With a lost update. */

@@ -1,5 +1,5 @@
 /** A line of the lock or of its library. The path counts from the working directory. */
-export interface Source {
+export interface SourceLine {
   file: string;
   line: number;
 }
@@ -17,15 +17,15 @@ export interface CodeFrame {
   from: number;
   lines: string[];
   /** Where the line is a library's: the user's own line that led to it. */
-  calledFrom?: Source | undefined;
+  calledFrom?: SourceLine | undefined;
 }
 
 /** One place from which the lock did something. */
-export interface Site extends CodeFrame {
+export interface CodeSite extends CodeFrame {
   /** The innermost line that is not the client's or the lab's. */
-  source: Source;
+  source: SourceLine;
   /** The line that the frame shows. It is `source`, unless that is a helper through which other commands go too. */
-  focus: Source;
+  focus: SourceLine;
 }
 
 export const CODE_EVENT_KINDS = ["request", "wait", "connect", "work", "abort", "throw", "exit"] as const;
@@ -47,9 +47,9 @@ export interface CodeEvent {
 
 /** What a trial with stacks on adds to its history. */
 export interface Trace {
-  sites: Site[];
+  sites: CodeSite[];
   /** In order of time. */
   events: CodeEvent[];
 }
 
-export const sourceWords = ({ file, line }: Source): string => `${file}:${line}`;
+export const sourceWords = ({ file, line }: SourceLine): string => `${file}:${line}`;

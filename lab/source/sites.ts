@@ -1,5 +1,5 @@
 import { relative, sep } from "node:path";
-import type { Site, Source } from "../model/source.js";
+import type { CodeSite, SourceLine } from "../model/source.js";
 import { shortened } from "../model/words.js";
 import { HIDDEN, type Mask } from "../system/mask.js";
 import { groupsOf } from "../trial/spans.js";
@@ -18,7 +18,7 @@ const withoutSecrets: Mask = (line) => line.replace(PASSWORD_IN_URL, HIDDEN).rep
 
 export const pathOf = (file: string): string => relative(process.cwd(), file).replaceAll(sep, "/");
 
-const sourceOf = ({ file, line }: Original): Source => ({ file: pathOf(file), line });
+const sourceOf = ({ file, line }: Original): SourceLine => ({ file: pathOf(file), line });
 
 const placeOf = ({ file, line, column }: Original): string => `${file}:${line}:${column}`;
 
@@ -54,7 +54,11 @@ export function helpersAmong(
     : helpersAmong(sendings, new Set([...known, ...found.map(([{ frame }]) => functionOf(frame))]));
 }
 
-export function siteOf(stack: readonly [Original, ...Original[]], helpers: ReadonlySet<string>, map: CodeMap): Site {
+export function siteOf(
+  stack: readonly [Original, ...Original[]],
+  helpers: ReadonlySet<string>,
+  map: CodeMap,
+): CodeSite {
   const focus = stack.find((frame) => !helpers.has(functionOf(frame))) ?? stack[0];
   const own = packageOf(focus) && stack.find((frame) => !packageOf(frame));
   const from = Math.max(1, focus.line - LINES_BEFORE);

@@ -1,5 +1,5 @@
 import type { CommandEvent, History } from "../model/history.js";
-import type { CodeEvent, Site } from "../model/source.js";
+import type { CodeEvent, CodeSite } from "../model/source.js";
 import type { Bundle } from "../sandbox/bundle.js";
 import { isScript } from "../trial/commands.js";
 import { addTo } from "../trial/spans.js";
@@ -95,6 +95,6 @@ export function withTrace(
       const request = event.type === "command" ? requestOf(event) : undefined;
       return request === undefined ? event : { ...event, request };
     }),
-    trace: { sites: [...sites.keys()].map((site): Site => JSON.parse(site)), events },
+    trace: { sites: [...sites.keys()].map((site): CodeSite => JSON.parse(site)), events },
   };
 }

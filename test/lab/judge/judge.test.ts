@@ -24,7 +24,7 @@ it("tells a finding as a story", () => {
     "A was paused for 1.5 s, its 1.0 s lease ran out, and B entered while A was still inside.",
   );
   expect(finding?.story.map(({ timeMs, client = "-", text }) => `${timeMs} ${client} ${text}`)).toEqual([
-    "1 A acquires stock (lease 1.0 s)",
+    "1 A acquires stock (lease 1.0 s) with SET stock → OK",
     "100 - ⚡ A was paused for 1.5 s",
     "1000 - A's lease expires",
     "1101 B enters while A was still inside",
