@@ -8,13 +8,15 @@ const MAX_DURATION_MS = 720 * HOUR_MS;
 const words = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
 const command = new Command("check")
-  .description("judge a history recorded elsewhere: a log in JSON Lines or CSV, Jepsen's EDN, or a saved .history.json")
-  .argument("<history...>", "files; those in JSON Lines and CSV make one log together")
+  .description(
+    "judge a history recorded elsewhere: a log in JSON, logfmt or CSV, Jepsen's EDN, or a saved .history.json",
+  )
+  .argument("<history...>", "files, plain or gzip, or - for standard input; logs are judged together")
   .option("--permits <n>", "holders allowed at once (default: 1)", wholeNumber(1, MAX_PERMITS))
   .option("--reentrant", "a client may take a key that it holds")
   .option("--ttl <duration>", "the lease's length, to set hold times against", durationBetween(1, MAX_DURATION_MS))
   .option("--skew <duration>", "how far two clocks may differ (default: 0)", durationBetween(0, MAX_DURATION_MS))
-  .addOption(new Option("--format <name>", "default: told from the name or the content").choices(FORMATS))
+  .addOption(new Option("--format <name>", "default: told from the content; jsonl reads logfmt too").choices(FORMATS))
   .option("--acquired <word>", "the event that takes the lock; may be repeated (default: acquired)", words)
   .option("--released <word>", "the event that frees it; may be repeated (default: released)", words);
 for (const field of FIELDS) command.option(`--${field}-field <name>`, `the log's name for ${field}; a.b is nested`);

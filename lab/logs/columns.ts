@@ -4,7 +4,7 @@ const emptyLike = <Kind extends Column>(column: Kind, length: number): Kind =>
   new (column.constructor as new (length: number) => Kind)(length);
 
 export type Columns = Record<"times" | "tokens", Float64Array<ArrayBuffer>> &
-  Record<"lines" | "clientIds" | "keyIds" | "traces", Uint32Array<ArrayBuffer>> & { acquires: Uint8Array<ArrayBuffer> };
+  Record<"lines" | "clientIds" | "keyIds" | "traces", Uint32Array<ArrayBuffer>> & { steps: Uint8Array<ArrayBuffer> };
 
 export const columnsOf = (rows: number): Columns => ({
   times: new Float64Array(rows),
@@ -13,7 +13,7 @@ export const columnsOf = (rows: number): Columns => ({
   clientIds: new Uint32Array(rows),
   keyIds: new Uint32Array(rows),
   traces: new Uint32Array(rows),
-  acquires: new Uint8Array(rows),
+  steps: new Uint8Array(rows),
 });
 
 export function copyRows(from: Columns, rows: number, to: Columns, firstRow: number): void {

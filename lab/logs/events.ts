@@ -2,6 +2,7 @@ import { tooMany } from "./bad-line.js";
 import { type Columns, columnsOf, copyRows, gathered } from "./columns.js";
 import { Names } from "./names.js";
 import { orderByKeyAndTime } from "./sort.js";
+import { isTaking, type LogStep } from "./steps.js";
 
 export const MAX_EVENTS = 20_000_000;
 
@@ -16,7 +17,7 @@ interface LogEvent {
   line: number;
   /** In ns from any moment near the log, since ns from 1970 do not fit a double. */
   time: number;
-  isAcquire: boolean;
+  step: LogStep;
   client: string;
   key: string;
   token: number | bigint | undefined;
@@ -29,6 +30,7 @@ export interface EventsPart {
   columns: Columns;
   size: number;
   withToken: number;
+  steps: number;
   hasTraces: boolean;
   clients: string[];
   keys: string[];
@@ -42,6 +44,8 @@ export class Events {
   readonly files: LogFile[] = [];
   size = 0;
   withToken = 0;
+  /** A bit for each step that some row has. */
+  steps = 0;
   private hasTraces = false;
   private columns = columnsOf(1024);
   /** Each row's place in the order of reading, once they are arranged. */
@@ -55,7 +59,7 @@ export class Events {
     return file;
   }
 
-  add({ line, time, isAcquire, client, key, token, trace }: LogEvent): void {
+  add({ line, time, step, client, key, token, trace }: LogEvent): void {
     if (this.size >= MAX_EVENTS) throw tooMany(MAX_EVENTS, "events");
     this.growTo(this.size + 1);
     const { columns } = this;
@@ -65,20 +69,33 @@ export class Events {
     columns.clientIds[row] = this.clients.idOf(client);
     columns.keyIds[row] = this.keys.idOf(key);
     columns.traces[row] = trace;
-    columns.acquires[row] = isAcquire ? 1 : 0;
+    columns.steps[row] = step;
+    this.steps |= 1 << step;
     columns.tokens[row] = token === undefined ? Number.NaN : Number(token);
     this.hasTraces ||= trace !== 0;
     if (token !== undefined) this.withToken++;
-    if (typeof token === "bigint" && isAcquire) this.largeTokens.set(row, token);
+    if (typeof token === "bigint" && isTaking(step)) this.largeTokens.set(row, token);
   }
 
   asPart(): EventsPart {
-    const { columns, size, withToken, hasTraces, largeTokens } = this;
-    return { columns, size, withToken, hasTraces, largeTokens, clients: this.clients.names, keys: this.keys.names };
+    const { columns, size, withToken, steps, hasTraces, largeTokens } = this;
+    return {
+      columns,
+      size,
+      withToken,
+      steps,
+      hasTraces,
+      largeTokens,
+      clients: this.clients.names,
+      keys: this.keys.names,
+    };
   }
 
   /** Adds rows whose times count from `later` ns on. Says false, and adds none, if that may pass a limit or round a time. */
-  append({ columns, size, withToken, hasTraces, clients, keys, largeTokens }: EventsPart, later: number): boolean {
+  append(
+    { columns, size, withToken, steps, hasTraces, clients, keys, largeTokens }: EventsPart,
+    later: number,
+  ): boolean {
     const first = this.size;
     if (first + size > MAX_EVENTS || !this.clients.canAdd(clients) || !this.keys.canAdd(keys)) return false;
     if (!Number.isSafeInteger(later)) return false;
@@ -95,6 +112,7 @@ export class Events {
     for (const [row, token] of largeTokens) this.largeTokens.set(first + row, token);
     this.size += size;
     this.withToken += withToken;
+    this.steps |= steps;
     this.hasTraces ||= hasTraces;
     return true;
   }
@@ -112,7 +130,7 @@ export class Events {
     // Lines and keys are seldom asked for, so they stay in the order of reading.
     columns.times = times;
     columns.clientIds = gathered(columns.clientIds, order);
-    columns.acquires = gathered(columns.acquires, order);
+    columns.steps = gathered(columns.steps, order);
     if (this.withToken > 0) columns.tokens = gathered(columns.tokens, order);
     if (this.hasTraces) columns.traces = gathered(columns.traces, order);
     return ends;
@@ -123,7 +141,19 @@ export class Events {
   }
 
   isAcquire(row: number): boolean {
-    return this.columns.acquires[row] === 1;
+    return isTaking(this.step(row));
+  }
+
+  step(row: number): number {
+    return this.columns.steps[row] ?? 0;
+  }
+
+  /** Of the rows that have been read so far. */
+  latestToken(key: string): number | bigint | undefined {
+    for (let row = this.size - 1; row >= 0 && this.withToken > 0; row--)
+      if (this.token(row) !== undefined && this.keys.nameOf(this.columns.keyIds[row] ?? 0) === key)
+        return this.token(row);
+    return undefined;
   }
 
   clientId(row: number): number {
@@ -163,7 +193,8 @@ export class Events {
     return `${this.client(row)} ${this.isAcquire(row) ? "acquired" : "released"} ${this.key(row)} (${this.place(row)})`;
   }
 
-  private readAs(row: number): number {
+  /** Its place in the order of reading. */
+  readAs(row: number): number {
     return this.readingOrder?.[row] ?? row;
   }
 

@@ -1,15 +1,18 @@
 import { TRUSTED_SHARE } from "../model/marks.js";
 import type { LogSummary, Result } from "../model/report.js";
 import { count } from "../model/words.js";
+import { Attempts } from "./attempts.js";
+import { hiddenAtEdge } from "./cut-lines.js";
 import type { Events } from "./events.js";
 import { explain } from "./explain.js";
+import { type Gap, Gaps, gapDoubt } from "./gaps.js";
 import { Groups } from "./groups.js";
 import { Holds } from "./holds.js";
 import type { Rules } from "./options.js";
 import { latestTimes, rowsByKey } from "./order.js";
 import { forEachOverlap, skewToExplainAll, skewToPart } from "./overlaps.js";
 import { Pairing } from "./pairing.js";
-import type { Remarks } from "./remarks.js";
+import { Remarks } from "./remarks.js";
 import { forEachTokenFault } from "./tokens.js";
 import type { LogCause } from "./violation.js";
 import { nsDuration, skewFlag } from "./words.js";
@@ -22,8 +25,8 @@ interface LogJudgement {
   summary: LogSummary;
 }
 
-export const judgeLog = (events: Events, rules: Rules, remarks: Remarks): LogJudgement =>
-  new LogJudge(events, rules, remarks).judge();
+export const judgeLog = (events: Events, rules: Rules, remarks: Remarks, gaps: readonly Gap[] = []): LogJudgement =>
+  new LogJudge(events, rules, remarks, new Gaps(gaps, events)).judge();
 
 class LogJudge {
   private readonly groups = new Groups();
@@ -32,19 +35,31 @@ class LogJudge {
   private readonly tally = { holds: 0, released: 0, totalTime: 0, longest: 0 };
   private skewForAll = 0;
   private suspicion: string | undefined;
+  private attempts: Attempts | undefined;
+  /** For trying out another reading of a key's rows. */
+  private trialPairing: Pairing | undefined;
+  /** Why the way that the log was read may hide an overlap. */
+  private misgiving: string | undefined;
 
   constructor(
     private readonly events: Events,
     private readonly rules: Rules,
     private readonly remarks: Remarks,
+    private readonly gaps: Gaps,
   ) {
-    this.pairing = new Pairing(events, rules, remarks);
+    this.pairing = new Pairing(events, rules, remarks, gaps);
     this.latestTime = latestTimes(events);
   }
 
   judge(): LogJudgement {
     const { events, rules, groups, tally } = this;
-    for (const rows of rowsByKey(events)) {
+    const hasAttempts = Attempts.mayBeIn(events);
+    const used = { events: 0, keys: 0, clients: new Set<number>() };
+    for (const all of rowsByKey(events)) {
+      const rows = hasAttempts ? this.withoutAttempts(all) : all;
+      used.events += rows.length;
+      if (rows.length > 0) used.keys++;
+      if (hasAttempts) for (const row of rows) used.clients.add(events.clientId(row));
       const acquires = this.pairing.pairKey(rows);
       const holds = new Holds(acquires, this.pairing, this.latestTime);
       const unreleased = this.measure(holds);
@@ -52,6 +67,7 @@ class LogJudge {
       forEachTokenFault(holds, events, rules, (fault) => groups.add(fault));
       groups.endKey((violation) => explain(violation, holds, events, rules));
       if (unreleased > 0) this.suspicion ??= this.entryWithinTtlOfUnreleased(acquires);
+      if (this.gaps.edges.length > 0) this.misgiving ??= hiddenAtEdge(this.gaps, rows, holds, events, rules.permits);
     }
     const findings = groups.findings();
     return {
@@ -59,14 +75,37 @@ class LogJudge {
       doubt: findings.length > 0 ? undefined : this.doubt(),
       notes: this.notes(),
       summary: {
-        events: events.size,
+        events: used.events,
         holds: tally.holds,
-        clients: events.clients.size,
-        keys: events.keys.size,
+        clients: hasAttempts ? used.clients.size : events.clients.size,
+        keys: used.keys,
         overlaps: groups.totals.overlap,
         tokenFaults: groups.totals["token-order"],
+        skipped: this.remarks.skipped,
+        damaged: this.gaps.size,
       },
     };
+  }
+
+  /** A hold from an attempt to its release is at least as long as the real one. It can clear a lock, but not convict it. */
+  private withoutAttempts(all: number[]): number[] {
+    const { events, rules } = this;
+    this.attempts ??= new Attempts(events, this.remarks);
+    const { rows, unconfirmed } = this.attempts.sift(all);
+    if (unconfirmed.length === 0) return rows;
+    const widest = [...rows, ...unconfirmed].sort((first, second) => first - second);
+    this.trialPairing ??= new Pairing(events, rules, new Remarks(), this.gaps);
+    const holds = new Holds(this.trialPairing.pairKey(widest), this.trialPairing, this.latestTime);
+    const doubtful = new Set(unconfirmed);
+    let culprit: number | undefined;
+    forEachOverlap(holds, rules.permits, rules.skew, (entrant, others) => {
+      culprit = [entrant, ...others].map((hold) => holds.acquire(hold)).find((row) => doubtful.has(row));
+      return culprit !== undefined;
+    });
+    if (culprit === undefined) return widest;
+    for (const row of unconfirmed) this.attempts.skip(row);
+    this.misgiving ??= `${events.client(culprit)} asked for ${events.key(culprit)} (${events.place(culprit)}) and later released it, with no grant between. If it was inside from that line on, there was an overlap. Log "acquired" after each grant, or name every word that means one with --acquired.`;
+    return rows;
   }
 
   /** Sets the hold times against the TTL, and gives how many holds have no release. */
@@ -143,6 +182,8 @@ class LogJudge {
   }
 
   private doubt(): string | undefined {
+    if (this.gaps.inner) return gapDoubt(this.gaps.inner);
+    if (this.misgiving) return this.misgiving;
     if (this.tally.holds === 0) return "It shows nobody acquiring a lock.";
     if (this.tally.released === 0)
       return "No acquire has a release, so no overlap could show. See that both lines have the same client, key and trace, and that --released names the word.";

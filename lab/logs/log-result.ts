@@ -4,11 +4,18 @@ import type { Result } from "../model/report.js";
 import { verdictOf } from "../model/verdict.js";
 import { count } from "../model/words.js";
 import { quoted } from "./bad-line.js";
+import type { Events } from "./events.js";
 import { judgeLog } from "./log-judge.js";
 import { type Rules, rulesOf } from "./options.js";
 import type { ParsedLog } from "./read/parsed-log.js";
+import { STEP } from "./steps.js";
 
 const KEYS_COMPARED = 10_000;
+const ACQUIRE_IS_GRANT =
+  'Each "acquire" is taken for a grant. If it is logged before the lock is granted, log "acquired" after it.';
+
+const hasOnlyAcquire = ({ steps }: Events): boolean =>
+  [STEP.acquire, STEP.acquired, STEP.granted].every((step) => ((steps >> step) & 1) === Number(step === STEP.acquire));
 
 const declarationOf = (name: string, { permits, reentrant }: Rules): Declaration => ({
   name,
@@ -48,7 +55,7 @@ export function logResult(log: ParsedLog): Result {
   const { events, remarks, options } = log;
   remarkOnLookalikes(log);
   const rules = rulesOf(options);
-  const { findings, doubt, notes, summary } = judgeLog(events, rules, remarks);
+  const { findings, doubt, notes, summary } = judgeLog(events, rules, remarks, log.gaps);
   const [first, ...more] = events.files.map(({ path }) => basename(path));
   const name = more.length > 0 ? `${first} and ${count(more.length, "more file")}` : (first ?? "");
   const isKeyless = findings.length > 0 && summary.keys === 1 && events.keys.nameOf(0) === "";
@@ -66,9 +73,13 @@ export function logResult(log: ParsedLog): Result {
       ...notes,
       ...log.clock.notes,
       ...log.notes,
+      ...(findings.length > 0 && !options.acquired && hasOnlyAcquire(events) ? [ACQUIRE_IS_GRANT] : []),
       ...(isKeyless ? ["No row has a key, so all are taken to be about one lock. --key-field names the field."] : []),
     ],
-    remarks: remarks.sentences(),
+    remarks: [
+      ...remarks.sentences(),
+      ...(summary.skipped ? [`Skipped in all: ${count(summary.skipped, "line")}.`] : []),
+    ],
     log: summary,
     subject: { declaration: declarationOf(name, rules), env: {}, packages: {} },
   };

@@ -18,9 +18,9 @@ type FieldNames = { [Name in LogField as `${Name}Field`]?: string | undefined };
 
 /** How to read a log, and what its lock promises. */
 export interface LogOptions extends FieldNames {
-  /** Default: told from each file's name or its first line. */
+  /** Default: told from each file's content. `jsonl` also reads logfmt, arrays and lines with a prefix. */
   format?: Format | undefined;
-  /** The event words. Default `acquired` and `released`, or `acquire` and `release`. */
+  /** The event words. Default `acquired` and `released`, and others of the kind. */
   acquired?: string[] | undefined;
   released?: string[] | undefined;
   /** Of times that are numbers. Default: told from their size. */

@@ -1,4 +1,5 @@
 import type { Events } from "./events.js";
+import type { Gaps } from "./gaps.js";
 import type { Rules } from "./options.js";
 import { sortBy } from "./order.js";
 import type { Remarks } from "./remarks.js";
@@ -17,6 +18,7 @@ export class Pairing implements MatchListener {
     readonly events: Events,
     readonly rules: Rules,
     private readonly remarks: Remarks,
+    private readonly gaps: Gaps,
   ) {
     this.releases = new Int32Array(events.size).fill(NO_RELEASE);
   }
@@ -43,7 +45,13 @@ export class Pairing implements MatchListener {
   }
 
   pair(acquire: number, release: number): void {
-    this.releases[acquire] = release;
+    if (!this.gaps.mayPart(acquire, release)) this.releases[acquire] = release;
+    else
+      this.remarks.add(
+        "parted",
+        () =>
+          `${this.events.describe(acquire)}, and damaged lines follow, so the release at ${this.events.place(release)} may be of a later hold.`,
+      );
   }
 
   unpaired(row: number): void {

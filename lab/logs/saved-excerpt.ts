@@ -17,7 +17,7 @@ export async function excerptResult(json: string, path: string, options: LogOpti
   const { lock, plan, events } = parseJsonOrExplain(savedExcerptSchema, json, path, "excerpt of a log", wayOut);
   const { permits = lock.permits, reentrant = lock.reentrant, ttlMs = plan.ttlMs || undefined, skewMs } = options;
   const log = new ParsedLog({ permits, reentrant, ttlMs, skewMs, timeUnit: "ms" });
-  log.notes.push(ONLY_A_PART);
+  log.notes.add(ONLY_A_PART);
   const keys = new Map(events.flatMap((event) => (event.type === "call" ? [[event.call, event.key]] : [])));
   const start = events[0]?.time ?? 0;
   await log.addFile(path, async () => {

@@ -72,6 +72,10 @@ export interface LogSummary {
   keys: number;
   overlaps: number;
   tokenFaults: number;
+  /** Lines that were left out: text, other events, attempts, and the damaged ones. Older reports lack it. */
+  skipped?: number;
+  /** Those of them that may have been lock events. */
+  damaged?: number;
 }
 
 interface ResultOf<Item> {

@@ -2,12 +2,13 @@ import { Readable } from "node:stream";
 import Papa from "papaparse";
 import { badLine } from "../bad-line.js";
 import { FIELDS, type LogField } from "../options.js";
-import { folded, type ParsedLog } from "./parsed-log.js";
+import { MAX_TITLE_LINES } from "./format.js";
+import type { ParsedLog } from "./parsed-log.js";
 import { newlinesIn, type Text } from "./text.js";
+import { folded, isBadOutcome, OUTCOME_FIELDS } from "./vocabulary.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const REQUIRED: LogField[] = ["time", "client", "event"];
-const MAX_TITLE_LINES = 50;
 /** The parser starts an unfinished row again with each block, so a stray quote must not swallow the file. */
 const MAX_BLOCKS_IN_A_ROW = 16;
 const BAD_QUOTE = 'a quote is not closed where it should be. Inside quotes, write " as "".';
@@ -52,28 +53,35 @@ export async function readCsv(text: Text, log: ParsedLog): Promise<void> {
   const [time, client, event, key, token, trace] = FIELDS.map((field) =>
     header.names.indexOf(folded(log.nameOf(field))),
   );
+  const outcomes = OUTCOME_FIELDS.map((name) => header.names.indexOf(name)).filter(
+    (column) => ![-1, time, client, event, key, token, trace].includes(column),
+  );
   const cell = (cells: string[], column = -1): string => (column < 0 ? "" : (cells[column]?.trim() ?? ""));
   const isFilled = (value: string): boolean => value.trim() !== "";
   let line = (text.linesBefore || header.line) + 1;
   let blocksInRow = 0;
   // Only a quoted cell can span lines.
   let hasQuotes = false;
+  // The parser keeps back a row with no newline until the text has ended.
+  let hasEnded = false;
 
   function takeRow(cells: string[]): void {
     if (cells.length > header.names.length && cells.slice(header.names.length).some(isFilled))
       throw badLine(text.path, line, `it has more cells than the header. Quote any that holds "${header.delimiter}".`);
     if (!cells.some(isFilled)) return;
-    log.add(
-      {
-        time: cell(cells, time),
-        client: cell(cells, client),
-        event: cell(cells, event),
-        key: cell(cells, key),
-        token: cell(cells, token),
-        trace: cell(cells, trace),
-      },
-      line,
-    );
+    const row = {
+      time: cell(cells, time),
+      client: cell(cells, client),
+      event: cell(cells, event),
+      key: cell(cells, key),
+      token: cell(cells, token),
+      trace: cell(cells, trace),
+      failure: outcomes.length > 0 ? (outcomes.map((column) => cell(cells, column)).find(isBadOutcome) ?? "") : "",
+    };
+    const isShort = cells.length < header.names.length;
+    if (!isShort && !hasEnded) log.add(row, line);
+    else if (row.event === "" && isShort && /^\d{4}/.test(row.time)) log.addGap(line, {}, cells.join(header.delimiter));
+    else log.addUnframed(row, line, cells.join(header.delimiter), !hasEnded, isShort);
   }
 
   function takeBlock({ data, errors }: Papa.ParseResult<string[]>): void {
@@ -81,8 +89,9 @@ export async function readCsv(text: Text, log: ParsedLog): Promise<void> {
     if (blocksInRow > MAX_BLOCKS_IN_A_ROW) throw badLine(text.path, line, BAD_QUOTE);
     const broken = data[errors[0]?.row ?? data.length];
     for (const cells of data) {
-      if (cells === broken) throw badLine(text.path, line, BAD_QUOTE);
-      takeRow(cells);
+      if (cells !== broken) takeRow(cells);
+      else if (hasEnded && !cells.join().includes("\n")) log.addGap(line, {}, cells.join(header.delimiter));
+      else throw badLine(text.path, line, BAD_QUOTE);
       line++;
       if (hasQuotes) for (const value of cells) line += newlinesIn(value);
     }
@@ -94,7 +103,9 @@ export async function readCsv(text: Text, log: ParsedLog): Promise<void> {
       hasQuotes ||= block.includes('"');
     });
     // The parser stops listening at its first error, and closing the file then brings a second.
-    body.on("error", error);
+    body.on("error", error).on("end", () => {
+      hasEnded = true;
+    });
     Papa.parse(body, { delimiter, newline: "\n", chunk: takeBlock, complete, error });
   });
 }

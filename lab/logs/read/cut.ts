@@ -1,6 +1,14 @@
 import type { Format } from "../options.js";
 import { newlinesIn, type Text } from "./text.js";
 
+const LONGEST_ROW = 4096;
+
+/** A row that is neither a part of an array or of a longer object, nor from a runtime that splits long lines. */
+function endsInWholeRow(block: string): boolean {
+  const line = block.slice(block.lastIndexOf("\n", block.length - 2) + 1);
+  return /^(?![\s"]).*\{".*\}\n$|^[^{]*\w=.*\n$/.test(line.slice(0, LONGEST_ROW)) && !/std(out|err)|\| +"/.test(line);
+}
+
 /** Parts a text between two rows, after so many blocks. Each thread that reads the file finds the same place. */
 export class Cut {
   /** Above the cut, once `before` has been read. */
@@ -22,6 +30,7 @@ export class Cut {
       const { done, value } = await this.blocks.next();
       if (done) return;
       this.isGivenUp ||= this.format === "csv" && value.includes('"');
+      this.isGivenUp ||= this.format === "jsonl" && taken === this.blocksBefore - 1 && !endsInWholeRow(value);
       this.lines += newlinesIn(value);
       yield value;
     }

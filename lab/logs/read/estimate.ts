@@ -20,8 +20,8 @@ const MARGIN = 1.25;
 async function eventsIn(path: string, size: number, samples: number, options: LogOptions): Promise<number> {
   const text = await openText(path);
   text.close();
-  const format = options.format ?? formatOf(text);
-  if (format !== "jsonl" && format !== "csv") return 0;
+  const format = options.format ?? formatOf(text, options);
+  if (text.size === 0 || (format !== "jsonl" && format !== "csv")) return 0;
   const read = await READERS[format]();
   async function eventsWith(sampled: string): Promise<number> {
     const log = new ParsedLog(options);

@@ -1,6 +1,7 @@
 import { FIELDS, type LogField } from "../options.js";
 import { plainValue, spelt } from "./nested.js";
-import { folded, type RowValues } from "./parsed-log.js";
+import type { RowValues } from "./parsed-log.js";
+import { folded, isBadOutcome, OUTCOME_FIELDS } from "./vocabulary.js";
 
 const MAX_REMEMBERED_NAMES = 10_000;
 
@@ -11,7 +12,7 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
 type Spelling = (name: string, value: number) => string;
 
 type Cell = RowValues[LogField];
-type Cells = [time: Cell, client: Cell, event: Cell, key: Cell, token: Cell, trace: Cell];
+type Cells = [time: Cell, client: Cell, event: Cell, key: Cell, token: Cell, trace: Cell, failure: string];
 
 /** What a record's member is wanted for. */
 interface Use {
@@ -19,6 +20,7 @@ interface Use {
   /** Places in `FIELDS`. */
   fields: number[];
   isParent: boolean;
+  isOutcome: boolean;
 }
 
 /** Picks the fields out of records, nested or not. */
@@ -36,17 +38,27 @@ export class FieldPicker {
 
   pick(record: Record<string, unknown>): RowValues {
     // Storing by number is much quicker than by a name that varies.
-    const cells: Cells = ["", "", "", "", "", ""];
+    const cells: Cells = ["", "", "", "", "", "", ""];
     this.fill(cells, record, "");
-    return { time: cells[0], client: cells[1], event: cells[2], key: cells[3], token: cells[4], trace: cells[5] };
+    return {
+      time: cells[0],
+      client: cells[1],
+      event: cells[2],
+      key: cells[3],
+      token: cells[4],
+      trace: cells[5],
+      failure: cells[6],
+    };
   }
 
   private fill(cells: Cells, record: Record<string, unknown>, prefix: string): void {
     let position = 0;
     for (const name in record) {
-      const { path, fields, isParent } = prefix === "" ? this.useAt(position++, name) : this.useOf(prefix + name);
+      const { path, fields, isParent, isOutcome } =
+        prefix === "" ? this.useAt(position++, name) : this.useOf(prefix + name);
       const value = record[name];
       for (const field of fields) cells[field] = this.cellOf(name, value);
+      if (isOutcome && typeof value !== "object" && isBadOutcome(String(value))) cells[6] = String(value);
       if (isParent && isObject(value)) this.fill(cells, value, `${path}.`);
     }
   }
@@ -73,6 +85,7 @@ export class FieldPicker {
       path,
       fields: this.paths.flatMap((wanted, field) => (wanted === name ? [field] : [])),
       isParent: this.paths.some((wanted) => wanted.startsWith(`${name}.`)),
+      isOutcome: OUTCOME_FIELDS.includes(name) && !this.paths.includes(name),
     };
     if (this.uses.size < MAX_REMEMBERED_NAMES) this.uses.set(path, use);
     return use;

@@ -1,6 +1,7 @@
 import { shortened } from "../../model/words.js";
 import { badLine, quoted } from "../bad-line.js";
 import { type LogField, NS_PER_MS } from "../options.js";
+import { isTaking } from "../steps.js";
 import { forEachEdnMap } from "./edn.js";
 import { FieldPicker } from "./fields.js";
 import { spelt } from "./nested.js";
@@ -49,7 +50,7 @@ export async function readJepsen(text: Text, log: ParsedLog): Promise<void> {
   await forEachEdnMap(text, (operation, line) => {
     const { type, value, error } = operation;
     const place = `${text.path}:${line}`;
-    const row = picker.pick(operation);
+    const row = { ...picker.pick(operation), failure: "" };
     if (row.client === "nemesis") return;
     if (!TYPES.includes(spelt(type)))
       throw badLine(text.path, line, `${quoted(spelt(type))} is no :type. Give :invoke, :ok, :fail or :info.`);
@@ -68,7 +69,8 @@ export async function readJepsen(text: Text, log: ParsedLog): Promise<void> {
     const name = `${row.client}\n${row.key}`;
     const holder = holders.get(name) ?? { depth: 0, isLeaving: false };
     holders.set(name, holder);
-    const isAcquire = log.meaningOf(String(row.event));
+    const step = log.vocabulary.stepOf(String(row.event));
+    const isAcquire = step === undefined ? undefined : isTaking(step);
     if (isAcquire === undefined) log.add(row, line);
     else if (type === "info")
       remarks.add("unknown", () => `The ${row.event} of ${row.client} (${place}) may or may not have happened.`);
@@ -93,5 +95,5 @@ export async function readJepsen(text: Text, log: ParsedLog): Promise<void> {
     }
     if (isAcquire === false && type !== "invoke") holder.isLeaving = false;
   });
-  if (!isTimed) log.notes.push("Operations with no :time are set 1 ms apart, so durations mean nothing.");
+  if (!isTimed) log.notes.add("Operations with no :time are set 1 ms apart, so durations mean nothing.");
 }

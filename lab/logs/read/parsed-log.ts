@@ -1,19 +1,22 @@
 import { crc32 } from "node:zlib";
 import { UsageError } from "../../model/errors.js";
 import { BadValue, badLine, placed, quoted } from "../bad-line.js";
-import { Events, type EventsPart, type LogFile } from "../events.js";
+import { Events, type EventsPart, type LogFile, MAX_EVENTS } from "../events.js";
+import type { Gap } from "../gaps.js";
 import { FIELDS, type LogField, type LogOptions } from "../options.js";
 import { Remarks, type RemarksPart } from "../remarks.js";
+import { isTaking, type LogStep, STEP } from "../steps.js";
 import { Clock, type Origin } from "./clock.js";
 import { digitsBetween } from "./digits.js";
+import { deniesGrant, Vocabulary } from "./vocabulary.js";
 
 /** One row's values. A number is whole and exact; an absent value is `""`. */
-export type RowValues = Record<LogField, string | number>;
+export type RowValues = Record<LogField, string | number> & {
+  /** What the row says went wrong, as in `ok: false`. */
+  failure?: string;
+};
 
 const textOf = (cell: string | number): string => (typeof cell === "string" ? cell : String(cell));
-
-/** LogField names and event words match whatever their letter case and the space around them. */
-export const folded = (name: string): string => name.trim().toLowerCase();
 
 /** What was taken from a part of one file, as plain data. */
 export interface ParsedLogPart {
@@ -22,6 +25,8 @@ export interface ParsedLogPart {
   origin: Origin | undefined;
   tick: number;
   unseen: Set<LogField>;
+  gaps: Gap[];
+  notes: Set<string>;
 }
 
 /** The rows of one log, from however many files and in whichever format, in one table. */
@@ -30,24 +35,19 @@ export class ParsedLog {
   readonly remarks = new Remarks();
   readonly clock: Clock;
   /** What a reader had to assume. */
-  readonly notes: string[] = [];
-  private readonly meanings = new Map<string, boolean>();
+  readonly notes = new Set<string>();
+  readonly vocabulary: Vocabulary;
+  readonly gaps: Gap[] = [];
   private readonly unseen: Set<LogField>;
-  /** As they were written. Comparing is quicker than hashing. */
-  private latestAcquire: string | undefined;
-  private latestRelease: string | undefined;
   private file: LogFile = { path: "", firstRow: 0, tick: 1 };
-  private firstSkipped: { line: number; problem: string } | undefined;
+  /** The skipped line that best says why a file has no event. A row says more than text. */
+  private telling: { line: number; problem: string; isRow: boolean } | undefined;
+  private hasLockRows = false;
+  private latest: RowValues | undefined;
 
   constructor(readonly options: LogOptions) {
     this.clock = new Clock(options);
-    const { acquired = ["acquired", "acquire"], released = ["released", "release"] } = options;
-    for (const word of released) this.meanings.set(folded(word), false);
-    for (const word of acquired) {
-      if (this.meanings.get(folded(word)) === false)
-        throw new UsageError(`${quoted(word)} cannot mean both acquired and released. Give each its own word.`);
-      this.meanings.set(folded(word), true);
-    }
+    this.vocabulary = new Vocabulary(options);
     this.unseen = new Set(FIELDS.filter((field) => options[`${field}Field`] !== undefined));
   }
 
@@ -59,60 +59,84 @@ export class ParsedLog {
     return `there is no ${quoted(this.nameOf(field))}. If the log calls it otherwise, give --${field}-field.`;
   }
 
-  /** True for an acquire, false for a release, and undefined for any other word. */
-  meaningOf(word: string): boolean | undefined {
-    if (word === this.latestAcquire) return true;
-    if (word === this.latestRelease) return false;
-    const meaning = this.meanings.get(folded(word));
-    if (meaning === true) this.latestAcquire = word;
-    if (meaning === false) this.latestRelease = word;
-    return meaning;
-  }
-
   /** Takes the rows that `read` adds as those of one file. */
   async addFile(path: string, read: () => Promise<void>): Promise<void> {
     this.file = this.events.open(path);
-    this.firstSkipped = undefined;
+    this.telling = undefined;
+    this.latest = undefined;
+    this.hasLockRows = false;
     await read();
     this.refuseIfAllSkipped();
   }
 
   add(row: RowValues, line: number): void {
-    const isAcquire = this.meaningOf(textOf(row.event));
-    if (isAcquire === undefined) {
-      this.skip(textOf(row.event), line);
-      return;
+    const word = textOf(row.event);
+    const step = this.vocabulary.stepOf(word);
+    if (step === undefined) this.skip(word, line);
+    else if (row.failure && isTaking(step) && deniesGrant(word, row.failure)) this.skipFailure(row.failure, line);
+    else {
+      try {
+        this.addStep(row, step, line);
+      } catch (error) {
+        // A word such as `timeout` need not be about a lock at all.
+        if (error instanceof BadValue && step >= STEP.asked && this.events.size < MAX_EVENTS) this.skip(word, line);
+        else throw placed(error, this.file.path, line);
+      }
     }
-    try {
-      if (row.time === "") throw new BadValue(this.missing("time"));
-      if (row.client === "") throw new BadValue(this.missing("client"));
-      if (this.unseen.size > 0) for (const field of this.unseen) if (row[field] !== "") this.unseen.delete(field);
-      this.events.add({
-        line,
-        time: this.clock.read(row.time),
-        isAcquire,
-        client: textOf(row.client),
-        key: textOf(row.key),
-        token: this.tokenOf(row.token, line),
-        // Only holds of one client and key that are open at once must differ, so a hash is enough.
-        trace: row.trace === "" ? 0 : crc32(textOf(row.trace)) || 1,
-      });
-      this.file.tick = Math.min(this.file.tick, this.clock.tick);
-    } catch (error) {
-      throw placed(error, this.file.path, line);
-    }
+  }
+
+  /** For a row of logfmt or CSV, which has no closing brace to show that it is whole. */
+  addUnframed(row: RowValues, line: number, text: string, hasEnd: boolean, mayBeShort = true): void {
+    const word = textOf(row.event);
+    const step = this.vocabulary.stepOf(word);
+    const isAcquire = step === undefined ? this.vocabulary.beginsTaking(word) : isTaking(step);
+    if (step === undefined) {
+      if (isAcquire !== undefined && text.endsWith(word)) this.addGap(line, { isAcquire }, text);
+      else if (!hasEnd && word === "" && mayBeShort && row.time !== "") this.addGap(line, {}, text);
+      else this.skip(word, line);
+    } else if (!hasEnd && this.looksCut(row, text, mayBeShort)) this.addGap(line, { isAcquire }, text);
+    else if (mayBeShort && step < STEP.asked && (row.time === "" || row.client === "")) {
+      this.tell(line, true, () => this.missing(row.time === "" ? "time" : "client"));
+      this.addGap(line, { isAcquire }, text);
+    } else this.add(row, line);
+  }
+
+  addGap(line: number, { isAcquire, isWide = false }: Partial<Pick<Gap, "isAcquire" | "isWide">>, text: string): void {
+    const { path } = this.file;
+    this.gaps.push({ path, line, row: this.events.size, isAcquire, isWide });
+    this.tell(line, false, () => `${quoted(text)} is not one whole row. Mend it, or log JSON, logfmt or CSV.`);
+    const what = isAcquire === undefined ? "a lock event" : isAcquire ? "an acquire" : "a release";
+    this.remarks.add("damaged", () => `${path}:${line} was skipped: it is cut or damaged, and may have been ${what}.`);
+  }
+
+  /** The text is not repeated in a report, as it may hold anything. */
+  skipText(line: number, text: string): void {
+    this.tell(line, false, () => `${quoted(text)} is plain text. Log each event as JSON, logfmt or CSV.`);
+    this.remarks.add("text", () => `${this.file.path}:${line} was skipped: it is plain text.`);
   }
 
   asPart(): ParsedLogPart {
-    const { events, remarks, clock, file, unseen } = this;
-    return { events: events.asPart(), remarks: remarks.kinds, origin: clock.first, tick: file.tick, unseen };
+    const { events, remarks, clock, file, unseen, gaps, notes } = this;
+    return {
+      events: events.asPart(),
+      remarks: remarks.kinds,
+      origin: clock.first,
+      tick: file.tick,
+      unseen,
+      gaps,
+      notes,
+    };
   }
 
   /** Takes the rest of the present file. Says false, and takes nothing, if its rows must be added one by one. */
-  append({ events, remarks, origin, tick, unseen }: ParsedLogPart): boolean {
+  append({ events, remarks, origin, tick, unseen, gaps, notes }: ParsedLogPart): boolean {
     const later = this.clock.until(origin);
+    const rowsBefore = this.events.size;
     if (later === undefined || !this.events.append(events, later)) return false;
     this.remarks.append(remarks);
+    this.hasLockRows ||= (events.steps & ~(1 << STEP.failed)) !== 0;
+    for (const gap of gaps) this.gaps.push({ ...gap, row: rowsBefore + gap.row });
+    for (const note of notes) this.notes.add(note);
     this.file.tick = Math.min(this.file.tick, tick);
     for (const field of this.unseen) if (!unseen.has(field)) this.unseen.delete(field);
     return true;
@@ -124,10 +148,47 @@ export class ParsedLog {
     if (field && this.events.size > 0) throw new UsageError(`${this.file.path}: on every row ${this.missing(field)}`);
   }
 
+  private addStep(row: RowValues, step: LogStep, line: number): void {
+    if (row.time === "") throw new BadValue(this.missing("time"));
+    if (row.client === "") throw new BadValue(this.missing("client"));
+    if (this.unseen.size > 0) for (const field of this.unseen) if (row[field] !== "") this.unseen.delete(field);
+    this.events.add({
+      line,
+      time: this.clock.read(row.time),
+      step,
+      client: textOf(row.client),
+      key: textOf(row.key),
+      token: this.tokenOf(row.token, line),
+      // Only holds of one client and key that are open at once must differ, so a hash is enough.
+      trace: row.trace === "" ? 0 : crc32(textOf(row.trace)) || 1,
+    });
+    this.file.tick = Math.min(this.file.tick, this.clock.tick);
+    this.latest = row;
+    this.hasLockRows ||= step !== STEP.failed;
+  }
+
+  /** A last line with no newline is often whole. But `token=12` may be what is left of `token=1204`. */
+  private looksCut(row: RowValues, text: string, mayBeShort: boolean): boolean {
+    const { latest, events } = this;
+    if (!latest) return false;
+    if (row.time === "" || row.client === "" || (row.key === "" && latest.key !== "")) return mayBeShort;
+    const endsIn = (field: LogField): boolean => row[field] !== "" && text.endsWith(textOf(row[field]));
+    const begins = (names: string[], start: string): boolean =>
+      names.some((name) => name !== start && name.startsWith(start));
+    if (endsIn("token")) return textOf(row.token).length < String(events.latestToken(textOf(row.key)) ?? "").length;
+    if (endsIn("time")) return !/z$/i.test(text) && textOf(row.time).length < textOf(latest.time).length;
+    if (endsIn("key")) return begins(events.keys.names, textOf(row.key));
+    return endsIn("client") && begins(events.clients.names, textOf(row.client));
+  }
+
   private refuseIfAllSkipped(): void {
-    if (!this.firstSkipped || this.events.size > this.file.firstRow) return;
-    const { line, problem } = this.firstSkipped;
+    if (!this.telling || this.hasLockRows) return;
+    const { line, problem } = this.telling;
     throw badLine(this.file.path, line, `no row of this file is an acquire or a release, and here ${problem}`);
+  }
+
+  private tell(line: number, isRow: boolean, problem: () => string): void {
+    if (!this.telling || (isRow && !this.telling.isRow)) this.telling = { line, problem: problem(), isRow };
   }
 
   private skip(word: string, line: number): void {
@@ -135,8 +196,13 @@ export class ParsedLog {
       word === ""
         ? this.missing("event")
         : `the event is ${quoted(word)}. If that takes or frees the lock, give --acquired or --released.`;
-    this.firstSkipped ??= { line, problem: problem() };
+    this.tell(line, true, problem);
     this.remarks.add("skipped", () => `${this.file.path}:${line} was skipped: ${problem()}`);
+  }
+
+  private skipFailure(failure: string, line: number): void {
+    const place = `${this.file.path}:${line}`;
+    this.remarks.add("attempt", () => `${place} was skipped: it says ${quoted(failure)}, so it is no grant.`);
   }
 
   private tokenOf(token: string | number, line: number): number | bigint | undefined {

@@ -1,22 +1,30 @@
-import { open, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import { messageOf, UsageError } from "../../model/errors.js";
+import { bytesOf, type Packing, STANDARD_INPUT } from "./bytes.js";
 
 export const MEGABYTE = 2 ** 20;
 export const MAX_LINE_LENGTH = 16 * MEGABYTE;
-/** Few large reads are quicker, but a block must be small for its rows to be collected as young garbage. */
-const READ_BYTES = MEGABYTE;
+/** A block must be small for its rows to be collected as young garbage. */
 export const BLOCK_BYTES = 64 * 1024;
+
+/** Where a CloudWatch export has its rows. */
+export const LIST_FIELD = String.raw`"(?:events|logEvents)"\s*:\s*\[`;
+/** A line that opens a list of rows, which may all be on that line. */
+export const LIST_START = new RegExp(String.raw`^\s*(?:\[\s*(?:\{\s*(?:"|$)|\]?$)|\{\s*${LIST_FIELD})`);
 
 /** A file that is being read. It is read once, so it may be a pipe. */
 export interface Text {
   path: string;
   /** Its first block, to tell its format by. */
   head: string;
-  /** All of it, in blocks of whole lines that each end in `\n`. */
+  /** All of it, in blocks of whole lines. Only the last line, and the pieces of a long list, lack their `\n`. */
   blocks: AsyncIterable<string>;
   /** Above 0 where `blocks` are only the rest of it, below the head. */
   linesBefore: number;
+  /** In bytes, and 0 unless it can be opened again and entered anywhere. */
+  size: number;
+  packing: Packing;
   close(): void;
 }
 
@@ -28,23 +36,7 @@ export function newlinesIn(text: string): number {
 
 export const withNewlines = (text: string): string => (text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text);
 
-/** Each is overwritten by the next, as fresh memory costs more than the reading. `start` is for a file that can seek. */
-async function* chunksOf(path: string, start: number | undefined): AsyncGenerator<Buffer> {
-  const file = await open(path);
-  try {
-    const buffer = Buffer.alloc(READ_BYTES);
-    for (let total = 0; ; ) {
-      const { bytesRead } = await file.read({ buffer, position: start === undefined ? null : start + total });
-      if (bytesRead === 0) return;
-      total += bytesRead;
-      yield buffer.subarray(0, bytesRead);
-    }
-  } finally {
-    await file.close();
-  }
-}
-
-async function* decoded(path: string, chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
+async function* decoded(path: string, chunks: AsyncIterable<Buffer>, packing: Packing): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   try {
     for await (const bytes of chunks) {
@@ -53,33 +45,43 @@ async function* decoded(path: string, chunks: AsyncIterable<Buffer>): AsyncGener
         yield decoder.decode(bytes.subarray(at, at + BLOCK_BYTES), { stream: true });
     }
   } catch (error) {
+    if (packing.isGzip) throw new UsageError(`${path} is damaged gzip: ${messageOf(error)}. Give a whole copy.`);
     throw new UsageError(`${path} cannot be read: ${messageOf(error)}. Give the path of a log file.`);
   }
 }
 
 async function* wholeLines(path: string, pieces: AsyncIterable<string>): AsyncGenerator<string> {
   let rest = "";
+  let isInList = false;
   for await (const piece of pieces) {
     // A `\r` at the very end may be half of a `\r\n`.
     const end = 1 + Math.max(piece.lastIndexOf("\n"), piece.includes("\r") ? piece.slice(0, -1).lastIndexOf("\r") : -1);
     if (end > 0) yield withNewlines(rest + piece.slice(0, end));
     rest = end > 0 ? piece.slice(end) : rest + piece;
+    if (end > 0) isInList = false;
+    else if (rest.length < 4 * BLOCK_BYTES) isInList ||= rest.length > BLOCK_BYTES && LIST_START.test(rest);
+    if (isInList && !rest.endsWith("\r")) {
+      yield rest;
+      rest = "";
+    }
     if (rest.length > MAX_LINE_LENGTH)
       throw new UsageError(`${path} has a line of over ${MAX_LINE_LENGTH / MEGABYTE} MB. Write one event a line.`);
   }
-  if (rest) yield withNewlines(`${rest}\n`);
+  if (rest) yield withNewlines(rest);
 }
 
 /** 0 for a pipe. What is wrong with a file is for its reading to say. */
 export const sizeOf = (path: string): Promise<number> =>
   stat(path).then(
-    (file) => (file.isFile() ? file.size : 0),
+    (file) => (file.isFile() && path !== STANDARD_INPUT ? file.size : 0),
     () => 0,
   );
 
-export async function openText(path: string, start?: number): Promise<Text> {
-  const chunks = chunksOf(path, start);
-  const rest = wholeLines(path, decoded(path, chunks));
+export async function openText(given: string, start?: number): Promise<Text> {
+  const path = given === STANDARD_INPUT ? "stdin" : given;
+  const packing = { isGzip: false, isCutShort: false };
+  const chunks = bytesOf(given, start, packing);
+  const rest = wholeLines(path, decoded(path, chunks, packing));
   let head = "";
   while (head.length < BLOCK_BYTES / 2) {
     const next = await rest.next();
@@ -90,7 +92,9 @@ export async function openText(path: string, start?: number): Promise<Text> {
     yield head;
     yield* rest;
   }
-  return { path, head, blocks: blocks(), linesBefore: 0, close: () => void chunks.return(undefined).catch(() => {}) };
+  const size = packing.isGzip ? 0 : await sizeOf(given);
+  const close = (): void => void chunks.return(undefined).catch(() => {});
+  return { path, head, blocks: blocks(), linesBefore: 0, size, packing, close };
 }
 
 /** For the formats that are not read as a stream. */

@@ -74,11 +74,10 @@ test.for<[Files, RegExp, LogOptions?]>([
   [{ "log.csv": 'time,client,event\n1,"A\nB",acquired\n2,,released' }, /line 4: .*"client"/],
   [{ "log.csv": 'time,client,event\n1,A,acquired\n2,"A,released\n3,B,acquired' }, /line 3: a quote/],
   [{ "log.csv": "time,client,event\n1,A,acquired,stock" }, /line 2: .*more cells/],
-  [{ "log.csv": "time,client,event\n1,A,locked" }, /line 2: .*"locked".*--acquired/],
+  [{ "log.csv": "time,client,event\n1,A,took" }, /line 2: .*"took".*--acquired/],
   [{ "log.csv": CLEAN }, /"lok".*--key-field/, { keyField: "lok" }],
-  [{ "log.jsonl": `${jsonLines(RECORDS)}\n{"time":17` }, /line 5: .*not one whole JSON object/],
   [{ "log.jsonl": "x".repeat(17 * 2 ** 20) }, /a line of over 16 MB/],
-  [{ "log.gz": Buffer.from([0x1f, 0x8b, 8, 0]) }, /not text/],
+  [{ "log.zip": Buffer.from([0x50, 0x4b, 3, 4, 0]) }, /not text/],
   [{ "log.edn": "[{:type :ok, :f :acquire, :process 0}\n{:type :invoke, :f" }, /line 2: .*never closed/],
   [{ "a.history.json": '{"format":1,"engine":"sim"}' }, /not a valid history: plan/],
 ])("refuses bad input, case %#", async ([files, message, options]) => {

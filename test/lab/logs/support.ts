@@ -31,3 +31,11 @@ export function logOf(steps: string): Files {
   });
   return { "log.csv": ["time,client,event,token,trace", ...rows].join("\n") };
 }
+
+/** Rows a second apart, from steps such as `A:acquired#7`: a client, an event word, and a token. */
+export const recordsOf = (steps: string) =>
+  steps.split(" ").map((step, index) => {
+    const [client, event, token] = step.split(/[:#]/);
+    const time = new Date(Date.UTC(2025, 1, 1, 8, 0, index, 250)).toISOString();
+    return { time, client, event, key: "seats", ...(token && { token: Number(token) }) };
+  });

@@ -77,6 +77,13 @@ test.for<[string, "jsonl" | "csv", string | Buffer, object]>([
   ["a cell of many lines below the cut", "csv", csv({ ...ODD, 2500: QUOTED }), SHARED],
   ["a cell of many lines across the cut", "csv", csv({ [EARLY]: QUOTED }), alone(WHOLE)],
   ["a fault on each side", "jsonl", jsonl({ [EARLY]: { time: "x" }, [LATE]: { time: "y" } }), alone(/line 101: "x"/)],
+  [
+    "attempts and damage below the cut",
+    "jsonl",
+    jsonl({ ...ODD, 2500: { event: "acquire" } }).replace(/("token":"1300").*/, "$1"),
+    { wasShared: true, found: { log: { damaged: 1 } } },
+  ],
+  ["an array", "jsonl", JSON.stringify(rowsWith({}), null, 1), alone(WHOLE)],
   ["a fault below the cut", "csv", csv({ [LATE]: { time: "y" } }), alone(/line 2903: "y"/)],
   ["times that name a zone only above the cut", "jsonl", zonedAboveCut(jsonl({})), alone(/only one names its zone/)],
   ["times too far apart to shift", "csv", csv({ [LATE + 1]: { time: "2026-01-01T00:00:00Z" } }), alone(WHOLE)],

@@ -44,10 +44,15 @@ const FORMATS = [
       JSON_SYNTAX,
     ),
     numRuns: 120,
-    events: (text: string) =>
-      linesOf(text).filter((line) =>
-        Object.entries(JSON.parse(line)).some(([name, value]) => /^event$/i.test(name) && isEventWord(value)),
-      ).length,
+    events(text: string) {
+      try {
+        return linesOf(text).filter((line) =>
+          Object.entries(JSON.parse(line)).some(([name, value]) => /^event$/i.test(name) && isEventWord(value)),
+        ).length;
+      } catch {
+        return undefined;
+      }
+    },
   },
   {
     file: "log.csv",
@@ -81,7 +86,11 @@ test.each(FORMATS)(
         outcomes.add(findings?.results[0]?.verdict ?? "refused");
         if (!findings) return;
         const counted = events?.(readFileSync(path, "utf8"));
-        if (counted !== undefined) expect(findings.results[0]?.log?.events).toBe(counted);
+        const { events: used = 0, skipped = 0 } = findings.results[0]?.log ?? {};
+        if (counted !== undefined) {
+          expect(used).toBeLessThanOrEqual(counted);
+          expect(used + skipped).toBeGreaterThanOrEqual(counted);
+        }
         const told = terminalReport(await publish(findings, { out }), pc);
         if (!bytes.includes("NaN")) expect(told).not.toMatch(/NaN|undefined|\[object /);
       }),
