@@ -52,7 +52,8 @@ export function wayIn(hold: Hold, isUngranted: boolean, trial: Trial): Suspect |
   return (
     sender(refused, `the command that failed before ${client} entered`, trial) ??
     sender(grantingCommand(hold, trial), `the command that granted ${client} the lock`, trial) ??
-    suspect(lastRequestOf(call, start, trial), `${client}'s last command before it entered`)
+    suspect(lastRequestOf(call, start, trial), `${client}'s last command before it entered`) ??
+    workOf(call, "the call of the work, with no command before it", trial)
   );
 }
 

@@ -21,11 +21,15 @@ describeReal("the real engine's clients", () => {
   });
 
   it.each([
-    ["throws", "uncaught-exception", "boom"],
-    ["rejects", "unhandled-rejection", "boom"],
-    ["exits", "process-exit", "process.exit(3)"],
-  ])("records the crash of a lock that %s", async (ACT, how, message) => {
-    expect(eventsOf(await run(UNRULY, plan, { ACT }), "crash")).toMatchObject([{ client: "A", how, message }]);
+    ["throws", "uncaught-exception", "boom", "throw new Error"],
+    ["rejects", "unhandled-rejection", "boom", "Promise.reject"],
+    ["exits", "process-exit", "process.exit(3)", "process.exit(3)"],
+  ])("records the crash of a lock that %s, and its line", async (ACT, how, message, line) => {
+    const history = await run(UNRULY, plan, { ACT });
+    expect(eventsOf(history, "crash")).toMatchObject([{ client: "A", how, message }]);
+    const { sites, events } = history.trace;
+    const { lines, from, focus } = sites[events.find(({ kind }) => kind === "throw" || kind === "exit").site];
+    expect(lines[focus.line - from]).toContain(line);
   });
 
   it("does not judge a trial whose client was killed from outside the plan", async () => {

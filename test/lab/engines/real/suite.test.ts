@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { expectCallSites } from "../../../support/call-sites.js";
 import { locklab, surprises } from "../../../support/cli.js";
 import { describeReal } from "./harness.js";
 
@@ -6,6 +7,7 @@ describeReal("the suite on real servers", () => {
   it("gives every cell its expected outcome", { timeout: 480_000 }, async () => {
     const { exitCode, report } = await locklab(["run", "--engine", "real", "--json"]);
     expect(surprises(report)).toEqual([]);
+    expectCallSites(report);
     expect(exitCode).toBe(0);
   });
 

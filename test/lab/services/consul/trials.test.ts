@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { findConsul } from "../../../../lab/services/consul/server.js";
+import { expectCallSites } from "../../../support/call-sites.js";
 import { folderWithEditedLock, locklab } from "../../../support/cli.js";
 import { describeWithPrograms, REAL_ENGINE } from "../../../support/real-servers.js";
 import { ENGINE } from "../support.js";
@@ -47,6 +48,7 @@ describeWithPrograms([...REAL_ENGINE, (await findConsul()).path ?? "consul"], "C
     const { report } = await locklab(["run", ...scenarios, "--lock", "lock.ts", ...ENGINE, "--json"], { cwd });
     expect(report.results.filter(({ asExpected }) => asExpected !== true)).toEqual([]);
     const resultOf = (name) => report.results.find(({ scenario }) => scenario === name);
+    expectCallSites(report);
     expect(resultOf("session-expiry").findings[0].summary).toBe(
       "A was paused for 8.0 s, its 2.0 s lease ran out, and B entered while A was still inside.",
     );

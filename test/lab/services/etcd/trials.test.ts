@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { jepsenEtcd } from "../../../../lab/commands/experiments/jepsen-etcd.js";
 import { findEtcd } from "../../../../lab/services/etcd/server.js";
+import { expectCallSites } from "../../../support/call-sites.js";
 import { folderWithEditedLock, locklab, scratchFolder } from "../../../support/cli.js";
 import { describeWithPrograms, REAL_ENGINE } from "../../../support/real-servers.js";
 import { ENGINE, writeLeaderCutOff } from "../support.js";
@@ -30,6 +31,7 @@ describeWithPrograms([...REAL_ENGINE, path], "locks on etcd", () => {
       "--json",
     ]);
     expect(report.results).toHaveLength(10);
+    expectCallSites(report);
     expect(report.results.filter(({ asExpected }) => !asExpected)).toEqual([]);
     const expired = report.results.find(({ lock, scenario }) => lock === "etcd" && scenario === "session-expiry");
     expect(expired.findings).toMatchObject([{ check: "overlap", blame: "limit", cause: "pause" }]);

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import postgres from "../../../../lab/services/postgres/index.js";
+import { expectCallSites } from "../../../support/call-sites.js";
 import { expectOneLine, folderWithEditedLock, locklab } from "../../../support/cli.js";
 import { project } from "../../../support/project.js";
 import { describeWithPrograms, REAL_ENGINE } from "../../../support/real-servers.js";
@@ -12,6 +13,7 @@ async function bugsOf(scenario, name, text, slip) {
   const { report } = await locklab(["run", scenario, "--lock", "./lock.ts", "--ttl", "1s", ...ENGINE, "--json"], {
     cwd,
   });
+  expectCallSites(report);
   return report.results[0].findings.filter(({ blame }) => blame === "bug").map(({ summary }) => summary);
 }
 

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, it } from "vitest";
 import zookeeper from "../../../../lab/services/zookeeper/index.js";
+import { expectCallSites } from "../../../support/call-sites.js";
 import { expectOneLine, folderWithEditedLock, locklab, scratchFolder } from "../../../support/cli.js";
 import { describeWithPrograms, REAL_ENGINE } from "../../../support/real-servers.js";
 import { ENGINE, writeLeaderCutOff } from "../support.js";
@@ -52,6 +53,7 @@ describeWithPrograms([...REAL_ENGINE, ...PROGRAMS], "ZooKeeper", () => {
       ended,
     ];
     const { exitCode, report } = await run(["zookeeper"], scenarios, cwd);
+    expectCallSites(report);
     const cells = report.results.map((result) => [result.scenario, [result.verdict, ...kindsOf(result)]]);
     expect(Object.fromEntries(cells)).toEqual({
       calm: ["held"],
