@@ -1,5 +1,4 @@
 import { createRequire } from "node:module";
-import { callerIn } from "./stack.js";
 
 type Method = (this: unknown, ...args: unknown[]) => unknown;
 
@@ -10,7 +9,7 @@ export interface ClientHook {
   className?: string;
   method: string;
   /** For each command that this call sends, what the service needs to know it by. */
-  commands(args: unknown[], stack: Error): unknown[][];
+  commands(args: unknown[], callersFile: string): unknown[][];
 }
 
 /** Stands first in the words of bytes that the lock's own code wrote to a socket. */
@@ -61,7 +60,7 @@ const HOOKS: ClientHook[] = [
     file: /\/pg\/lib\/client\.js$/,
     method: "query",
     // A pool hands its query on when a connection is free, which may be in the middle of another's release.
-    commands: (args, stack) => (callerIn(stack).includes("pg-pool") ? [] : sqlOf(args)),
+    commands: (args, callersFile) => (callersFile.includes("pg-pool") ? [] : sqlOf(args)),
   },
   {
     file: /\/etcd3\/lib\/connection-pool\.js$/,

@@ -2,7 +2,7 @@ import { AsyncResource, createHook, executionAsyncId, executionAsyncResource } f
 import net from "node:net";
 import type { CodeEvent } from "../model/source.js";
 import { intercept, loadedClients, RAW_BYTES } from "./client-hooks.js";
-import { callerIn, isAwait, type Position, positionsIn, stackHere } from "./stack.js";
+import { callersFile, isAwait, type Position, positionsIn, stackHere, thrownAt } from "./stack.js";
 
 /** A `CodeEvent` as a client's process knows it. One with the `id` of an earlier one takes its place. */
 export interface TraceNote extends Omit<CodeEvent, "site" | "args"> {
@@ -83,7 +83,7 @@ export class Tracer {
   }
 
   threw(error: unknown): void {
-    this.note("throw", this.here(), { positions: positionsIn(error, this.host.bundleFile) });
+    this.note("throw", this.here(), { positions: thrownAt(error, this.host.bundleFile) });
   }
 
   /** The lock has just called the work, or `process.exit`. */
@@ -100,12 +100,12 @@ export class Tracer {
     for (const undo of this.undo.reverse()) undo();
   }
 
-  private here(id = 0, stack = stackHere()): Origin | undefined {
+  private here(id = 0): Origin | undefined {
     const client = this.host.client();
     if (client === undefined) return undefined;
     const running = this.origins.get(executionAsyncResource());
     const parent = running?.client === client ? running : undefined;
-    return { id, stack, parent, client, call: this.startingCall ?? parent?.call, time: this.host.now() };
+    return { id, stack: stackHere(), parent, client, call: this.startingCall ?? parent?.call, time: this.host.now() };
   }
 
   private made(id: number, type: string, trigger: number, resource: object): void {
@@ -181,10 +181,9 @@ export class Tracer {
   private hookClients(): void {
     for (const [prototype, hook] of loadedClients()) {
       const undo = intercept(prototype, hook.method, (real, self, args) => {
-        const stack = stackHere();
         const noted = (words: unknown[]): TraceNote | undefined =>
-          this.note("request", this.here(0, stack), { words: words.map(asBytes) });
-        return this.untilSettled(hook.commands(args, stack).map(noted), args, (passed) =>
+          this.note("request", this.here(), { words: words.map(asBytes) });
+        return this.untilSettled(hook.commands(args, callersFile()).map(noted), args, (passed) =>
           Reflect.apply(real, self, passed),
         );
       });
@@ -192,9 +191,8 @@ export class Tracer {
     }
     // A lock may speak the protocol itself, or through a client that is bundled with it.
     const undo = intercept(this.host.socket, "write", (real, self, args) => {
-      const stack = stackHere();
-      if (callerIn(stack).includes(`${this.host.bundleFile}:`))
-        this.note("request", this.here(0, stack), { words: [RAW_BYTES, asBytes(args[0])], until: this.host.now() });
+      if (callersFile() === this.host.bundleFile)
+        this.note("request", this.here(), { words: [RAW_BYTES, asBytes(args[0])], until: this.host.now() });
       return Reflect.apply(real, self, args);
     });
     this.undo.push(undo);
