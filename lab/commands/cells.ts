@@ -116,6 +116,7 @@ async function runCells(stage: string, all: readonly Cell[], budget: Budget): Pr
   const cells = all.filter((cell) => cell.isRunnable);
   const total = cells.length && cells.length * (trials ?? (timeMs === undefined ? 1 : Infinity));
   const pace = new Pace(stage, total, budget);
+  const unlocated: [Cell, History][] = [];
   function* jobs(): Generator<() => Promise<[Cell, History]>> {
     // However short the time, each cell runs once.
     for (let job = 0; job < total && (job < cells.length || pace.hasTime); job++) {
@@ -129,12 +130,15 @@ async function runCells(stage: string, all: readonly Cell[], budget: Budget): Pr
   )) {
     signal?.throwIfAborted();
     if (cell.record(history)) {
-      await cell.locate(history);
+      // A trace slows its worker's later trials, so only a soak, which reports as it goes, has it now.
+      if (budget.isSoak) await cell.locate(history);
+      else unlocated.push([cell, history]);
       events?.emit("news");
     }
     if (budget.keepHistory) await cell.keep(history);
     pace.advance(1);
   }
+  await Promise.all(unlocated.map(([cell, history]) => cell.locate(history)));
 }
 
 export function seriesOf(stage: string, cells: readonly Cell[], budget: Budget, results: () => Result[]): TrialSeries {
