@@ -37,7 +37,8 @@ export function storyLines(finding: ReportedFinding, colors: Colors): string[] {
     WIDTH - Math.max(...sources.map(({ length }) => length)),
   );
   return rows.map(({ time, event, violation, source, end }) => {
-    const place = source && " ".repeat(Math.max(1, column - end)) + colors.dim(source);
+    const leastGap = end + 1 + source.length === WIDTH ? 1 : 2;
+    const place = source && " ".repeat(Math.max(leastGap, column - end)) + colors.dim(source);
     return colors.dim(time) + (violation ? colors.bold(event) : event) + place;
   });
 }

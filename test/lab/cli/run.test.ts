@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { locklab, surprises } from "../../support/cli.js";
+import { folderWithEditedLock, locklab, surprises } from "../../support/cli.js";
 
 test("every cell has an expected outcome, and the simulator gives it on twenty seeds", async () => {
   const { exitCode, report } = await locklab(["run", "--trials", "20", "--json"]);
@@ -34,12 +34,27 @@ test("--json prints the document that is saved, and each finding replays from th
   expect(existsSync(join(cwd, finding.replay))).toBe(true);
 });
 
-test("the terminal report has the stories and a matrix within 80 columns", async () => {
-  const { stdout } = await locklab(["run"]);
-  expect(stdout).toContain("✗ BUG  naive-del in wrong-release");
-  const matrix = stdout.slice(stdout.search(/^ +no-lock$/m)).split("\n");
-  expect(matrix.find((line) => line.startsWith("calm"))).toMatch(/^calm +OL +· +·/);
-  expect(Math.max(...matrix.map((line) => line.length))).toBeLessThanOrEqual(80);
+test("the whole suite fits a screen, and its next command tells a lesson and a story", async () => {
+  const { stdout, cwd } = await locklab(["run"]);
+  const lines = stdout.split("\n");
+  expect(lines.find((line) => line.startsWith("calm"))).toMatch(/^calm +OL +· +·/);
+  expect(Math.max(...lines.map((line) => line.length))).toBeLessThanOrEqual(80);
+  // Of 60, npm's header takes four, and a slow machine's progress three.
+  expect(lines.length).toBeLessThanOrEqual(53);
+  expect(stdout).not.toContain("✗ BUG");
+  const next = await locklab(lines.at(-1).replace("Try next: npx locklab ", "").split(" "), { cwd });
+  expect(next.stdout).toMatch(/^━━ wrong-release: .*\nA outlives.*✗ BUG {2}naive-del in wrong-release/s);
+  expect(next.stdout).toMatch(/Try next: npx locklab test naive-del$/);
+});
+
+test("a user's lock shows each way in which it fails once, and names every cell that fails", async () => {
+  const cwd = folderWithEditedLock("naive-del", 'name: "naive-del"', 'name: "mine"');
+  const { stdout, exitCode } = await locklab(["run", "--lock", "lock.ts", "--seed", "7"], { cwd });
+  expect(stdout.match(/^✗ BUG .*/gm)).toEqual(["✗ BUG  mine in wrong-release  foreign-release, unchecked-release"]);
+  expect(stdout).toMatch(/> \d+ │ +await redis\.del/);
+  expect(stdout).toContain("✗ mine fails the run in wrong-release, release-race and slow-grant.");
+  expect(stdout).toMatch(/Try next: npx locklab run wrong-release --lock lock.ts --seed 7$/);
+  expect(exitCode).toBe(1);
 });
 
 test("--fail-on moves the gate", async () => {

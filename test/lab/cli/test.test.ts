@@ -1,9 +1,40 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { junitReport } from "../../../reports/junit.js";
+import { markdownReport } from "../../../reports/markdown.js";
+import { terminalReport } from "../../../reports/terminal/report.js";
+import { colorsFor } from "../../../reports/terminal/style.js";
 import { folderWithEditedLock, locklab } from "../../support/cli.js";
 
 const bugsOf = (report) => report.results[0].findings.filter(({ blame }) => blame === "bug");
+
+const printed = (report, view = {}) => terminalReport(report, colorsFor(false), view).trimEnd();
+
+/** Each format has as many bugs and limits as the verdict says, and points at the line. */
+function expectNaiveDelTold(report) {
+  const [brief, verbose, markdown] = [printed(report), printed(report, { verbose: true }), markdownReport(report)];
+  for (const text of [brief, verbose, markdown]) {
+    expect(text).toMatch(/3 bugs found .* 11 limits/);
+    expect(text.match(/^(### )?✗ BUG/gim)).toHaveLength(3);
+  }
+  expect(brief.split("\n").length).toBeLessThanOrEqual(70);
+  expect(brief).toMatch(/^△ LIMITS .*\n( {2}\S.*\n){11}\n/m);
+  expect(verbose.match(/^△ LIMIT /gm)).toHaveLength(11);
+  expect(markdown.split("### △ Limits")[1].match(/^- /gm)).toHaveLength(11);
+  expect(brief.match(/await redis\.del|Fix: Store a unique value,/g)).toHaveLength(2);
+  for (const text of [brief, markdown, junitReport(report)]) {
+    expect(text).toMatch(/← B.* naive-del\.ts:22/);
+    expect(text).toMatch(/Look at \S*locks\/naive-del\.ts:22,\s+the\s.*22 │ +await redis\.del/s);
+  }
+
+  const unreached = [1, 3, 5, 7, 9].map((from) => ({ file: "lock.ts", from, to: from }));
+  const [result] = report.results;
+  const partly = { ...report, results: [{ ...result, coverage: { ...result.coverage, unreached } }] };
+  expect(printed(partly)).toContain("No trial reached lock.ts:1, 3, 5, 7 and 1 more place");
+  for (const text of [printed(partly, { verbose: true }), markdownReport(partly)])
+    expect(text).toContain("lock.ts:1, 3, 5, 7, 9");
+}
 
 const lockWith = (name, fields) => folderWithEditedLock(name, "defineLock({", `defineLock({ ${fields},`);
 
@@ -11,6 +42,7 @@ test("naive-del's bug is found and shrunk, replays, and is gone with the fix", a
   const { exitCode, report, cwd } = await locklab(["test", "naive-del", "--json"]);
   expect(exitCode).toBe(1);
   expect(report.results[0].scenario).toBeNull();
+  expectNaiveDelTold(report);
   const { replay } = bugsOf(report).find(({ check }) => check === "foreign-release");
   const { plan, versions } = JSON.parse(readFileSync(join(cwd, replay), "utf8"));
   expect(plan.faults.length).toBeLessThanOrEqual(1);
@@ -32,6 +64,7 @@ test.each(onRedis.filter((name) => !FLAWED.includes(name)))(
     expect(bugsOf(report)).toEqual([]);
     expect(report.results[0].trials).toBe(1200);
     expect(report.results[0].findings.map(({ cause }) => cause)).toContain("pause");
+    expect(printed(report).split("\n").length).toBeLessThanOrEqual(25);
     expect(exitCode).toBe(0);
   },
 );
