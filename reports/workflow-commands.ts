@@ -5,4 +5,6 @@ export const isOnGitHub = (): boolean => process.env.GITHUB_ACTIONS === "true";
  * JSON stays JSON, with the same values.
  */
 export const inert = (text: string): string =>
-  isOnGitHub() ? text.replace(/^((?:[^\S\n]|\p{DI})*):/gmu, "$1\\u003a").replace(/#(?=\p{DI}*\[)/gu, "\\u0023") : text;
+  isOnGitHub()
+    ? text.replace(/^((?:[^\S\n]|\p{DI})*):/gmu, "$1\\u003a").replace(/(?<=#\p{DI}*)#(?=\p{DI}*\[)/gu, "\\u0023")
+    : text;

@@ -1,4 +1,5 @@
 import type { Report, SavedResult } from "../../lab/model/report.js";
+import { count } from "../../lab/model/words.js";
 import { headline } from "../headline.js";
 import { plain } from "../text.js";
 import { aboutWords, savedWords, settingWords } from "../words.js";
@@ -41,6 +42,7 @@ function reportWith(whereSaved: string[], report: Report, colors: Colors, view: 
       : report.results.flatMap((result) => lockBlocks(result, report, colors, verbose));
   const tone = { 0: colors.green, 1: colors.red, 2: colors.red, 3: colors.yellow }[report.exitCode];
   const ending = [
+    ...(report.mergedShards ? [`This report was merged from ${count(report.mergedShards, "shard")}.`] : []),
     ...whereSaved.map(plain),
     tone(colors.bold(paragraph(headline(report)))),
     colors.dim(plain(settingWords(report))),
