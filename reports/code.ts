@@ -1,6 +1,6 @@
 import type { Finding } from "../lab/model/finding.js";
 import { type LineRange, type SourceLine, sourceWords } from "../lab/model/source.js";
-import { count, listed } from "../lab/model/words.js";
+import { count } from "../lab/model/words.js";
 import { plain } from "./text.js";
 
 const packageOf = (file: string): string | undefined =>
@@ -67,5 +67,6 @@ export function fewUnreachedWords(unreached: readonly LineRange[]): string {
     .map(({ file, ranges }) => ({ file, ranges: ranges.slice(0, FEW_RANGES) }));
   const more = unreached.length - shown.flatMap(({ ranges }) => ranges).length;
   const places = shown.map(({ file, ranges }) => `${file}:${ranges.join(", ")}`);
-  return `No trial reached ${listed([...places, ...(more > 0 ? [`${count(more, "more place")}, which --verbose lists`] : [])])}.`;
+  const rest = more > 0 ? ` --verbose lists ${count(more, "more place")}.` : "";
+  return `No trial reached these lines: ${places.join("; ")}.${rest}`;
 }

@@ -31,7 +31,7 @@ it("lists a few unreached places, the user's own first, and counts the rest", ()
   const library = [1, 3, 5, 7, 9].map((from) => ({ file: "node_modules/b/a.js", from, to: from }));
   const own = { file: "src/lock.ts", from: 30, to: 32 };
   expect(fewUnreachedWords([...library.slice(0, 4), own])).toBe(
-    "No trial reached src/lock.ts:30-32 and node_modules/b/a.js:1, 3, 5, 7.",
+    "No trial reached these lines: src/lock.ts:30-32; node_modules/b/a.js:1, 3, 5, 7.",
   );
-  expect(fewUnreachedWords([...library, own])).toMatch(/5, 7 and 1 more place, which --verbose lists\.$/);
+  expect(fewUnreachedWords([...library, own])).toMatch(/5, 7\. --verbose lists 1 more place\.$/);
 });

@@ -31,7 +31,7 @@ function expectNaiveDelTold(report) {
   const unreached = [1, 3, 5, 7, 9].map((from) => ({ file: "lock.ts", from, to: from }));
   const [result] = report.results;
   const partly = { ...report, results: [{ ...result, coverage: { ...result.coverage, unreached } }] };
-  expect(printed(partly)).toContain("No trial reached lock.ts:1, 3, 5, 7 and 1 more place");
+  expect(printed(partly)).toContain("No trial reached these lines: lock.ts:1, 3, 5, 7. --verbose lists 1 more place.");
   for (const text of [printed(partly, { verbose: true }), markdownReport(partly)])
     expect(text).toContain("lock.ts:1, 3, 5, 7, 9");
 }

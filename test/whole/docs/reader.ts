@@ -1,7 +1,7 @@
 // Does what a page says, from top to bottom, in a project of its own. A block is one of:
 //
 //   sh                      each line is run, unless costly.ts lists it
-//   text                    what the last command printed; `text from "A" to "B"` is its lines from A to B
+//   text                    what the last command printed; `text from "A" to "B"` is its lines from A to B, and "A$" ends a line
 //   ts NAME, jsonl NAME     a file to save, which a later command must name
 //   diff NAME               a change to that file, with `@@` between its parts
 //   yaml                    a GitHub workflow, whose steps are run
@@ -75,7 +75,7 @@ function patched(source: string, diff: string): string {
 function excerpt(output: string, note: string): string {
   const [from = "", to] = [...note.matchAll(/"(.*?)"/g)].map(([, words]) => words);
   const lines = output.split("\n");
-  const first = lines.findIndex((line) => line.includes(from));
+  const first = lines.findIndex((line) => `${line}$`.includes(from));
   const last = to ? lines.findIndex((line, index) => index >= first && line.includes(to)) : lines.length - 1;
   expect(Math.min(first, last), `There is no text ${note} in:\n${output}`).not.toBe(-1);
   return `${lines.slice(first, last + 1).join("\n")}\n`;
