@@ -15,6 +15,7 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ["check", async () => (await import("./check.js")).checkCommand],
   ["compare", async () => (await import("./compare.js")).compareCommand],
   ["merge", async () => (await import("./merge.js")).mergeCommand],
+  ["diff", async () => (await import("./diff.js")).diffCommand],
   ["experiment", async () => (await import("./experiment.js")).experimentCommand],
   ["workshop", async () => (await import("./workshop.js")).workshopCommand],
   ["list", async () => (await import("./list.js")).listCommand],

@@ -14,6 +14,7 @@ import type { Lab } from "../runner/lab.js";
 import type { LoadedLock } from "../runner/loaded-lock.js";
 import { type MarginsQuestion, measureMargins } from "../search/margins.js";
 import { Cell, seriesOf } from "./cells.js";
+import { planDigestOf } from "./digest.js";
 import { Job, type ReportHead } from "./job.js";
 import { engineFor, onLocks } from "./on-locks.js";
 import {
@@ -114,7 +115,8 @@ export async function test(lab: Lab, source: LockSource, options: Options, job =
     ttlOn: () => options.ttlMs ?? TEST_TTL_MS,
     series: async ([tested], budget) => searchOf(await withLongTtl(lab, tested), budget),
   });
-  return { ...job.head, results };
+  const isDefaultSearch = (options.trials ?? options.timeMs) === undefined;
+  return { ...job.head, results: results.map((result) => ({ ...result, isDefaultSearch })) };
 }
 
 /** A part of it says nothing, so its job has no report before the end. */
@@ -157,8 +159,10 @@ export async function replay(
   const results = await onLocks(lab, [lock], options, job, {
     ttlOn: () => ttlMs,
     series([tested], budget) {
-      const cell = new Cell(tested, scenario, fittedPlan(plan, tested, seed));
-      return seriesOf("replaying", [cell], budget, () => [cell.result()]);
+      const fitted = fittedPlan(plan, tested, seed);
+      const cell = new Cell(tested, scenario, fitted);
+      const planDigest = planDigestOf(fitted);
+      return seriesOf("replaying", [cell], budget, () => [{ ...cell.result(), planDigest }]);
     },
   });
   return { ...job.head, results };

@@ -1,12 +1,10 @@
-import { createHash } from "node:crypto";
 import { UsageError } from "../model/errors.js";
 import type { Scenario } from "../model/scenario.js";
 import { addressesIn } from "../model/secrets.js";
 import { MAX_SHARDS, type Shard, type ShardRecord } from "../model/shard.js";
 import type { LoadedLock } from "../runner/loaded-lock.js";
+import { digestOf } from "./digest.js";
 import { confirmingEngine, type Options } from "./options.js";
-
-const DIGEST_BYTES = 6;
 
 /** Where esbuild names a module by its path from the working directory: in a comment, and as a key. */
 const MODULE_PATHS = /^\s*\/\/ .*$|^\s*(async )?"[^"\n]+"(?=\(.*\) \{$)/gm;
@@ -16,12 +14,6 @@ const codeOf = ({ program }: LoadedLock): string =>
   "bundle" in program
     ? program.bundle.code.replace(MODULE_PATHS, "").replaceAll(JSON.stringify(process.cwd()).slice(1, -1), "")
     : "";
-
-const digestOf = (value: unknown): string =>
-  createHash("sha256")
-    .update(JSON.stringify(value))
-    .digest("hex")
-    .slice(0, 2 * DIGEST_BYTES);
 
 export function shardRecord(shard: Shard, locks: LoadedLock[], scenarios: Scenario[], options: Options): ShardRecord {
   const { index, count } = shard;

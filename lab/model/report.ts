@@ -96,6 +96,14 @@ interface ResultOf<Item> {
   ttlMs: number;
   /** What the lock lets its holder rely on. Declaring less turns bugs into limits. */
   claims: string;
+  /** How many holders it allows, and which of the declarations that bring more checks it makes. */
+  permits?: number;
+  declares?: string[];
+  guard?: Plan["guard"];
+  /** In a replay, tells its plan from others. */
+  planDigest?: string;
+  /** Neither `--trials` nor `--time` set the length of its search. */
+  isDefaultSearch?: boolean;
   /** What experiments showed of the lock. The first of the notes says it in words. */
   learned?: LockFacts;
   /** It renews its lease, and passes its holder no sign of a loss. */

@@ -8,6 +8,8 @@ import type { Evidence, Result } from "../model/report.js";
 import { accepts, fewErrors, verdictOf } from "../model/verdict.js";
 import type { Runner } from "../runner/runner.js";
 
+const CHECKED_IF_DECLARED = ["renews", "releases", "reentrant", "concurrent", "fair", "multi"] as const;
+
 interface Observed {
   scenario: string | null;
   trials: number;
@@ -51,6 +53,9 @@ export function resultOf({ runner, lock, profile }: LockUnderTest, observed: Obs
     ttlMs: profile.ttlMs,
     deployment: profile.deployment,
     claims: profile.claims,
+    permits: lock.declaration.permits,
+    declares: CHECKED_IF_DECLARED.filter((name) => lock.declaration[name]),
+    ...(profile.guard && { guard: profile.guard }),
     ...(learned && { learned: factsOf(learned) }),
     ...((lock.declaration.renews || learned?.renews) && !profile.signs && { renewsSilently: true }),
     notes: [...(learned ? [learnedWords(learned, profile.service)] : []), ...profile.notes],

@@ -107,6 +107,17 @@ describeWithPrograms(["chromium"], "the HTML report, opened from disk", () => {
     });
   });
 
+  describe("of a trial that was kept", () => {
+    const saved = savedBy(["run", "wrong-release", "--lock", "watchdog", "--keep-history"]);
+
+    it("draws its timeline, and names its history as the terminal does", async () => {
+      const kept = (await open(saved())).locator(".kept");
+      expect(await kept.locator(".timeline svg [data-tip]").count()).toBeGreaterThan(3);
+      for (const text of [await kept.textContent(), saved().stdout])
+        expect(text).toContain("watchdog.wrong-release.kept.history.json");
+    });
+  });
+
   describe("of margins", () => {
     const saved = savedBy(["margins", "set-nx-lua"]);
 

@@ -42,7 +42,7 @@ export function workbench() {
     return publish(findings, { failOn, out });
   }
 
-  return { saved, shards, merged, copyOf, newFolder };
+  return { lab, saved, shards, merged, copyOf, newFolder };
 }
 
 export const reportIn = (folder: string) => JSON.parse(readFileSync(join(folder, "report.json"), "utf8"));

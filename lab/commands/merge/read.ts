@@ -1,35 +1,22 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve, win32 } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { z } from "zod";
 import { FILE_NAMES } from "../../../reports/words.js";
-import { messageOf, UsageError } from "../../model/errors.js";
+import { UsageError } from "../../model/errors.js";
 import type { History } from "../../model/history.js";
 import type { Declaration } from "../../model/lock.js";
 import type { Result, SavedPlan } from "../../model/report.js";
 import { savedHistorySchema } from "../../model/schemas/history.js";
-import { parseJsonOrExplain } from "../../model/schemas/parse.js";
 import { type ShardReport, shardReportSchema } from "../../model/schemas/report.js";
 import { savedPlanSchema } from "../../model/schemas/saved-plan.js";
-import { decodeText } from "../../system/decode.js";
+import { savedFileReaders } from "../read-json.js";
 
 export const WAY_OUT =
   'Give the folders that "locklab run --shard" or "locklab test --shard" saved, whole and unchanged.';
 
 export type ShardPart = ShardReport & { path: string };
 
-function orExplain<Value>(path: string, read: () => Value): Value {
-  try {
-    return read();
-  } catch (error) {
-    throw new UsageError(`${path} cannot be read: ${messageOf(error)}. ${WAY_OUT}`);
-  }
-}
-
-function readJson<Value>(schema: z.ZodType<Value>, path: string, noun: string): Value {
-  const text = orExplain(path, () => decodeText(readFileSync(path)));
-  return parseJsonOrExplain(schema, text, path, noun, WAY_OUT);
-}
+const { orExplain, readJson } = savedFileReaders(WAY_OUT);
 
 /** A link could lead out of a shard's folder. */
 function plainFile(path: string): string {

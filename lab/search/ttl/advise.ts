@@ -31,6 +31,7 @@ export interface Advised {
 }
 
 const holds = ({ failure, doubt }: Attempt): boolean => failure === undefined && doubt === undefined;
+const fails = ({ failure }: Attempt): boolean => failure !== undefined;
 const ttlIn = ({ tested }: Attempt): number => tested.profile.ttlMs;
 
 /** Up to two digits, which is what a person would type, and what a report shows without rounding. */
@@ -39,23 +40,28 @@ function rounded(ms: number): number {
   return Math.min(LONGEST_GIVEN_TTL_MS, Math.ceil(ms / step) * step);
 }
 
-/** Doubles the TTL until it holds, narrows it down, and adds headroom. The last attempt is the one that decides. */
-async function searchTtl(tryAt: (ttlMs: number) => Promise<Attempt>, fromMs: number, toMs: number): Promise<void> {
+/** Doubles the TTL until it holds, narrows it down, and adds headroom. Gives the attempt that decides. */
+async function searchTtl(
+  tryAt: (ttlMs: number) => Promise<Attempt>,
+  [fromMs, toMs]: [number, number],
+  isTooShort: (tried: Attempt) => boolean,
+): Promise<Attempt> {
   const firstHolding = async (ms: number): Promise<Attempt> => {
     const tried = await tryAt(rounded(ms));
-    return tried.failure === undefined || ttlIn(tried) >= toMs ? tried : firstHolding(2 * ttlIn(tried));
+    return !isTooShort(tried) || ttlIn(tried) >= toMs ? tried : firstHolding(2 * ttlIn(tried));
   };
   const first = await firstHolding(fromMs);
-  if (!holds(first)) return;
+  if (!holds(first) || isTooShort(first)) return first;
   let high = ttlIn(first);
   let low = Math.max(rounded(fromMs), high / 2);
   while (high > PRECISION * low) {
     const middle = rounded(Math.sqrt(low * high));
     if (middle >= high) break;
-    if (holds(await tryAt(middle))) high = middle;
+    const tried = await tryAt(middle);
+    if (holds(tried) && !isTooShort(tried)) high = middle;
     else low = middle;
   }
-  await firstHolding(HEADROOM * high);
+  return firstHolding(HEADROOM * high);
 }
 
 function rangeOf({ runner, profile }: LockUnderTest, { holdMs, pauseMs, delayMs }: Conditions): [number, number] {
@@ -117,9 +123,11 @@ export async function adviseTtl(
   const hasNoLease = profile.learned?.leaseMs === null;
   const asItIs = profile.isTtlFixed || hasNoLease || whyStop() ? await tryOn(tested) : undefined;
   const isSettled = asItIs && (profile.isTtlFixed || asItIs.failure === undefined);
-  if (!isSettled) await searchTtl(tryAt, ...rangeOf(tested, conditions));
+  const range = rangeOf(tested, conditions);
+  let last = isSettled ? asItIs : await searchTtl(tryAt, range, (tried) => fails(tried) || tried.refused > 0);
+  // A lock with a time limit of its own turns a delayed client away at any TTL.
+  if (!isSettled && holds(last) && last.refused > 0) last = await searchTtl(tryAt, range, fails);
 
-  const last = attempts.at(-1) as Attempt;
   const mishaps = holds(last)
     ? await attemptPlans(last.tested, mishapPlans(last.tested.profile, conditions.holdMs, budget.seed))
     : undefined;
