@@ -30,8 +30,11 @@ function annotation(properties: Record<string, string | number>, sentences: (str
 function annotationsOf(result: SavedResult): string[] {
   const where = whereWords(result);
   const failing = groupedFindings(result).filter(([{ fails }]) => fails);
-  if (failing.length === 0 && result.exitCode === 1)
-    return [annotation({ title: `${where} is not as expected` }, [`The lab ${surpriseWords(result)}`])];
+  if (failing.length === 0 && result.exitCode === 1) {
+    const [found] = result.findings;
+    const properties = { ...(found && placeOf(found)), title: `${where} is not as expected` };
+    return [annotation(properties, [`The lab ${surpriseWords(result)}`, found?.summary])];
+  }
   return failing.map((group) => {
     const [lead] = group;
     return annotation({ ...placeOf(lead), title: `${capitalised(lead.blame)} in ${where}: ${kindWords(group)}` }, [

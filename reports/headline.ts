@@ -88,7 +88,7 @@ function suiteHeadline(results: readonly SavedResult[], noun: string): string {
   const unexpected = results.filter(({ asExpected }) => asExpected === false).length;
   const expectation =
     unexpected > 0
-      ? ` ${unexpected} not as expected.`
+      ? ` ${unexpected} ${unexpected === 1 ? "was" : "were"} not as expected.`
       : results.some(({ asExpected }) => asExpected) &&
           results.every(({ asExpected, verdict }) => asExpected || verdict === "not-applicable")
         ? " All as expected."

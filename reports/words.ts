@@ -60,8 +60,11 @@ export function alsoWords(group: Group<ReportedFinding>): string {
   return `Also ${accepted === undefined ? "a" : "an accepted"} ${blame}: ${kindWords(group)}. ${summary}`;
 }
 
-export const surpriseWords = ({ expected = {}, findings, grants }: SavedResult): string =>
-  `expected ${expectationWords(expected)}, found ${expectationWords({ ...outcomeOf(findings), grants })}.`;
+export function surpriseWords({ expected = {}, findings, grants }: SavedResult): string {
+  const countsGrants = typeof expected === "object" && expected.grants !== undefined;
+  const found = { ...outcomeOf(findings), ...(countsGrants && { grants }) };
+  return `expected ${expectationWords(expected)}, but found ${expectationWords(found)}.`;
+}
 
 export function confirmationWords(finding: ReportedFinding): string[] {
   const { confirmed, reason } = finding;

@@ -36,7 +36,7 @@ export function nextCommand(report: Report, { results }: CommandResults, flags: 
   const { exec } = cell;
   const { engine, deployment, guard, ttl, seed, trials, out } = flags;
   const kept = { exec, engine, deployment, guard, ttl: ttl && `${ttl}ms`, out: out !== DEFAULT_OUT && out };
-  if (flags.namesScenarios || flags.verbose || cell.verdict === "held")
+  if (flags.namesScenarios || flags.verbose || (cell.verdict === "held" && cell.exitCode === 0))
     return commandLine(["test", ...(exec ? [] : [lock])], kept);
   return commandLine(["run", cell.scenario], { lock: !exec && lock, ...kept, seed, trials });
 }

@@ -24,8 +24,11 @@ function lessonBlocks({ results, scenarios = [] }: Report, colors: Colors, verbo
   });
 }
 
-const failingKinds = ({ lock, findings }: SavedResult): string[] =>
-  findings.filter(({ fails }) => fails).map((finding) => `${lock} ${kindKey(finding)}`);
+/** The kinds of finding for which a cell fails the run: those past the gate, or else all that an unexpected cell has. */
+function failingKinds({ lock, findings, exitCode }: SavedResult): string[] {
+  const failing = findings.filter(({ fails }) => fails);
+  return (failing.length === 0 && exitCode === 1 ? findings : failing).map((finding) => `${lock} ${kindKey(finding)}`);
+}
 
 /** A story for each cell that fails the run in a way that no earlier cell of its lock did. */
 function failureBlocks(results: readonly SavedResult[], colors: Colors): string[] {
@@ -49,7 +52,7 @@ function cellWords(lock: string, cells: readonly SavedResult[], saysWhyNot: (cel
   const doubtful = cells.filter(({ verdict, exitCode }) => verdict === "inconclusive" || exitCode === 3);
   const unexpected = cells.filter((cell) => cell.asExpected === false && cell.verdict !== "inconclusive");
   const skipped = cells.filter((cell) => cell.verdict === "not-applicable" && !unexpected.includes(cell));
-  const failing = cells.filter((cell) => failingKinds(cell).length > 0);
+  const failing = cells.filter(({ findings }) => findings.some(({ fails }) => fails));
   return [
     ...byReason(skipped.filter(saysWhyNot), (where) => `- ${lock} cannot be run in ${where}.`),
     ...byReason(doubtful, (where) => `? ${lock} is inconclusive in ${where}.`),

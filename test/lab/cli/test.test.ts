@@ -97,6 +97,8 @@ test("a lock's own expected outcome is held against it", async () => {
   const cwd = lockWith("set-nx-lua", 'expected: { "slow-work": {} }');
   const { exitCode, report } = await locklab(["run", "slow-work", "gc-pause", "--lock", "lock.ts", "--json"], { cwd });
   expect(report.results.map(({ asExpected }) => asExpected)).toEqual([false, undefined]);
+  expect(printed(report).match(/^△ LIMIT .* in \S+/gm)).toEqual(["△ LIMIT  set-nx-lua in slow-work"]);
+  expect(printed(report)).toContain("! set-nx-lua in slow-work: expected nothing, but found overlap (limit)");
   expect(exitCode).toBe(1);
 });
 
