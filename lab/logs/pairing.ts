@@ -1,3 +1,4 @@
+import { Attempts } from "./attempts.js";
 import type { Events } from "./events.js";
 import type { Gaps } from "./gaps.js";
 import type { Rules } from "./options.js";
@@ -32,7 +33,9 @@ export class Pairing implements MatchListener {
   pairKey(rows: number[]): number[] {
     const { events } = this;
     // Where every row has a token, it tells holds apart as a trace does.
-    const hasTokens = events.withToken === events.size;
+    const hasTokens =
+      events.withToken === events.size ||
+      (Attempts.mayBeIn(events) && rows.every((row) => events.token(row) !== undefined));
     const tagOf = (row: number): number => events.trace(row) || (hasTokens ? Number(events.token(row)) >>> 0 : 0);
     const left = this.pairBy(rows, (row) => tagOf(row) * events.clients.size + events.clientId(row));
     if (left.length > 0) {

@@ -68,7 +68,6 @@ export async function readCsv(text: Text, log: ParsedLog): Promise<void> {
   function takeRow(cells: string[]): void {
     if (cells.length > header.names.length && cells.slice(header.names.length).some(isFilled))
       throw badLine(text.path, line, `it has more cells than the header. Quote any that holds "${header.delimiter}".`);
-    if (!cells.some(isFilled)) return;
     const row = {
       time: cell(cells, time),
       client: cell(cells, client),
@@ -78,6 +77,7 @@ export async function readCsv(text: Text, log: ParsedLog): Promise<void> {
       trace: cell(cells, trace),
       failure: outcomes.length > 0 ? (outcomes.map((column) => cell(cells, column)).find(isBadOutcome) ?? "") : "",
     };
+    if (row.event === "" && !cells.some(isFilled)) return;
     const isShort = cells.length < header.names.length;
     if (!isShort && !hasEnded) log.add(row, line);
     else if (row.event === "" && isShort && /^\d{4}/.test(row.time)) log.addGap(line, {}, cells.join(header.delimiter));

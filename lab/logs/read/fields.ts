@@ -57,7 +57,7 @@ export class FieldPicker {
       const { path, fields, isParent, isOutcome } =
         prefix === "" ? this.useAt(position++, name) : this.useOf(prefix + name);
       const value = record[name];
-      for (const field of fields) cells[field] = this.cellOf(name, value);
+      for (let at = 0; at < fields.length; at++) cells[fields[at] ?? 0] = this.cellOf(name, value);
       if (isOutcome && typeof value !== "object" && isBadOutcome(String(value))) cells[6] = String(value);
       if (isParent && isObject(value)) this.fill(cells, value, `${path}.`);
     }

@@ -4,7 +4,7 @@ import { isTaking } from "../steps.js";
 import type { ParsedLog } from "./parsed-log.js";
 
 /** The start of an object that never ends, the end of one that never began, or bytes that are no text. */
-const REMAINS = /^[\s[,]*\{\s*("|$)|^[^{\s]*["\d]\}+,?$|\0|\uFFFD{3}/;
+const REMAINS = /^[\s[,]*\{\s*("|$)|^[^{\s]*["\d]\}+,?$|\0{8}|\uFFFD{3}/;
 
 /** Tells the remains of a lock event from other text, such as a stack trace that names `acquire`. */
 export class Fragments {
@@ -17,7 +17,8 @@ export class Fragments {
     const event = nameOf("event");
     this.event = new RegExp(`\\b${event}["']?\\s*[:=]\\s*(?:["']([^"'\\n]*)(["']?)|([\\w.-]*)(\\s?))`, "gi");
     this.field = new RegExp(`"(${FIELDS.map(nameOf).join("|")})"\\s*:`, "i");
-    this.time = new RegExp(`${nameOf("time")}("\\s*:|=)`, "gi");
+    // Docker adds a time of its own after the stream.
+    this.time = new RegExp(`(?<!"std(?:out|err)",\\s?)"${nameOf("time")}"\\s*:|${nameOf("time")}=`, "gi");
   }
 
   /** Counts text that is no whole row. `isRow` says that it is known to be the remains of one. */
@@ -40,7 +41,7 @@ export class Fragments {
     const [first] = events;
     const mayBeRow = isRow || this.field.test(text) || REMAINS.test(text);
     if (!mayBeRow && events.every(({ isAcquire }) => isAcquire === undefined)) return undefined;
-    const isWide = events.length > 1 || (text.match(this.time)?.length ?? 0) > 1 || text.includes("\0");
+    const isWide = events.length > 1 || (text.match(this.time)?.length ?? 0) > 1 || /\0{8}/.test(text);
     return first?.isOther && !isWide ? undefined : { isAcquire: first?.isAcquire, isWide };
   }
 }

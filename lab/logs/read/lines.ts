@@ -3,7 +3,7 @@ import { FIELDS } from "../options.js";
 import { FieldPicker, isObject } from "./fields.js";
 import { Fragments } from "./fragments.js";
 import { pairsIn } from "./logfmt.js";
-import type { ParsedLog, RowValues } from "./parsed-log.js";
+import { type ParsedLog, type RowValues, textOf } from "./parsed-log.js";
 import { withoutPrefix } from "./prefix.js";
 import { Splitter } from "./splitter.js";
 import { LIST_FIELD, LIST_START, type Text } from "./text.js";
@@ -15,6 +15,9 @@ const [OPEN, CLOSE] = [123, 125];
 const CARRIERS = ["log", "message", "@message", "MESSAGE", "textPayload"];
 const HOLDS_ROW = /\{\s*"|\w=/;
 const EXPORTED_LIST = new RegExp(LIST_FIELD);
+/** What Python and hand-made loggers write, though JSON forbids it. */
+const NOT_FINITE = /(?<="):\s*(NaN|-?Infinity)(?=\s*[,}])/g;
+const LAST_COMMA = /,\s*\}$/;
 const MAX_WRAPPINGS = 4;
 /** Docker splits a line at 16 KB, which is at least this many letters. */
 const SPLIT_LENGTH = 4096;
@@ -161,7 +164,7 @@ class LineReader {
   }
 
   private takeObject(text: string, line: number): void {
-    const record = objectIn(text);
+    const record = objectIn(text) ?? objectIn(text.replace(NOT_FINITE, ":null").replace(LAST_COMMA, "}"));
     if (record) this.takeRecord(record, text, line);
     else this.takeBroken(text, line);
   }
@@ -179,8 +182,10 @@ class LineReader {
   private takeRecord(record: Record<string, unknown>, json: string, line: number): void {
     this.json = json;
     const row = this.picker.pick(record);
-    const isOwn = this.log.vocabulary.stepOf(String(row.event)) !== undefined || this.depth >= MAX_WRAPPINGS;
-    if (isOwn || !this.unwrap(record, row, line)) this.log.add(this.stamped(row), line);
+    const { log } = this;
+    if (log.vocabulary.stepOf(textOf(row.event)) !== undefined)
+      log.add(row.time === "" ? this.stamped(row) : row, line);
+    else if (this.depth >= MAX_WRAPPINGS || !this.unwrap(record, row, line)) log.add(row, line);
   }
 
   /** Says whether the record only carries other lines, which have then been taken. */

@@ -16,7 +16,7 @@ export type RowValues = Record<LogField, string | number> & {
   failure?: string;
 };
 
-const textOf = (cell: string | number): string => (typeof cell === "string" ? cell : String(cell));
+export const textOf = (cell: string | number): string => (typeof cell === "string" ? cell : String(cell));
 
 /** What was taken from a part of one file, as plain data. */
 export interface ParsedLogPart {

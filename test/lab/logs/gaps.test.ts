@@ -80,3 +80,21 @@ test("a damaged row of another event casts no doubt, and a damaged member of an 
   const array = JSON.stringify(records, null, 2).replace('"renewed"', '"acq');
   expect(await checked({ log: array })).toMatchObject({ verdict: "inconclusive", log: { events: 4, damaged: 1 } });
 });
+
+test("reads NaN and a last comma, and takes a run of NULs, but not one, for lost lines", async () => {
+  const [first, ...rest] = FORMS.JSON(recordsOf("A:acquired B:acquired A:released B:released"));
+  const resultWith = (line) => checked({ log: [first.replace("}", ',"load":NaN,}'), line, ...rest].join("\n") });
+  expect((await resultWith("ready\0")).log).toMatchObject({ overlaps: 1, damaged: 0 });
+  expect((await resultWith("\0".repeat(8))).verdict).toBe("inconclusive");
+});
+
+test("a sound log from Docker holds, wherever its first or last line is cut", async () => {
+  const lines = FORMS.JSON(recordsOf("A:acquired A:released B:acquired B:released A:acquired A:released")).map((line) =>
+    JSON.stringify({ log: `${line}\n`, stream: "stdout", time: "2025-02-01T08:00:09Z" }),
+  );
+  const text = lines.join("\n");
+  for (let cut = 1; cut < lines[0].length - 2; cut += 7) {
+    const log = text.slice(cut, -cut);
+    expect(await checked({ log }), log).toMatchObject({ verdict: "held", log: { skipped: 2 } });
+  }
+});
