@@ -16,8 +16,10 @@ export const columnsOf = (rows: number): Columns => ({
   steps: new Uint8Array(rows),
 });
 
-export function copyRows(from: Columns, rows: number, to: Columns, firstRow: number): void {
-  for (const name of Object.keys(from) as (keyof Columns)[]) to[name].set(from[name].subarray(0, rows), firstRow);
+export function copyRows(from: Columns, rows: number, to: Columns, firstRow: number, hasTraces: boolean): void {
+  // Memory that is never written costs nothing.
+  for (const name of Object.keys(from) as (keyof Columns)[])
+    if (hasTraces || name !== "traces") to[name].set(from[name].subarray(0, rows), firstRow);
 }
 
 /** The values at these places, in their order. */

@@ -68,7 +68,7 @@ export class Events {
     columns.lines[row] = line;
     columns.clientIds[row] = this.clients.idOf(client);
     columns.keyIds[row] = this.keys.idOf(key);
-    columns.traces[row] = trace;
+    if (trace !== 0) columns.traces[row] = trace;
     columns.steps[row] = step;
     this.steps |= 1 << step;
     columns.tokens[row] = token === undefined ? Number.NaN : Number(token);
@@ -108,7 +108,7 @@ export class Events {
       columns.keyIds[row] = keyIds[columns.keyIds[row] ?? 0] ?? 0;
     }
     this.growTo(first + size);
-    copyRows(columns, size, this.columns, first);
+    copyRows(columns, size, this.columns, first, hasTraces);
     for (const [row, token] of largeTokens) this.largeTokens.set(first + row, token);
     this.size += size;
     this.withToken += withToken;
@@ -161,7 +161,7 @@ export class Events {
   }
 
   trace(row: number): number {
-    return this.columns.traces[row] ?? 0;
+    return this.hasTraces ? (this.columns.traces[row] ?? 0) : 0;
   }
 
   /** Exact for an acquire. A release's may be rounded. */
@@ -202,7 +202,7 @@ export class Events {
     if (rows <= this.columns.times.length) return;
     // Rows that are never written take no memory, and copying takes time.
     const larger = columnsOf(Math.min(4 * rows, MAX_EVENTS));
-    copyRows(this.columns, this.size, larger, 0);
+    copyRows(this.columns, this.size, larger, 0, this.hasTraces);
     this.columns = larger;
   }
 }

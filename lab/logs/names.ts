@@ -8,7 +8,7 @@ const TELLING_LETTERS = 5;
 function slotOf(name: string): number {
   let hash = 0;
   for (let at = Math.max(0, name.length - TELLING_LETTERS); at < name.length; at++)
-    hash = (31 * hash + name.charCodeAt(at)) % SLOTS;
+    hash = (31 * hash + name.charCodeAt(at)) & (SLOTS - 1);
   return hash;
 }
 

@@ -5,7 +5,7 @@ import { FIELDS, type LogField } from "../options.js";
 import { MAX_TITLE_LINES } from "./format.js";
 import type { ParsedLog } from "./parsed-log.js";
 import { newlinesIn, type Text } from "./text.js";
-import { folded, isBadOutcome, OUTCOME_FIELDS } from "./vocabulary.js";
+import { folded, isBadOutcome, OUTCOME_FIELDS, trimmed } from "./vocabulary.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const REQUIRED: LogField[] = ["time", "client", "event"];
@@ -56,7 +56,7 @@ export async function readCsv(text: Text, log: ParsedLog): Promise<void> {
   const outcomes = OUTCOME_FIELDS.map((name) => header.names.indexOf(name)).filter(
     (column) => ![-1, time, client, event, key, token, trace].includes(column),
   );
-  const cell = (cells: string[], column = -1): string => (column < 0 ? "" : (cells[column]?.trim() ?? ""));
+  const cell = (cells: string[], column = -1): string => (column < 0 ? "" : trimmed(cells[column] ?? ""));
   const isFilled = (value: string): boolean => value.trim() !== "";
   let line = (text.linesBefore || header.line) + 1;
   let blocksInRow = 0;

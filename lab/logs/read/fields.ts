@@ -1,7 +1,7 @@
 import { FIELDS, type LogField } from "../options.js";
 import { plainValue, spelt } from "./nested.js";
 import type { RowValues } from "./parsed-log.js";
-import { folded, isBadOutcome, OUTCOME_FIELDS } from "./vocabulary.js";
+import { folded, isBadOutcome, OUTCOME_FIELDS, trimmed } from "./vocabulary.js";
 
 const MAX_REMEMBERED_NAMES = 10_000;
 
@@ -64,7 +64,7 @@ export class FieldPicker {
   }
 
   private cellOf(name: string, value: unknown): string | number {
-    if (typeof value === "string") return value.trim();
+    if (typeof value === "string") return trimmed(value);
     if (typeof value === "number") return Number.isSafeInteger(value) ? value : this.spelling(name, value);
     return value === null || value === undefined ? "" : spelt(plainValue(value));
   }

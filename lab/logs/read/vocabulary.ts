@@ -9,6 +9,14 @@ const MAX_WORD_LENGTH = 200;
 /** Field names and event words match whatever their letter case and the space around them. */
 export const folded = (name: string): string => name.trim().toLowerCase();
 
+const isVisibleAscii = (code: number): boolean => code > 32 && code < 127;
+
+/** Nearly every value has no space around it, and looking is quicker than `trim`. */
+export const trimmed = (value: string): string =>
+  value !== "" && isVisibleAscii(value.charCodeAt(0)) && isVisibleAscii(value.charCodeAt(value.length - 1))
+    ? value
+    : value.trim();
+
 /** Matched with the separators taken out, so that `lock.acquire_failed` is `lockacquirefailed`. */
 const USUAL_WORDS: [RegExp, LogStep][] = [
   [/^(lock)?acquired(lock)?$/, STEP.acquired],
