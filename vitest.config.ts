@@ -24,6 +24,7 @@ const IN_REAL_TIME = [
   "test/lab/services/sessions/slow-server.test.ts",
   "test/lab/cli/{lock-files,soak,full-disk,round-trip,server}.test.ts",
   "test/whole/libraries/confirmed.test.ts",
+  "test/reports/page-real.test.ts",
 ];
 
 /**

@@ -81,7 +81,7 @@ export function factsOf(finding: ReportedFinding): [heading: string, text: strin
     ["Cure", fix],
     ["Broken promise", promise],
     ["Rule", `${check}: ${RULES[check]}`],
-    ["Clocks", skewMs !== undefined && `A skew of ${duration(skewMs)} between the clients' clocks would explain it.`],
+    ["Clocks", skewMs !== undefined && `A skew of ${skewMs} ms between the clients' clocks would explain it.`],
     ["Accepted", accepted],
     ["Seen", occurrences > 1 && count(occurrences, "time")],
     ["Confirmation", confirmationWords(finding)[0]],

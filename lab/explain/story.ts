@@ -2,7 +2,7 @@ import type { FaultKind } from "../model/fault-kinds.js";
 import type { CheckName, Finding, StoryLine } from "../model/finding.js";
 import type { ExitEvent } from "../model/history.js";
 import { isAliveAt, type Mark } from "../model/marks.js";
-import { fromBytes, leaseWords, shortened } from "../model/words.js";
+import { fromBytes, leaseWords, shortened, toMicroseconds } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
 import { isReplaced, nodesOf } from "../trial/grants.js";
 import type { Trial } from "../trial/trial.js";
@@ -73,7 +73,7 @@ export function storyOf(
     const source = trial.history.trace?.sites[event?.site ?? -1]?.source;
     return {
       timeMs: Math.max(0, Math.round(time - trial.origin)),
-      exactMs: Math.max(0, Number((time - trial.origin).toFixed(3))),
+      exactMs: toMicroseconds(time - trial.origin),
       ...(client && { client }),
       text,
       ...(source && { source }),

@@ -1,7 +1,22 @@
+import type { Excerpt, WallClock } from "../model/excerpt.js";
 import type { History, HistoryEvent } from "../model/history.js";
+import { overlapSpans } from "../trial/overlap-spans.js";
 import type { Events } from "./events.js";
 import type { Holds } from "./holds.js";
 import { NS_PER_MS, type Rules } from "./options.js";
+import { skewToPart } from "./overlaps.js";
+import type { Origin } from "./read/clock.js";
+
+/** The holds of one key, with the log that they are from. */
+export interface KeyLog {
+  holds: Holds;
+  events: Events;
+  rules: Rules;
+  origin: Origin | undefined;
+}
+
+/** From the log's ns to the excerpt's ms. */
+type ToMs = (ns: number) => number;
 
 const NEIGHBOURS = [-2, -1, 1, 2];
 
@@ -18,14 +33,49 @@ export function withNeighbours(concerned: readonly number[], holds: Holds): numb
   return [...new Set([...concerned, ...neighbours])].sort((first, second) => first - second);
 }
 
-/** A few holds as a history, so that they are drawn like any trial. `msOf` gives a row's time in it. */
-export function excerptOf(
+/** By the judge's own rule. `others` are those of the violation, of which a large semaphore has too many to show. */
+function provenOverlaps(
   shown: readonly number[],
-  holds: Holds,
-  events: Events,
-  { ttl = 0 }: Rules,
-  msOf: (row: number) => number,
-): History {
+  others: readonly number[],
+  toMs: ToMs,
+  log: KeyLog,
+): Excerpt["overlaps"] {
+  const { holds, events, rules } = log;
+  const known = [...new Set([...shown, ...others])];
+  const stayOf = (hold: number) => ({
+    client: events.client(holds.acquire(hold)),
+    start: toMs(holds.start(hold)),
+    end: toMs(holds.end(hold)),
+  });
+  const entries = shown.flatMap((entrant) => {
+    const met = known.filter((hold) => hold < entrant && skewToPart(holds, entrant, [hold]) > rules.skew);
+    return met.length >= rules.permits ? [{ others: met.map(stayOf), entrant: stayOf(entrant) }] : [];
+  });
+  return overlapSpans(entries, rules.permits);
+}
+
+function runsLeftOut(shown: readonly number[], toMs: ToMs, { holds, events }: KeyLog): Excerpt["leftOut"] {
+  return [...shown, holds.size].flatMap((next, index) => {
+    const first = (shown[index - 1] ?? -1) + 1;
+    if (first === next) return [];
+    let end = -Infinity;
+    for (let hold = first; hold < next; hold++) end = Math.max(end, holds.end(hold));
+    return [{ start: toMs(events.time(holds.acquire(first))), end: toMs(end), holds: next - first }];
+  });
+}
+
+/** `--time-unit` makes any number a time from 1970, but one outside these years is a counter. */
+function clockAt(ns: number, origin: Origin | undefined): WallClock | undefined {
+  if (!origin || origin.kind === "counter" || origin.seconds < 0.9e9 || origin.seconds >= 5e9) return undefined;
+  const seconds = Math.floor(ns / 1e9);
+  return { seconds: origin.seconds + seconds, ns: ns - seconds * 1e9, isUtc: origin.kind === "absolute" };
+}
+
+/** A few holds as a history, which counts from `zero` ns. */
+export function excerptOf(shown: readonly number[], others: readonly number[], zero: number, log: KeyLog): History {
+  const { holds, events, rules } = log;
+  const toMs: ToMs = (ns) => (ns - zero) / NS_PER_MS;
+  const msOf = (row: number): number => toMs(events.time(row));
   const told = shown.flatMap((hold, call): HistoryEvent[] => {
     const [acquire, release] = [holds.acquire(hold), holds.release(hold)];
     const entry = { time: msOf(acquire), client: events.client(acquire), call };
@@ -44,9 +94,23 @@ export function excerptOf(
   return {
     format: 1,
     engine: "log",
-    plan: { seed: 0, ttlMs: ttl / NS_PER_MS, waitMs: 0, clients, faults: [] },
+    plan: { seed: 0, ttlMs: (rules.ttl ?? 0) / NS_PER_MS, waitMs: 0, clients, faults: [] },
     roundTripMs: 0,
     events: told,
     endTime: told.at(-1)?.time ?? 0,
+    excerpt: {
+      key: events.key(holds.acquire(0)),
+      places: shown.map((hold) => {
+        const release = holds.release(hold);
+        return {
+          acquired: events.place(holds.acquire(hold)),
+          ...(release !== undefined && { released: events.place(release) }),
+        };
+      }),
+      overlaps: provenOverlaps(shown, others, toMs, log),
+      skewMs: rules.skew / NS_PER_MS,
+      leftOut: runsLeftOut(shown, toMs, log),
+      clock: clockAt(zero, log.origin),
+    },
   };
 }

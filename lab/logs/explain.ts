@@ -4,7 +4,7 @@ import type { StoryLine } from "../model/finding.js";
 import type { Result } from "../model/report.js";
 import { listed } from "../model/words.js";
 import type { Events } from "./events.js";
-import { excerptOf, withNeighbours } from "./excerpt.js";
+import { excerptOf, type KeyLog, withNeighbours } from "./excerpt.js";
 import type { Holds } from "./holds.js";
 import { NS_PER_MS, type Rules } from "./options.js";
 import { CAUSES, type LogCause, type Violation } from "./violation.js";
@@ -36,25 +36,24 @@ function summaryOf({ cause, entrant, others }: Violation, holds: Holds, events: 
 }
 
 /** A violation in words, with the excerpt that shows it. */
-export function explain(violation: Violation, holds: Holds, events: Events, rules: Rules): Result["findings"][number] {
+export function explain(violation: Violation, log: KeyLog): Result["findings"][number] {
+  const { holds, events, rules } = log;
   const { cause, entrant, others, skew } = violation;
   const kind = { ...CAUSES[cause], cause };
   const concerned = [...others.slice(0, MAX_OTHERS_SHOWN), entrant];
   const shown = withNeighbours(concerned, holds);
-  const origin = Math.min(...shown.map((hold) => events.time(holds.acquire(hold))));
-  const msOf = (row: number): number => (events.time(row) - origin) / NS_PER_MS;
+  const zero = Math.min(...shown.map((hold) => events.time(holds.acquire(hold))));
+  const msOf = (row: number): number => (events.time(row) - zero) / NS_PER_MS;
   const lineOf = (row: number, text: string): StoryLine => ({
-    timeMs: Number(msOf(row).toFixed(3)),
+    timeMs: msOf(row),
     client: events.client(row),
     text: `${text} (${events.place(row)})`,
   });
   const story = concerned.flatMap((hold): StoryLine[] => {
     const [acquire, release] = [holds.acquire(hold), holds.release(hold)];
     const token = events.token(acquire);
-    const entry = lineOf(
-      acquire,
-      `acquires ${events.key(acquire)}${token === undefined ? "" : ` with token ${token}`}`,
-    );
+    const what = `${events.key(acquire)}${token === undefined ? "" : ` with token ${token}`}`;
+    const entry = lineOf(acquire, `acquires ${what}${release === undefined ? ", and logs no release" : ""}`);
     const stay = nsDuration(holds.end(hold) - events.time(acquire));
     const exit = release === undefined ? [] : [lineOf(release, `releases after ${stay}`)];
     return [hold === entrant ? { ...entry, violation: true } : entry, ...exit];
@@ -67,6 +66,6 @@ export function explain(violation: Violation, holds: Holds, events: Events, rule
     time: msOf(holds.acquire(entrant)),
     story: story.sort((first, second) => first.timeMs - second.timeMs),
     ...(skew !== undefined && { skewMs: skewInMs(skew) }),
-    history: excerptOf(shown, holds, events, rules, msOf),
+    history: excerptOf(shown, others, zero, log),
   };
 }

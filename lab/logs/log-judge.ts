@@ -12,6 +12,7 @@ import type { Rules } from "./options.js";
 import { latestTimes, rowsByKey } from "./order.js";
 import { forEachOverlap, skewToExplainAll, skewToPart } from "./overlaps.js";
 import { Pairing } from "./pairing.js";
+import type { Origin } from "./read/clock.js";
 import { Remarks } from "./remarks.js";
 import { forEachTokenFault } from "./tokens.js";
 import type { LogCause } from "./violation.js";
@@ -25,8 +26,13 @@ interface LogJudgement {
   summary: LogSummary;
 }
 
-export const judgeLog = (events: Events, rules: Rules, remarks: Remarks, gaps: readonly Gap[] = []): LogJudgement =>
-  new LogJudge(events, rules, remarks, new Gaps(gaps, events)).judge();
+export const judgeLog = (
+  events: Events,
+  rules: Rules,
+  remarks: Remarks,
+  gaps: readonly Gap[],
+  origin: Origin | undefined,
+): LogJudgement => new LogJudge(events, rules, remarks, new Gaps(gaps, events)).judge(origin);
 
 class LogJudge {
   private readonly groups = new Groups();
@@ -51,7 +57,7 @@ class LogJudge {
     this.latestTime = latestTimes(events);
   }
 
-  judge(): LogJudgement {
+  judge(origin: Origin | undefined): LogJudgement {
     const { events, rules, groups, tally } = this;
     const hasAttempts = Attempts.mayBeIn(events);
     const used = { events: 0, keys: 0, clients: new Set<number>() };
@@ -65,7 +71,10 @@ class LogJudge {
       const unreleased = this.measure(holds);
       this.findOverlaps(holds);
       forEachTokenFault(holds, events, rules, (fault) => groups.add(fault));
-      groups.endKey((violation) => explain(violation, holds, events, rules));
+      groups.endKey(
+        () => events.key(holds.acquire(0)),
+        (violation) => explain(violation, { holds, events, rules, origin }),
+      );
       if (unreleased > 0) this.suspicion ??= this.entryWithinTtlOfUnreleased(acquires);
       if (this.gaps.edges.length > 0) this.misgiving ??= hiddenAtEdge(this.gaps, rows, holds, events, rules.permits);
     }
@@ -73,7 +82,7 @@ class LogJudge {
     return {
       findings,
       doubt: findings.length > 0 ? undefined : this.doubt(),
-      notes: this.notes(),
+      notes: [...groups.untold(), ...this.notes()],
       summary: {
         events: used.events,
         holds: tally.holds,

@@ -55,7 +55,7 @@ export function logResult(log: ParsedLog): Result {
   const { events, remarks, options } = log;
   remarkOnLookalikes(log);
   const rules = rulesOf(options);
-  const { findings, doubt, notes, summary } = judgeLog(events, rules, remarks, log.gaps);
+  const { findings, doubt, notes, summary } = judgeLog(events, rules, remarks, log.gaps, log.clock.first);
   const [first, ...more] = events.files.map(({ path }) => basename(path));
   const name = more.length > 0 ? `${first} and ${count(more.length, "more file")}` : (first ?? "");
   const isKeyless = findings.length > 0 && summary.keys === 1 && events.keys.nameOf(0) === "";
@@ -81,6 +81,7 @@ export function logResult(log: ParsedLog): Result {
       ...(summary.skipped ? [`Skipped in all: ${count(summary.skipped, "line")}.`] : []),
     ],
     log: summary,
+    inputs: events.files.map(({ path }) => path),
     subject: { declaration: declarationOf(name, rules), env: {}, packages: {} },
   };
 }

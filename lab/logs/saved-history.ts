@@ -48,6 +48,7 @@ export async function savedHistoryResult(text: Text, options: LogOptions): Promi
     scenario: null,
     engine: history.engine,
     ...(server && { server }),
+    inputs: [text.path],
     trials: 1,
     ...verdictOf(findings, isUnclear ? NOT_LEARNED : doubt),
     findings,

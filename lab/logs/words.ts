@@ -3,7 +3,7 @@ import { NS_PER_MS } from "./options.js";
 
 /** The gaps in a log run from ns to days. */
 export function nsDuration(ns: number): string {
-  if (ns > 0 && ns < 1e5) return ns < 1000 ? `${Math.round(ns)} ns` : `${Math.round(ns / 1000)} µs`;
+  if (ns > 0 && ns < 999_500) return ns < 1000 ? `${Math.round(ns)} ns` : `${Math.round(ns / 1000)} µs`;
   return duration(ns / NS_PER_MS);
 }
 

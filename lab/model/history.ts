@@ -1,3 +1,4 @@
+import type { Excerpt } from "./excerpt.js";
 import type { Fault } from "./faults.js";
 import type { KeyState } from "./keys.js";
 import type { Learned } from "./learned.js";
@@ -146,6 +147,8 @@ export interface History {
   endTime: number;
   /** Which lines of the lock did what. Only a lock file's trial has it, and in the simulator only one that shows a finding. */
   trace?: Trace | undefined;
+  /** With the engine `log`. */
+  excerpt?: Excerpt | undefined;
   problem?: Problem;
 }
 

@@ -114,6 +114,8 @@ interface ResultOf<Item> {
   /** What is odd in a log without being a finding, such as a hold with no release. */
   remarks?: string[];
   log?: LogSummary;
+  /** The files that `check` judged for this result. */
+  inputs?: string[];
   /** How many keys the clients got, and what that cost, in the first trial of a `run` or `replay`. */
   grants?: number;
   cost?: Cost;

@@ -11,6 +11,9 @@ export function duration(ms: number): string {
   return `${size < 10 ? Number(size.toFixed(1)) : Math.round(size)} ms`;
 }
 
+/** Rounds ms as stories and timelines both do, so that they agree. */
+export const toMicroseconds = (ms: number): number => Math.round(ms * 1000) / 1000 || 0;
+
 export const leaseWords = (ms: number): string => (ms === Infinity ? "while connected" : `lease ${duration(ms)}`);
 
 export const count = (amount: number, noun: string): string =>

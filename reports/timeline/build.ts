@@ -1,13 +1,15 @@
 import { faultClause } from "../../lab/explain/fault-words.js";
 import { clientOf } from "../../lab/model/faults.js";
 import type { History } from "../../lab/model/history.js";
-import { capitalised, duration } from "../../lab/model/words.js";
+import { capitalised, count, duration, toMicroseconds } from "../../lab/model/words.js";
 import { holdsOf } from "../../lab/trial/claims.js";
 import type { Span } from "../../lab/trial/spans.js";
 import { type Guarantees, Trial } from "../../lab/trial/trial.js";
 import { crashMoments, insideBars, onClient, overlapsOf, stallBars, waitBars, workMoments } from "./clients.js";
+import { excerptTimeline } from "./excerpt.js";
+import { lanesOf } from "./lanes.js";
 import { messagesOf } from "./messages.js";
-import type { Bar, Lane, Moment, Placed, Timeline } from "./model.js";
+import type { Bar, Moment, Placed, Timeline } from "./model.js";
 import { markItems, onServer } from "./servers.js";
 
 const MAX_ITEMS = 400;
@@ -38,20 +40,9 @@ export function faultItems(trial: Trial): Placed<Bar | Moment>[] {
   });
 }
 
-function lanesOf(items: readonly Placed<Bar | Moment | undefined>[]): Lane[] {
-  const lanes = new Map<string, Lane>();
-  for (const { lane: place, item } of items) {
-    const id = `${place.kind} ${place.name}`;
-    const lane = lanes.get(id) ?? { ...place, bars: [], moments: [] };
-    lanes.set(id, lane);
-    if (item && "time" in item) lane.moments.push(item);
-    else if (item) lane.bars.push(item);
-  }
-  return [...lanes].sort(([first], [second]) => (first < second ? -1 : 1)).map(([, lane]) => lane);
-}
-
 /** What a history looks like. Of a long one it keeps what lies nearest to the times in `focus`. */
 export function timelineOf(history: History, lock: Guarantees, focus: readonly number[] = [0]): Timeline {
+  if (history.excerpt) return excerptTimeline(history, history.excerpt);
   const trial = new Trial(history, lock);
   const holds = holdsOf(trial);
   const { origin } = trial;
@@ -68,12 +59,11 @@ export function timelineOf(history: History, lock: Guarantees, focus: readonly n
     const kept = new Set(ranked.slice(0, limit).map(({ item }) => item));
     return items.filter((item) => kept.has(item));
   };
-  const shift = (time: number): number => Math.round((time - origin) * 1000) / 1000;
+  const shift = (time: number): number => toMicroseconds(time - origin);
   const shifted = <Item extends Timed>(item: Item): Item =>
     "time" in item ? { ...item, time: shift(item.time) } : { ...item, start: shift(item.start), end: shift(item.end) };
 
-  const everything = [
-    ...faultItems(trial),
+  const effects = [
     ...stallBars(trial),
     ...crashMoments(trial),
     ...waitBars(trial),
@@ -81,7 +71,8 @@ export function timelineOf(history: History, lock: Guarantees, focus: readonly n
     ...workMoments(holds),
     ...markItems(trial, holds),
   ];
-  const items = nearest(everything, MAX_ITEMS, ({ item }) => item);
+  // Faults have a limit of their own, so that a crowd of holds cannot push out the cause.
+  const items = [faultItems(trial), effects].flatMap((some) => nearest(some, MAX_ITEMS, ({ item }) => item));
   const messages = nearest(messagesOf(trial), MAX_MESSAGES, (message) => message).map(({ repeats, ...message }) => ({
     ...shifted(message),
     ...(repeats && { repeats: { ...repeats, until: shift(repeats.until) } }),
@@ -90,12 +81,16 @@ export function timelineOf(history: History, lock: Guarantees, focus: readonly n
     onClient(client, undefined),
     { lane: { kind: "server", name: server }, item: undefined },
   ]);
+  const overlaps = nearest(overlapsOf(trial, holds), MAX_OVERLAPS, (overlap) => overlap).map(shifted);
   return {
     origin,
     end: shift(history.endTime),
     lanes: lanesOf([...items.map(({ lane, item }) => ({ lane, item: shifted(item) })), ...ends]),
-    overlaps: nearest(overlapsOf(trial, holds), MAX_OVERLAPS, (overlap) => overlap).map(shifted),
+    overlaps,
     messages,
-    omitted,
+    notes:
+      omitted > 0
+        ? [`This history is long. The picture leaves out ${count(omitted, "item")}, furthest from the finding.`]
+        : [],
   };
 }

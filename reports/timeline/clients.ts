@@ -1,9 +1,11 @@
 import { entriesOverPermits } from "../../lab/checks/overlap.js";
 import { nameOf } from "../../lab/explain/holder-names.js";
+import type { Overlap } from "../../lab/model/excerpt.js";
 import { count, duration, shortened } from "../../lab/model/words.js";
 import type { Hold } from "../../lab/trial/claims.js";
+import { overlapSpans } from "../../lab/trial/overlap-spans.js";
 import type { Trial } from "../../lab/trial/trial.js";
-import type { Bar, Moment, Overlap, Placed } from "./model.js";
+import type { Bar, Moment, Placed } from "./model.js";
 
 export const onClient = <Item>(name: string, item: Item): Placed<Item> => ({ lane: { kind: "client", name }, item });
 
@@ -75,19 +77,5 @@ export const stallBars = ({ stalls }: Trial): Placed<Bar>[] =>
     return [onClient<Bar>(client, { kind: "pause", start, end, label: "stalled", detail })];
   });
 
-/** From each entry that was one too many, until enough of those inside have left. */
-export function overlapsOf({ lock }: Trial, holds: readonly Hold[]): Overlap[] {
-  return entriesOverPermits(holds, lock.permits).flatMap((entries) => {
-    const overlaps: Overlap[] = [];
-    for (const { others, entrant } of entries) {
-      const inside = [...others, entrant];
-      const end = inside.map((hold) => hold.end).sort((first, second) => second - first)[lock.permits] as number;
-      const clients = inside.map(({ client }) => client);
-      const last = overlaps.at(-1);
-      if (last && last.end > entrant.start)
-        Object.assign(last, { end: Math.max(end, last.end), clients: [...new Set([...last.clients, ...clients])] });
-      else overlaps.push({ start: entrant.start, end, clients: [...new Set(clients)] });
-    }
-    return overlaps;
-  });
-}
+export const overlapsOf = ({ lock }: Trial, holds: readonly Hold[]): Overlap[] =>
+  entriesOverPermits(holds, lock.permits).flatMap((entries) => overlapSpans(entries, lock.permits));

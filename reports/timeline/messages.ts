@@ -23,7 +23,8 @@ export function messagesOf({ history, lock }: Trial): Message[] {
     const polls = pollsByLink.get(link) ?? new Map<string, Message>();
     pollsByLink.set(link, polls);
     const changed = event.changes.length > 0;
-    const likeness = changed ? undefined : `${event.args[0]} ${event.args[1]} ${reply}`;
+    const site = history.trace?.events[event.request ?? -1]?.site;
+    const likeness = changed ? undefined : `${site} ${event.args[0]} ${event.args[1]} ${reply}`;
     const earlier = likeness === undefined ? undefined : polls.get(likeness);
     if (earlier) {
       earlier.repeats = { count: (earlier.repeats?.count ?? 1) + 1, until: time };
@@ -37,6 +38,7 @@ export function messagesOf({ history, lock }: Trial): Message[] {
       command: commandLine(event),
       reply: shortened(readable(reply), 80),
       changed,
+      source: history.trace?.sites[site ?? -1]?.source,
     };
     messages.push(message);
     if (likeness === undefined) polls.clear();

@@ -1,3 +1,6 @@
+import type { Overlap, WallClock } from "../../lab/model/excerpt.js";
+import type { SourceLine } from "../../lab/model/source.js";
+
 /** A history as a timeline draws it. Times are ms from the trial's first call or fault, as in a finding's story. */
 export interface Timeline {
   /** Where 0 lies on the history's clock. */
@@ -6,19 +9,22 @@ export interface Timeline {
   lanes: Lane[];
   overlaps: Overlap[];
   messages: Message[];
-  /** How many things were left out of a long history. Those nearest its findings are kept. */
-  omitted: number;
+  /** The date and time of 0, in a log that has them. */
+  clock?: WallClock | undefined;
+  /** What a reader must know of the picture, such as what it leaves out. */
+  notes: string[];
 }
 
 export interface Lane {
-  kind: "client" | "server";
+  /** `rest` stands for the holds of a log that are not drawn. */
+  kind: "client" | "server" | "rest";
   name: string;
   bars: Bar[];
   moments: Moment[];
 }
 
 /** `key` is something written on a server that gave nobody the lock: a place in a queue, a grant never heard of. */
-export type BarKind = "wait" | "inside" | "lease" | "key" | "pause" | "fault";
+export type BarKind = "wait" | "inside" | "lease" | "key" | "pause" | "fault" | "rest";
 
 export interface Bar {
   kind: BarKind;
@@ -28,20 +34,13 @@ export interface Bar {
   detail: string;
 }
 
-export type MomentKind = "read" | "write" | "refused" | "warned" | "loss" | "strike";
+export type MomentKind = "read" | "write" | "refused" | "warned" | "loss" | "strike" | "unreleased";
 
 export interface Moment {
   kind: MomentKind;
   time: number;
   label: string;
   detail: string;
-}
-
-/** A stretch in which more calls were inside than the lock permits. */
-export interface Overlap {
-  start: number;
-  end: number;
-  clients: string[];
 }
 
 /** A command, or a run of like commands that changed nothing. */
@@ -52,6 +51,8 @@ export interface Message {
   command: string;
   reply: string;
   changed: boolean;
+  /** Where the lock sent it from. */
+  source?: SourceLine | undefined;
   repeats?: { count: number; until: number };
 }
 

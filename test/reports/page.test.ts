@@ -1,39 +1,18 @@
-import { readFileSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
+import { mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import { XMLValidator } from "fast-xml-parser";
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import which from "which";
+import type { Page } from "playwright-core";
+import { describe, expect, it } from "vitest";
 import { headline } from "../../reports/headline.js";
+import { locklab } from "../support/cli.js";
 import { describeWithPrograms } from "../support/real-servers.js";
-import { hostileReplay, MARKUP, type Saved, savedBy } from "./support.js";
+import { boxOf, PHONE, useChromium } from "./browser.js";
+import { hostileReplay, MARKUP, savedBy } from "./support.js";
 
 const FINDING = "#gc-pause/watchdog/lost-update.pause.limit";
 
 describeWithPrograms(["chromium"], "the HTML report, opened from disk", () => {
-  let browser: Browser;
-  beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: which.sync("chromium") });
-  });
-  afterAll(() => browser.close());
-
-  /** Any request, console error, exception or dialog fails the test. */
-  async function open(saved: Saved, hash = "", options: BrowserContextOptions = {}): Promise<Page> {
-    const url = pathToFileURL(saved.path("html")).href;
-    const page = await browser.newPage({ offline: true, ...options });
-    const troubles: string[] = [];
-    page.on("request", (request) => request.url().startsWith(url) || troubles.push(request.url()));
-    page.on("console", (message) => troubles.push(message.text()));
-    page.on("pageerror", (error) => troubles.push(error.message));
-    page.on("dialog", (dialog) => troubles.push(dialog.message()) && dialog.dismiss());
-    onTestFinished(async () => {
-      await page.close();
-      expect(troubles).toEqual([]);
-    });
-    await page.goto(url + hash);
-    return page;
-  }
+  const open = useChromium();
 
   async function savedSvg(page: Page): Promise<{ name: string; svg: string }> {
     const [download] = await Promise.all([
@@ -104,6 +83,42 @@ describeWithPrograms(["chromium"], "the HTML report, opened from disk", () => {
       expect(await background()).toBe("rgb(17, 21, 27)");
       await page.getByRole("button", { name: "Light / dark" }).click();
       expect(await background()).toBe("rgb(246, 247, 249)");
+      await page.reload();
+      expect(await background()).toBe("rgb(246, 247, 249)");
+    });
+
+    it("gives the call site of each command, and the code to look at first", async () => {
+      const finding = card(await open(saved(), FINDING));
+      const { story, source, code } = saved()
+        .report.results.flatMap(({ findings }) => findings)
+        .find(({ check }) => check === "lost-update");
+      const sites = story.flatMap(({ source }) => (source ? [`${source.file}:${source.line}`] : []));
+      expect(sites[0]).toMatch(/watchdog\.ts:\d+$/);
+      expect(await finding.locator(".story .site").allInnerTexts()).toEqual(sites.map((site) => basename(site)));
+      expect(await finding.locator(".code figcaption").innerText()).toContain(
+        `${source.file}:${source.line}, ${code.role}`,
+      );
+      expect(await finding.locator(".code .here").innerText()).toContain(code.lines[source.line - code.from].trim());
+      expect(await finding.locator("[data-tip*=': SET stock']").first().getAttribute("data-tip")).toContain(
+        `sent from ${sites[0]}`,
+      );
+      await finding.getByText("Commands sent").click();
+      expect(await finding.locator(".commands tr", { hasText: "SET stock" }).first().innerText()).toContain(sites[0]);
+    });
+
+    it("shows a tapped tooltip whole at a phone's edge, until the next tap or scroll", async () => {
+      const page = await open(saved(), FINDING, PHONE);
+      const [step, tooltip] = [card(page).locator(".step").last(), page.getByRole("tooltip")];
+      await step.evaluate((element) => element.scrollIntoView({ block: "end" }));
+      await step.tap();
+      const { x, y, right, bottom } = await boxOf(page, "[role=tooltip]");
+      expect(Math.min(x, y, 360 - right, 640 - bottom)).toBeGreaterThanOrEqual(0);
+      await page.touchscreen.tap(2, 2);
+      await tooltip.waitFor({ state: "detached" });
+      await step.tap();
+      await tooltip.waitFor();
+      await page.evaluate("scrollBy(0, 40)");
+      await tooltip.waitFor({ state: "detached" });
     });
   });
 
@@ -143,10 +158,115 @@ describeWithPrograms(["chromium"], "the HTML report, opened from disk", () => {
     it("stays small, and has the clients' lanes and the remarks, but nothing to replay", async () => {
       expect(statSync(saved().path("html")).size).toBeLessThan(300_000);
       const page = await open(saved());
-      expect(await page.locator("svg .name").allTextContents()).toEqual(["api-0", "api-1"]);
+      expect(await page.locator("svg .name").allTextContents()).toEqual(["api-0", "api-1", "not drawn"]);
       const text = await page.locator("main").innerText();
       expect(text).toMatch(/Remarks\s+stray/);
+      expect(text).toMatch(/This shows \d of the 20,000 holds/);
       expect(text).not.toContain("locklab replay");
+    });
+  });
+
+  describe("of a log with long names and a brief overlap on many keys", () => {
+    const [first, second] = ["1", "2"].map((id) => `checkout-service-canary-${id}-eu-central-production-cluster`);
+    const saved = savedBy(["check", "log.csv"], (cwd) => {
+      const rows = [
+        `00.000000Z,${first},acquired`,
+        `20.000250Z,${second},acquired`,
+        `20.001250Z,${first},released`,
+        `40.000000Z,${second},released`,
+      ];
+      const all = [..."abcde"].flatMap((key) => rows.map((row) => `2025-02-03T04:05:${row},${key}`));
+      writeFileSync(join(cwd, "log.csv"), ["time,client,event,key", ...all].join("\n"));
+    });
+
+    it("gives the date, the µs, and how much is not shown", async () => {
+      const text = await (await open(saved())).locator("main").innerText();
+      for (const part of [
+        "0 ms is 2025-02-03 04:05:00.000 UTC",
+        "20,000.25 ms",
+        "04:05:20.000250 UTC",
+        "2 more violations",
+        "not d and e",
+      ])
+        expect(text).toContain(part);
+    });
+
+    it("shows the overlap on both sides of the red line, with its length", async () => {
+      const page = await open(saved());
+      const [overlap, line] = [await boxOf(page, ".bar.overlap"), await boxOf(page, ".broken-at")];
+      expect(Math.min(line.middle - overlap.x, overlap.right - line.middle)).toBeGreaterThan(4);
+      expect(await page.locator(".by-overlap").textContent()).toBe("overlap of 1 ms, drawn wider");
+    });
+
+    it("shows the names in full on a phone", async () => {
+      const page = await open(saved(), "", PHONE);
+      expect(await page.locator("svg .name").allTextContents()).toEqual([first, second]);
+      expect((await boxOf(page, "svg .name")).right).toBeLessThan((await boxOf(page, ".frame")).right);
+    });
+  });
+
+  describe("of several inputs with one name", () => {
+    const saved = savedBy(["check", "old/history.edn", "new/history.edn"], (cwd) => {
+      const ops = (...steps) =>
+        steps.flatMap(([process, f], at) =>
+          ["invoke", "ok"].map(
+            (type, late) => `{:type :${type}, :f :${f}, :process ${process}, :time ${(2 * at + late) * 1e6}}`,
+          ),
+        );
+      const histories = {
+        old: ops([0, "acquire"], [1, "acquire"], [0, "release"], [1, "release"]),
+        new: ops([0, "acquire"], [0, "release"], [1, "acquire"], [1, "release"]),
+      };
+      for (const [folder, lines] of Object.entries(histories)) {
+        mkdirSync(join(cwd, folder));
+        writeFileSync(join(cwd, folder, "history.edn"), lines.join("\n"));
+      }
+    });
+
+    it("gives each its path, its verdict and its own findings", async () => {
+      expect(await (await open(saved())).locator(".input").allInnerTexts()).toEqual([
+        expect.stringMatching(/^old\/history.edn\s.*1 overlap found.*Violations.*Holds lasted/s),
+        expect.stringMatching(/^new\/history.edn\s.*no violation found(?!.*Violations).*Holds lasted/s),
+      ]);
+    });
+  });
+
+  describe("merged from a search of a lock that calls a library", () => {
+    const LIBRARY = `export async function take(redis, key, ttlMs) {
+      if (ttlMs < 0) {
+        throw new Error("no TTL");
+      }
+      return redis.set(key, "taken", "PX", ttlMs);
+    }`;
+    const LOCK = `import { Redis } from "ioredis";
+    import { take } from "taker";
+    export default { name: "careless", connect({ servers, ttlMs }) {
+      const redis = new Redis(servers[0]).on("error", () => {});
+      return { async withLock(key, work) {
+        await take(redis, key, ttlMs);
+        try { return await work(); } finally { await redis.del(key); }
+      } };
+    } };`;
+    const saved = savedBy(["merge", "one", "two"], async (cwd) => {
+      mkdirSync(join(cwd, "node_modules/taker"), { recursive: true });
+      symlinkSync(resolve("node_modules/ioredis"), join(cwd, "node_modules/ioredis"), "junction");
+      writeFileSync(
+        join(cwd, "node_modules/taker/package.json"),
+        '{ "name": "taker", "version": "1.0.0", "type": "module" }',
+      );
+      writeFileSync(join(cwd, "node_modules/taker/index.js"), LIBRARY);
+      writeFileSync(join(cwd, "lock.mjs"), LOCK);
+      for (const [index, out] of ["one", "two"].entries())
+        await locklab(["test", "./lock.mjs", "--trials", "6", "--shard", `${index + 1}/2`, "--out", out], { cwd });
+    });
+
+    it("says so, with the user's line that led into the library, and the lines that no trial ran", async () => {
+      const page = await open(saved());
+      expect(await page.locator("header").innerText()).toContain("Merged from 2 shards.");
+      expect(await page.locator(".code figcaption").first().innerText()).toMatch(
+        /taker\/index.js:5, .* called from lock.mjs:6\.$/,
+      );
+      expect(await page.locator(".unreached").innerText()).toMatch(/taker\/index.js: 3/);
     });
   });
 

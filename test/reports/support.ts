@@ -18,12 +18,12 @@ export interface Saved {
 }
 
 /** Runs a command once for all the tests of a suite. */
-export function savedBy(args: string[], prepare = (_cwd: string) => {}): () => Saved {
+export function savedBy(args: string[], prepare = (_cwd: string): unknown => undefined): () => Saved {
   let saved: Saved;
   let cwd: string;
   beforeAll(async () => {
     cwd = mkdtempSync(join(tmpdir(), "report-test-"));
-    prepare(cwd);
+    await prepare(cwd);
     const { stdout, stderr, exitCode } = await locklab(args, { cwd });
     expect(exitCode, stderr).not.toBe(2);
     const report: Report = JSON.parse(readFileSync(join(cwd, "locklab-report/report.json"), "utf8"));

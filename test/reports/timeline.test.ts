@@ -54,7 +54,7 @@ it("keeps a long history small, and keeps the part around the finding", () => {
   const calm = Array.from({ length: 2000 }, (_, round) => stay("A", round * 10, round * 10 + 5)).flat();
   const long = timeline([...calm, ...stay("B", 15_001, 15_003)], { focus: 15_001 });
   expect(JSON.stringify(long).length).toBeLessThan(100_000);
-  expect(long.omitted).toBe(1601);
+  expect(long.notes).toEqual([expect.stringContaining("leaves out 1,601 items")]);
   expect(long.lanes.map(({ bars }) => bars.some(({ start, end }) => start <= 15_001 && end > 15_001))).toEqual([
     true,
     true,

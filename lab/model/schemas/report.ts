@@ -101,6 +101,7 @@ const result = z
     advice: absent,
     remarks: absent,
     log: absent,
+    inputs: absent,
   })
   .refine(({ verdict, findings, trials, reason, asExpected }) => {
     if (verdict === "violated") return findings.length > 0;

@@ -1,9 +1,11 @@
 import { createContext } from "preact";
 import { useContext, useState } from "preact/hooks";
 import type { SavedFinding, SavedResult } from "../../../lab/model/report.js";
+import { toMicroseconds } from "../../../lab/model/words.js";
 import { replayCommand } from "../../text.js";
 import type { Timeline } from "../../timeline/model.js";
 import { blameWords, factsOf } from "../../words.js";
+import { CodeFrame } from "./code.js";
 import { Commands } from "./commands.js";
 import { Disclosure } from "./disclosure.js";
 import { Story } from "./story.js";
@@ -37,7 +39,7 @@ function FindingBody({ finding, result, id }: Props) {
           timeline={timeline}
           title={summary}
           story={story}
-          brokenAt={time - timeline.origin}
+          brokenAt={result.engine === "log" ? time : toMicroseconds(time - timeline.origin)}
           cursor={cursor}
           fileName={id.replaceAll("/", ".")}
         />
@@ -45,7 +47,10 @@ function FindingBody({ finding, result, id }: Props) {
         <p class="quiet">This report has no room for more timelines. Replay the finding to get its own.</p>
       )}
       <div class="telling">
-        <Story story={story} onPoint={setCursor} />
+        <div>
+          <Story finding={finding} clock={timeline?.clock} onPoint={setCursor} />
+          <CodeFrame finding={finding} />
+        </div>
         <dl class="facts">
           {facts.map(([heading, text]) => (
             <div key={heading}>

@@ -5,6 +5,7 @@ import type { Timeline } from "../../timeline/model.js";
 import type { PageData } from "../data.js";
 import { Timelines } from "./finding.js";
 import { ReportPage } from "./report.js";
+import { restoreTheme } from "./theme.js";
 
 const parse = (json: string) => JSON.parse(json, (_, value) => (typeof value === "string" ? plain(value) : value));
 
@@ -19,6 +20,7 @@ function timelineAt(path: string): Timeline | undefined {
   return unpacked.get(path);
 }
 
+restoreTheme();
 render(
   <Timelines.Provider value={timelineAt}>
     <ReportPage report={report} />

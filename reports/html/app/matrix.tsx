@@ -1,9 +1,10 @@
 import { useState } from "preact/hooks";
 import type { Report, SavedResult } from "../../../lab/model/report.js";
-import { count, listed, shortened } from "../../../lab/model/words.js";
+import { count, listed } from "../../../lab/model/words.js";
 import { checksIn, LETTERS, lettersOf, matrixOf } from "../../matrix.js";
 import { whereWords } from "../../words.js";
 import type { AnchorOf } from "./anchors.js";
+import { LongTable } from "./long-table.js";
 
 export const toneOf = ({ verdict, findings }: SavedResult): string =>
   verdict === "violated" ? (findings.some(({ blame }) => blame === "bug") ? "bug" : "limit") : verdict;
@@ -56,14 +57,14 @@ export function Matrix({ report: { results, scenarios }, anchorOf }: { report: R
           </span>
         ))}
       </p>
-      <div class="scrolls card">
-        <table class="matrix">
+      <div class="card">
+        <LongTable class="matrix" label="Each lock under each fault">
           <thead>
             <tr>
               <th scope="col">Scenario</th>
               {locks.map((lock, column) => (
-                <th key={column} scope="col" title={lock}>
-                  {shortened(lock, 30)}
+                <th key={column} scope="col">
+                  <span>{lock}</span>
                 </th>
               ))}
             </tr>
@@ -103,7 +104,7 @@ export function Matrix({ report: { results, scenarios }, anchorOf }: { report: R
               </tr>
             ))}
           </tbody>
-        </table>
+        </LongTable>
       </div>
     </section>
   );

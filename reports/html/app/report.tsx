@@ -1,10 +1,12 @@
 import { Fragment } from "preact";
 import type { Report, SavedFinding, SavedResult } from "../../../lab/model/report.js";
+import { count, listed } from "../../../lab/model/words.js";
 import { headline } from "../../headline.js";
 import { adviceWords } from "../../margins.js";
 import { matrixOf } from "../../matrix.js";
 import { aboutWords, BLAMES, settingWords, versionWords } from "../../words.js";
 import { type AnchorOf, anchorsFor } from "./anchors.js";
+import { Unreached } from "./code.js";
 import { FindingCard } from "./finding.js";
 import { KeptTrial } from "./kept-trial.js";
 import { CostPlot, CoveragePlot, MarginsPlot } from "./plots.js";
@@ -35,19 +37,37 @@ const byCause = (findings: SavedFinding[]): SavedFinding[] =>
     findings.filter((finding) => finding.cause === cause),
   );
 
+/** A log's findings stand for all the violations of one cause on one key, and only some keys have one. */
+function untoldWords({ log, findings }: SavedResult): string | undefined {
+  const all = log ? log.overlaps + log.tokenFaults : 0;
+  const untold = findings.reduce((left, { occurrences = 1 }) => left - occurrences, all);
+  if (all <= findings.length) return undefined;
+  const rest =
+    untold > 0 ? ` Keys that are not shown have ${count(untold, "more violation")}: see “What was covered”.` : "";
+  return `Each of these is the worst case of one cause on one key.${rest}`;
+}
+
 function Findings({ result, anchorOf }: { result: SavedResult; anchorOf: AnchorOf }) {
-  const groups = [
-    { title: "Bugs", findings: result.findings.filter(({ blame }) => blame === "bug") },
-    { title: "Limits of the design", findings: byCause(result.findings.filter(({ blame }) => blame === "limit")) },
-  ].filter(({ findings }) => findings.length > 0);
+  const bugs = result.findings.filter(({ blame }) => blame === "bug");
+  const limits = byCause(result.findings.filter(({ blame }) => blame === "limit"));
+  const groups = (
+    result.engine === "log"
+      ? [{ title: "Violations", findings: [...bugs, ...limits] }]
+      : [
+          { title: "Bugs", findings: bugs },
+          { title: "Limits of the design", findings: limits },
+        ]
+  ).filter(({ findings }) => findings.length > 0);
+  const untold = untoldWords(result);
   return (
     <>
       {groups.map(({ title, findings }, group) => (
         <section key={title}>
-          <h2>{result.engine === "log" ? "Violations" : title}</h2>
+          <h2>{title}</h2>
+          {untold && <p class="quiet">{untold}</p>}
           {findings.map((finding, index) => (
             <Fragment key={index}>
-              {title !== "Bugs" && finding.cause !== findings[index - 1]?.cause && <h3>{finding.cause}</h3>}
+              {findings === limits && finding.cause !== findings[index - 1]?.cause && <h3>{finding.cause}</h3>}
               <FindingCard finding={finding} result={result} id={anchorOf(finding)} startsOpen={group + index === 0} />
             </Fragment>
           ))}
@@ -57,13 +77,46 @@ function Findings({ result, anchorOf }: { result: SavedResult; anchorOf: AnchorO
   );
 }
 
+/** Two inputs may have one name, so it gives their paths. */
+const InputHeading = ({ report, result }: { report: Report; result: SavedResult }) => (
+  <>
+    <h2>{listed(result.inputs ?? [result.lock])}</h2>
+    <p>{headline({ ...report, results: [result] })}</p>
+  </>
+);
+
+function Covered({ subjects }: { subjects: readonly SavedResult[] }) {
+  const remarks = subjects.flatMap((result) => result.remarks ?? []);
+  const files = subjects.flatMap(({ inputs = [] }) =>
+    inputs.length > 1 ? [`${listed(inputs)} are read as one log.`] : [],
+  );
+  return (
+    <>
+      {remarks.length > 0 && (
+        <section>
+          <h2>Remarks</h2>
+          <List texts={remarks} />
+        </section>
+      )}
+      <section>
+        <h2>What was covered</h2>
+        <List texts={[...files, ...subjects.flatMap(aboutWords)]} />
+        {subjects.map((result, index) => (
+          <Fragment key={index}>
+            <Unreached ranges={result.coverage?.unreached ?? []} />
+            <CoveragePlot result={result} />
+          </Fragment>
+        ))}
+      </section>
+    </>
+  );
+}
+
 export function ReportPage({ report }: { report: Report }) {
   const { command, results, exitCode } = report;
   const isSuite = command === "run";
   const anchorOf = anchorsFor(results, isSuite);
   const [tone, status] = STATUSES[exitCode];
-  const subjects = isSuite ? (matrixOf(results).rows[0]?.cells ?? []) : results;
-  const remarks = results.flatMap((result) => result.remarks ?? []);
   const isLog = results.every(({ engine }) => engine === "log");
   return (
     <main>
@@ -72,6 +125,7 @@ export function ReportPage({ report }: { report: Report }) {
           <span class={`badge ${tone}`}>{status}</span>
           <span class="quiet">
             <code>locklab {command}</code> · {settingWords(report)}
+            {report.mergedShards && ` Merged from ${count(report.mergedShards, "shard")}.`}
           </span>
           <button type="button" onClick={switchTheme}>
             Light / dark
@@ -88,28 +142,18 @@ export function ReportPage({ report }: { report: Report }) {
         <Suite report={report} anchorOf={anchorOf} />
       ) : (
         results.map((result, index) => (
-          <div key={index}>
+          <div key={index} class={results.length > 1 ? "input" : undefined}>
+            {results.length > 1 && <InputHeading report={report} result={result} />}
             {result.margins && <List texts={adviceWords(result)} />}
             <MarginsPlot result={result} />
             <Findings result={result} anchorOf={anchorOf} />
             <KeptTrial result={result} />
             <CostPlot cells={[result]} />
+            <Covered subjects={[result]} />
           </div>
         ))
       )}
-      {remarks.length > 0 && (
-        <section>
-          <h2>Remarks</h2>
-          <List texts={remarks} />
-        </section>
-      )}
-      <section>
-        <h2>What was covered</h2>
-        <List texts={subjects.flatMap(aboutWords)} />
-        {subjects.map((result, index) => (
-          <CoveragePlot key={index} result={result} />
-        ))}
-      </section>
+      {isSuite && <Covered subjects={matrixOf(results).rows[0]?.cells ?? []} />}
       <footer class="quiet">
         {!isLog && "“Held” means that nothing was found in these trials. It is not a proof. "}
         Exit code {exitCode}. Versions: {versionWords(report)}.

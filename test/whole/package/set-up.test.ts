@@ -95,7 +95,7 @@ describe("what comes from apt", () => {
 
   it("cannot start or enable a service, by a means that does not outlast the run", async () => {
     const machine = mockMachine(aptWith("7.0.15"));
-    expect(await machine.script("install-chromium.sh")).toMatchObject({ exitCode: 0 });
+    expect(await machine.script("install-browsers.sh")).toMatchObject({ exitCode: 0 });
     expect(readFileSync(join(machine.home, "service-commands"), "utf8")).toBe("/bin/true\n".repeat(5));
     const [, folder = "/"] = /DPkg::Path=([^:]+)/.exec(machine.calls("apt-get").join()) ?? [];
     expect(existsSync(folder)).toBe(false);

@@ -1,12 +1,16 @@
 import { useId, useMemo } from "preact/hooks";
+import { dateAndTime } from "../../../../lab/model/excerpt.js";
 import type { StoryLine } from "../../../../lab/model/finding.js";
-import { listed } from "../../../../lab/model/words.js";
+import { textWidth } from "../../../timeline/labels.js";
 import type { Timeline } from "../../../timeline/model.js";
-import { LaneBars, LaneMoments, MessageLine, type Scale, spanWords, visible } from "./lane.js";
-import { fitted, HEAD_HEIGHT, layOut } from "./layout.js";
+import { LaneBars, LaneMoments, MessageLine, type Scale, visible } from "./lane.js";
+import { HEAD_HEIGHT, layOut, NAME_HEIGHT } from "./layout.js";
 import { legendOf } from "./legend.js";
-import { BarShape, Textures } from "./shapes.js";
+import { OverlapLabel, Overlaps } from "./overlaps.js";
+import { Textures } from "./shapes.js";
 import { Steps } from "./steps.js";
+
+const FOOT_LINE = 18;
 
 export interface ChartProps {
   timeline: Timeline;
@@ -30,12 +34,21 @@ export function Chart({
   width,
 }: ChartProps & { x: Scale; width: number }) {
   const chart = `chart${useId().replace(/\W/g, "")}`;
-  const { boxes, bottom } = useMemo(() => layOut(timeline), [timeline]);
+  const { boxes, bottom } = useMemo(() => layOut(timeline, width), [timeline, width]);
   const legend = legendOf(timeline, chart, width);
-  const height = bottom + legend.height;
+  const { clock, overlaps } = timeline;
+  const clockTop = bottom + (overlaps.length > 0 ? FOOT_LINE : 0);
+  const legendTop = clockTop + (clock ? FOOT_LINE : 0);
+  const height = legendTop + legend.height;
   const [left = 0, right = 0] = x.range();
-  const tickCount = Math.max(2, (right - left) / 140);
+  const tickCount = Math.max(3, (right - left) / 140);
   const tickWords = x.tickFormat(tickCount);
+  const ticks = x.ticks(tickCount);
+  const [firstTick = 0, secondTick = 0] = ticks;
+  const labelWidth = Math.max(...ticks.map((time) => textWidth(`${tickWords(time)} ms`)));
+  const labelEvery = Math.ceil((1.5 * labelWidth) / Math.abs(x(secondTick) - x(firstTick))) || 1;
+  const anchorAt = (at: number, text: string) =>
+    at + textWidth(text) / 2 > width ? "end" : at < textWidth(text) / 2 ? "start" : "middle";
   const rule = (time: number | undefined, name: string) =>
     time !== undefined &&
     visible(x, time, time) && <path class={name} d={`M${x(time)},${HEAD_HEIGHT - 5}V${bottom}`} />;
@@ -49,50 +62,47 @@ export function Chart({
       </defs>
       <rect class="paper" width={width} height={height} />
       {boxes.map(({ lane, top, height }) => (
-        <g key={top} data-tip={lane.kind === "client" ? `Client ${lane.name}` : undefined}>
-          <rect class={`lane ${lane.kind}`} x="-1" y={top} width={width + 2} height={height} />
-          <text class="name" x="8" y={top + height / 2 + 4}>
-            {fitted(lane.name, left - 18)}
-          </text>
-        </g>
+        <rect key={top} class={`lane ${lane.kind}`} x="-1" y={top} width={width + 2} height={height} />
       ))}
-      {x.ticks(tickCount).map((time) => (
+      {ticks.map((time, index) => (
         <g key={time}>
           <path class="grid" d={`M${x(time)},22V${bottom}`} />
-          <text class="quiet" x={x(time)} y="17" text-anchor={x(time) > right - 20 ? "end" : "middle"}>
-            {tickWords(time)} ms
+          <text class="quiet" x={x(time)} y="17" text-anchor={anchorAt(x(time), `${tickWords(time)} ms`)}>
+            {index % labelEvery === 0 && `${tickWords(time)} ms`}
           </text>
         </g>
       ))}
       <g clip-path={`url(#${chart}-view)`}>
-        {timeline.overlaps.flatMap(({ start, end, clients }) => {
-          const place = visible(x, start, end);
-          const tip = `Overlap: too many inside (${listed(clients)})\n${spanWords(start, end)}`;
-          return boxes
-            .filter(({ lane }) => lane.kind === "client" && clients.includes(lane.name))
-            .map(
-              ({ top, height }) =>
-                place && (
-                  <g key={`${start} ${top}`} data-tip={tip}>
-                    <BarShape kind="overlap" y={top} height={height} chart={chart} {...place} />
-                  </g>
-                ),
-            );
-        })}
+        <Overlaps timeline={timeline} boxes={boxes} x={x} chart={chart} />
         {timeline.messages.map((message, index) => (
           <MessageLine key={index} message={message} boxes={boxes} x={x} />
         ))}
         {rule(brokenAt, "broken-at")}
         {boxes.map((box) => (
           <g key={box.top}>
-            <LaneBars box={box} x={x} chart={chart} />
-            <LaneMoments box={box} x={x} />
+            <LaneBars box={box} x={x} timeline={timeline} chart={chart} />
+            <LaneMoments box={box} x={x} timeline={timeline} />
           </g>
         ))}
         {rule(cursor, "cursor")}
       </g>
+      {boxes.map(({ name, nameY }) => (
+        <g key={nameY} class="name">
+          {name.map((line, row) => (
+            <text key={row} x="8" y={nameY + row * NAME_HEIGHT}>
+              {line}
+            </text>
+          ))}
+        </g>
+      ))}
       <Steps story={story} x={x} />
-      <g transform={`translate(0,${bottom})`}>{legend.items}</g>
+      <OverlapLabel overlaps={overlaps} near={brokenAt ?? cursor ?? 0} x={x} y={bottom + 15} />
+      {clock && (
+        <text class="quiet" x="8" y={clockTop + 16}>
+          0 ms is {dateAndTime(clock, 0).join(" ")}
+        </text>
+      )}
+      <g transform={`translate(0,${legendTop})`}>{legend.items}</g>
     </svg>
   );
 }

@@ -1,14 +1,17 @@
 import type { ScaleLinear } from "d3-scale";
-import { duration } from "../../../../lab/model/words.js";
-import type { Message } from "../../../timeline/model.js";
-import { fitted, type LaneBox, textWidth } from "./layout.js";
+import { sourceWords } from "../../../../lab/model/source.js";
+import { atWords, fitted, textWidth, whenWords } from "../../../timeline/labels.js";
+import type { Message, Timeline } from "../../../timeline/model.js";
+import type { LaneBox } from "./layout.js";
 import { BarShape, Glyph } from "./shapes.js";
 
 export type Scale = ScaleLinear<number, number>;
 
-export const atWords = (time: number): string => `${Math.round(time).toLocaleString("en-US")} ms`;
-export const spanWords = (start: number, end: number): string =>
-  `${atWords(start)} to ${atWords(end)} (${duration(end - start)})`;
+interface LaneProps {
+  box: LaneBox;
+  x: Scale;
+  timeline: Timeline;
+}
 
 /** The part of a span that is in view, never too thin to see. */
 export function visible(x: Scale, start: number, end: number): { x: number; width: number } | undefined {
@@ -18,7 +21,8 @@ export function visible(x: Scale, start: number, end: number): { x: number; widt
   return { x: from, width: Math.max(3, Math.min(x(end), right + 30) - from) };
 }
 
-export function LaneBars({ box, x, chart }: { box: LaneBox; x: Scale; chart: string }) {
+export function LaneBars({ box, x, timeline, chart }: LaneProps & { chart: string }) {
+  const names = timeline.lanes.map(({ name }) => name);
   const [left = 0, right = 0] = x.range();
   return (
     <>
@@ -27,10 +31,10 @@ export function LaneBars({ box, x, chart }: { box: LaneBox; x: Scale; chart: str
         if (!place) return null;
         const textX = Math.max(place.x, left) + 5;
         return (
-          <g key={index} data-tip={`${bar.detail}\n${spanWords(bar.start, bar.end)}`}>
+          <g key={index} data-tip={`${bar.detail}\n${whenWords(timeline.clock, bar.start, bar.end)}`}>
             <BarShape kind={bar.kind} y={y} chart={chart} {...place} />
             <text class={`on-${bar.kind}`} x={textX} y={y + (bar.kind === "wait" ? 11 : 14)}>
-              {fitted(bar.label, Math.min(place.x + place.width, right) - textX - 2)}
+              {fitted(bar.label, Math.min(place.x + place.width, right) - textX - 2, names)}
             </text>
           </g>
         );
@@ -40,7 +44,7 @@ export function LaneBars({ box, x, chart }: { box: LaneBox; x: Scale; chart: str
 }
 
 /** Moments of one instant stand side by side. A label goes to the right, or else to the left, or else is left out. */
-export function LaneMoments({ box: { lane, momentsY }, x }: { box: LaneBox; x: Scale }) {
+export function LaneMoments({ box: { lane, momentsY }, x, timeline }: LaneProps) {
   const [left = 0, right = 0] = x.range();
   let previous = -Infinity;
   const placed = lane.moments
@@ -59,7 +63,7 @@ export function LaneMoments({ box: { lane, momentsY }, x }: { box: LaneBox; x: S
         const fitsLeft = at - needed > takenUpTo;
         takenUpTo = at + (fitsRight ? needed : 5);
         return (
-          <g key={index} data-tip={`${detail}\nat ${atWords(time)}`}>
+          <g key={index} data-tip={`${detail}\n${whenWords(timeline.clock, time)}`}>
             <circle class="target" cx={at} cy={momentsY} r="8" />
             <Glyph kind={kind} x={at} y={momentsY} />
             {(fitsRight || fitsLeft) && (
@@ -83,13 +87,19 @@ export const repeatWords = ({ repeats }: Message): string =>
   repeats ? `${repeats.count} times, until ${atWords(repeats.until)}` : "";
 
 export function MessageLine({ message, boxes, x }: { message: Message; boxes: readonly LaneBox[]; x: Scale }) {
-  const { time, client, server, command, reply, changed } = message;
+  const { time, client, server, command, reply, changed, source } = message;
   const anchorOf = (kind: string, name: string) =>
     boxes.find(({ lane }) => lane.kind === kind && lane.name === name)?.anchorY ?? 0;
   if (!visible(x, time, time)) return null;
   const [from, to] = [anchorOf("client", client), anchorOf("server", server)];
+  const tip = [
+    `${client} → ${server}: ${command}`,
+    `reply: ${reply}`,
+    ...(source ? [`sent from ${sourceWords(source)}`] : []),
+    `at ${atWords(time)} ${repeatWords(message)}`,
+  ];
   return (
-    <g data-tip={`${client} → ${server}: ${command}\nreply: ${reply}\nat ${atWords(time)} ${repeatWords(message)}`}>
+    <g data-tip={tip.join("\n")}>
       <rect class="target" x={x(time) - 3} y={from} width="6" height={to - from} />
       <path
         class={`message ${changed ? "changed" : "idle"}`}

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
+import { textWidth } from "../../../timeline/labels.js";
 import type { BarKind, MomentKind, Timeline } from "../../../timeline/model.js";
-import { textWidth } from "./layout.js";
 import { BarShape, Glyph } from "./shapes.js";
 
 const BARS: [BarKind, string][] = [
@@ -10,12 +10,14 @@ const BARS: [BarKind, string][] = [
   ["key", "other key"],
   ["pause", "paused"],
   ["fault", "lasting fault"],
+  ["rest", "holds that are not drawn"],
 ];
 const MOMENTS: [MomentKind, string][] = [
   ["strike", "fault"],
   ["loss", "lease gone"],
   ["read", "stock read"],
   ["write", "stock written"],
+  ["unreleased", "acquired, with no release in the log"],
 ];
 const LINE_HEIGHT = 20;
 

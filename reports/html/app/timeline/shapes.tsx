@@ -8,6 +8,7 @@ const GLYPHS: Record<MomentKind, string> = {
   refused: "M-4,-4h8v8h-8zM-4,4L4,-4",
   warned: "M0,-5L5,4H-5z",
   loss: "M-4,-4L4,4M-4,4L4,-4",
+  unreleased: "M0,-6L7,0L0,6z",
   strike: "M2,-8L-5,1H-1L-2,8L5,-2H1z",
 };
 

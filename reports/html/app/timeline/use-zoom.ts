@@ -2,9 +2,8 @@ import { select } from "d3-selection";
 import { type D3ZoomEvent, zoom, zoomIdentity } from "d3-zoom";
 import type { RefObject } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import type { Range } from "../../../timeline/opening.js";
 import type { Scale } from "./lane.js";
-
-export type Range = readonly [start: number, end: number];
 
 /** Zoom and pan over `whole`, starting at `first`. The plain wheel is left to scroll the page. */
 export function useZoom(viewport: RefObject<HTMLElement | null>, whole: Scale, first: Range) {
@@ -18,7 +17,7 @@ export function useZoom(viewport: RefObject<HTMLElement | null>, whole: Scale, f
     return zoom<HTMLElement, unknown>()
       .extent(extent)
       .translateExtent(extent)
-      .scaleExtent([1, Math.max(1, whole.invert(right) - whole.invert(left)) * 10])
+      .scaleExtent([1, Math.max(1, whole.invert(right) - whole.invert(left)) * 1000])
       .filter((event: MouseEvent) => (event.type === "wheel" ? event.ctrlKey || event.metaKey : !event.button))
       .wheelDelta(({ deltaY }: WheelEvent) => -Math.max(-40, Math.min(40, deltaY)) / 80)
       .on("zoom", (event: D3ZoomEvent<HTMLElement, unknown>) => setTransform(event.transform));
