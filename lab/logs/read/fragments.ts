@@ -29,6 +29,10 @@ export class Fragments {
     else for (const [index, part] of text.split("\n").entries()) this.log.skipText(line + index, part);
   }
 
+  mayBeEvent(text: string): boolean {
+    return this.gapIn(text, false) !== undefined;
+  }
+
   private gapIn(text: string, isRow: boolean): Pick<Gap, "isAcquire" | "isWide"> | undefined {
     const { vocabulary } = this.log;
     const events = [...text.matchAll(this.event)].map(([, inQuotes, closing, bare, space]) => {

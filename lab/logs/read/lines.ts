@@ -55,6 +55,7 @@ class LineReader {
   private source = "";
   /** When the present line was collected, for a row with no time of its own. */
   private stamp: RowValues["time"] = "";
+  private objectLine = 0;
   private isInLongLine = false;
 
   constructor(
@@ -71,7 +72,9 @@ class LineReader {
     this.fragments = new Fragments(log);
     this.splitter = new Splitter({
       object: (text, line) => this.takeObject(text, line),
-      rest: (text, line) => this.fragments.skip(text, line),
+      rest: (text, line) => {
+        if (line !== this.objectLine || this.fragments.mayBeEvent(text)) this.fragments.skip(text, line);
+      },
     });
   }
 
@@ -154,7 +157,7 @@ class LineReader {
     if (row.event === "" && hasJson) return false;
     const isLockEvent = log.vocabulary.stepOf(String(row.event)) !== undefined;
     const isTangled = repeated.some((name) => this.fieldNames.includes(folded(name))) || String(row.time).includes("=");
-    const lacksEvent = row.event === "" && row.time !== "" && !/=\S+$|"$/.test(text);
+    const lacksEvent = row.event === "" && row.time !== "" && this.stopsShort(record, text);
     const lacksStart = line === 1 && row.time === "" && (row.key !== "" || row.client !== "");
     if (!isLockEvent && (lacksEvent || lacksStart)) this.fragments.skip(text, line, true);
     else if (row.event === "" && row.time === "") this.fragments.skip(text, line);
@@ -163,7 +166,17 @@ class LineReader {
     return true;
   }
 
+  /** Whether a line of logfmt has nothing but a lock event's first fields, or ends in the start of a field's name. */
+  private stopsShort(record: Record<string, string>, text: string): boolean {
+    const last = folded(text.slice(text.lastIndexOf(" ") + 1));
+    return (
+      Object.keys(record).every((name) => this.fieldNames.includes(folded(name))) ||
+      this.fieldNames.some((name) => `${name}=`.startsWith(last))
+    );
+  }
+
   private takeObject(text: string, line: number): void {
+    this.objectLine = line;
     const record = objectIn(text) ?? objectIn(text.replace(NOT_FINITE, ":null").replace(LAST_COMMA, "}"));
     if (record) this.takeRecord(record, text, line);
     else this.takeBroken(text, line);

@@ -16,6 +16,9 @@ export type RowValues = Record<LogField, string | number> & {
   failure?: string;
 };
 
+/** What stands for bytes that are no text. */
+const UNDECODED = "\uFFFD";
+
 export const textOf = (cell: string | number): string => (typeof cell === "string" ? cell : String(cell));
 
 /** What was taken from a part of one file, as plain data. */
@@ -72,7 +75,8 @@ export class ParsedLog {
   add(row: RowValues, line: number): void {
     const word = textOf(row.event);
     const step = this.vocabulary.stepOf(word);
-    if (step === undefined) this.skip(word, line);
+    if (step === undefined && word.includes(UNDECODED)) this.addGap(line, {}, word);
+    else if (step === undefined) this.skip(word, line);
     else if (row.failure && isTaking(step) && deniesGrant(word, row.failure)) this.skipFailure(row.failure, line);
     else {
       try {

@@ -98,3 +98,14 @@ test("a sound log from Docker holds, wherever its first or last line is cut", as
     expect(await checked({ log }), log).toMatchObject({ verdict: "held", log: { skipped: 2 } });
   }
 });
+
+test.for([
+  ["time=2025-02-01T08:00:09Z msg=up and running", "held"],
+  ["time=2025-02-01T08:00:09Z level=info cli", "inconclusive"],
+  ["time=2025-02-01T08:00:09Z client=C", "inconclusive"],
+  ['Error: {"code":5} happened', "held"],
+  ['{"time":"2025-02-01T08:00:09Z","client":"C","event":"acq\uFFFDired"}', "inconclusive"],
+])("with %s in its middle, a sound log is %s", async ([line, verdict]) => {
+  const lines = FORMS.logfmt(recordsOf("A:acquired A:released")).toSpliced(1, 0, line);
+  expect(await checked({ log: `${lines.join("\n")}\n` })).toMatchObject({ verdict, log: { skipped: 1 } });
+});
