@@ -44,13 +44,18 @@ function provenOverlaps(
   const known = [...new Set([...shown, ...others])];
   const stayOf = (hold: number) => ({
     client: events.client(holds.acquire(hold)),
-    start: toMs(holds.start(hold)),
+    start: toMs(events.time(holds.acquire(hold))),
     end: toMs(holds.end(hold)),
   });
   const entries = shown.flatMap((entrant) => {
     const met = known.filter((hold) => hold < entrant && skewToPart(holds, entrant, [hold]) > rules.skew);
-    return met.length >= rules.permits ? [{ others: met.map(stayOf), entrant: stayOf(entrant) }] : [];
+    const last = met[rules.permits - 1];
+    if (last === undefined) return [];
+    // In a file with coarser times, the entrant may be logged before those that it followed.
+    const start = Math.max(stayOf(entrant).start, stayOf(last).start);
+    return [{ others: met.map(stayOf), entrant: { ...stayOf(entrant), start } }];
   });
+  entries.sort((first, second) => first.entrant.start - second.entrant.start);
   return overlapSpans(entries, rules.permits);
 }
 

@@ -75,6 +75,18 @@ it.each([
   expect(whenWords(clock, 4000)).toBe(`at 4,000 ms${date}`);
 });
 
+it("hatches where the bars meet, when one file has coarser times", async () => {
+  const at = (time, row) => `2025-07-01T08:00:${time}Z,${row},k`;
+  const { overlaps } = await drawn({
+    "fine.csv": csv(at("00.250", "A,acquired"), at("09.000", "A,released")),
+    "coarse.csv": csv(at("00", "B,acquired"), at("02", "B,released"), at("04", "C,acquired"), at("05", "C,released")),
+  });
+  expect(overlaps).toMatchObject([
+    { start: 250, end: 2000 },
+    { start: 4000, end: 5000 },
+  ]);
+});
+
 it("says which file each hold is from", async () => {
   const { lane } = await drawn({
     "east.csv": csv("0,A,acquired,k", "9,A,released,k"),

@@ -266,6 +266,8 @@ describeWithPrograms(["chromium"], "the HTML report, opened from disk", () => {
       expect(await page.locator(".code figcaption").first().innerText()).toMatch(
         /taker\/index.js:5, .* called from lock.mjs:6\.$/,
       );
+      const bugs = await page.locator("h3", { hasText: /^Bug/ }).count();
+      expect(await page.locator("h1").innerText()).toContain(`: ${bugs} bug`);
       expect(await page.locator(".unreached").innerText()).toMatch(/taker\/index.js: 3/);
     });
   });

@@ -31,7 +31,7 @@ function FindingBody({ finding, result, id }: Props) {
   if (confirmed === undefined && (result.engine === "real" || result.engine === "docker"))
     facts.push(["Confirmation", "Found on real servers."]);
   if (confirmed === undefined && result.engine === "sim")
-    facts.push(["Confirmation", "Simulated only. Add --confirm to try it on real servers."]);
+    facts.push(["Confirmation", `Simulated only.${replay ? " Add --confirm to try it on real servers." : ""}`]);
   return (
     <>
       {timeline ? (

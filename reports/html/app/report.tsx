@@ -1,6 +1,7 @@
 import { Fragment } from "preact";
-import type { Report, SavedFinding, SavedResult } from "../../../lab/model/report.js";
+import type { Report, SavedResult } from "../../../lab/model/report.js";
 import { count, listed } from "../../../lab/model/words.js";
+import { groupedFindings, isBug } from "../../groups.js";
 import { headline } from "../../headline.js";
 import { adviceWords } from "../../margins.js";
 import { matrixOf } from "../../matrix.js";
@@ -31,12 +32,6 @@ const List = ({ texts }: { texts: readonly string[] }) => (
   </ul>
 );
 
-/** A limit is a cause, which may trip several checks. */
-const byCause = (findings: SavedFinding[]): SavedFinding[] =>
-  [...new Set(findings.map(({ cause }) => cause))].flatMap((cause) =>
-    findings.filter((finding) => finding.cause === cause),
-  );
-
 /** A log's findings stand for all the violations of one cause on one key, and only some keys have one. */
 function untoldWords({ log, findings }: SavedResult): string | undefined {
   const all = log ? log.overlaps + log.tokenFaults : 0;
@@ -47,28 +42,42 @@ function untoldWords({ log, findings }: SavedResult): string | undefined {
   return `Each of these is the worst case of one cause on one key.${rest}`;
 }
 
+/** Each bug and each limit that the headline counts has a heading, with a card for every check that it trips. */
 function Findings({ result, anchorOf }: { result: SavedResult; anchorOf: AnchorOf }) {
-  const bugs = result.findings.filter(({ blame }) => blame === "bug");
-  const limits = byCause(result.findings.filter(({ blame }) => blame === "limit"));
-  const groups = (
-    result.engine === "log"
-      ? [{ title: "Violations", findings: [...bugs, ...limits] }]
+  const all = groupedFindings(result);
+  const [bugs, limits] = [all.filter(isBug), all.filter((group) => !isBug(group))];
+  const parts = (
+    result.log
+      ? [{ title: "Violations", groups: [...bugs, ...limits] }]
       : [
-          { title: "Bugs", findings: bugs },
-          { title: "Limits of the design", findings: limits },
+          { title: "Bugs", groups: bugs },
+          { title: "Limits of the design", groups: limits },
         ]
-  ).filter(({ findings }) => findings.length > 0);
+  ).filter(({ groups }) => groups.length > 0);
+  const first = parts[0]?.groups[0]?.[0];
   const untold = untoldWords(result);
   return (
     <>
-      {groups.map(({ title, findings }, group) => (
+      {parts.map(({ title, groups }) => (
         <section key={title}>
           <h2>{title}</h2>
           {untold && <p class="quiet">{untold}</p>}
-          {findings.map((finding, index) => (
+          {groups.map((group, index) => (
             <Fragment key={index}>
-              {findings === limits && finding.cause !== findings[index - 1]?.cause && <h3>{finding.cause}</h3>}
-              <FindingCard finding={finding} result={result} id={anchorOf(finding)} startsOpen={group + index === 0} />
+              {!result.log && (
+                <h3>
+                  {isBug(group) ? "Bug" : "Limit"} {index + 1}: {group[0].cause}
+                </h3>
+              )}
+              {group.map((finding) => (
+                <FindingCard
+                  key={anchorOf(finding)}
+                  finding={finding}
+                  result={result}
+                  id={anchorOf(finding)}
+                  startsOpen={finding === first}
+                />
+              ))}
             </Fragment>
           ))}
         </section>
