@@ -1,16 +1,13 @@
 import type { Finding } from "../lab/model/finding.js";
-import { type LineRange, type SourceLine, sourceWords } from "../lab/model/source.js";
+import { type LineRange, packageOf, type SourceLine, sourceWords } from "../lab/model/source.js";
 import { count } from "../lab/model/words.js";
 import { plain } from "./text.js";
-
-const packageOf = (file: string): string | undefined =>
-  /^(?:.*\/)?node_modules\/((?:@[^/]+\/)?[^/]+)\//.exec(file)?.[1];
 
 export const isInLibrary = (file: string): boolean => packageOf(file) !== undefined;
 
 function shortName(file: string): string {
   const [name = file, folder] = file.split("/").reverse();
-  const owner = packageOf(file) ?? (name.startsWith("index.") ? folder : undefined);
+  const owner = packageOf(file)?.name ?? (name.startsWith("index.") ? folder : undefined);
   return owner ? `${owner}/${name}` : name;
 }
 

@@ -34,9 +34,13 @@ const conditionsWords = ({ pauseMs, delayMs }: TtlAdvice, holdMs: number): strin
 function adviceHeadline(advice: TtlAdvice, holdMs: number): string {
   const { outcome, ttlMs, fixedLeaseMs, failed } = advice;
   const conditions = conditionsWords(advice, holdMs);
-  if (ttlMs !== null) return `use a TTL of ${duration(ttlMs)} for ${conditions}.`;
+  const but = advice.held?.refused
+    ? " That keeps others out, but at each TTL that was tried those faults kept a client from getting in."
+    : "";
+  if (ttlMs !== null) return `use a TTL of ${duration(ttlMs)} for ${conditions}.${but}`;
   const lease = fixedLeaseMs ? `Its lease is fixed at ${duration(fixedLeaseMs)}` : "It has no lease";
-  if (outcome === "irrelevant") return `it stands ${conditions} as it is. ${lease}, so the TTL makes no difference.`;
+  if (outcome === "irrelevant")
+    return `it stands ${conditions} as it is. ${lease}, so the TTL makes no difference.${but}`;
   return `no TTL helps with ${conditions}. ${fixedLeaseMs ? lease : `It still fails at ${duration(failed?.ttlMs ?? 0)}`}.`;
 }
 

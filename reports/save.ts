@@ -3,6 +3,7 @@ import type { History } from "../lab/model/history.js";
 import { YOUR_COMMAND } from "../lab/model/replay-command.js";
 import type { Gated, Report, Result, SavedHistory, SavedPlan, SavedResult } from "../lab/model/report.js";
 import { addressesIn } from "../lab/model/secrets.js";
+import { type CodeSite, sourceWords } from "../lab/model/source.js";
 import { isOursToWrite, removeEarlier, UnsavedError, writeTogether } from "./files.js";
 import { htmlReport } from "./html/page.js";
 import { junitReport } from "./junit.js";
@@ -44,8 +45,16 @@ export function savedPlan(
   };
 }
 
+/** It quotes only the code that its findings show. The rest may be the line that has a password. */
+function quotingLess(history: History, { findings }: Result): History {
+  const shown = findings.flatMap(({ history: own, source }) => (own === history && source ? sourceWords(source) : []));
+  const bare = (site: CodeSite): CodeSite => (shown.includes(sourceWords(site.focus)) ? site : { ...site, lines: [] });
+  return history.trace ? { ...history, trace: { ...history.trace, sites: history.trace.sites.map(bare) } } : history;
+}
+
 /** One event a line, so that it can be read and compared. */
-function historyJson({ events, ...history }: History, { subject, server }: Result): string {
+function historyJson(whole: History, result: Result): string {
+  const [{ events, ...history }, { subject, server }] = [quotingLess(whole, result), result];
   const rest: Omit<SavedHistory, "events"> = { ...history, lock: subject.declaration, server };
   const lines = events.map((event) => `  ${JSON.stringify(event)}`).join(",\n");
   return `${JSON.stringify(rest).slice(0, -1)},"events":[\n${lines}\n]}\n`;

@@ -1,16 +1,18 @@
 import { calmErrorsIn, whyBroken } from "../judge/doubts.js";
 import { judge } from "../judge/judge.js";
 import type { LockUnderTest } from "../learn/lock-under-test.js";
-import { type FindingKind, isOfKind, kindKey, type Outcome, outcomeOf } from "../model/finding.js";
+import { type FindingKind, kindKey, type Outcome, outcomeOf } from "../model/finding.js";
 import type { History } from "../model/history.js";
 import type { Plan } from "../model/plan.js";
 import { type Evidence, NOT_REACHED, type Result } from "../model/report.js";
 import { fewErrors } from "../model/verdict.js";
 import { whyCannotRun } from "../runner/runner.js";
 import type { Budget, TrialSeries } from "../search/budget.js";
+import { located } from "../search/located.js";
 import { inOrder, Pace } from "../search/pacing.js";
 import { resultOf } from "../search/result.js";
 import { costOf, grantsIn } from "../trial/cost.js";
+import { planDigestOf } from "./digest.js";
 
 /** One plan against one lock, perhaps many times. */
 export class Cell {
@@ -51,7 +53,9 @@ export class Cell {
   /** Each round after the first has the next seed. */
   run(round: number): Promise<History> {
     const plan = this.plan as Plan;
-    return this.tested.runner.run(this.tested.lock, { ...plan, seed: plan.seed + round });
+    const { runner, lock } = this.tested;
+    // A real trial takes seconds, and may not repeat, so it is traced at once.
+    return runner[runner.engine === "sim" ? "run" : "trace"](lock, { ...plan, seed: plan.seed + round });
   }
 
   /** Says whether the trial showed anything that no earlier one did. */
@@ -73,17 +77,9 @@ export class Cell {
     return this.outcomes.size + this.findings.size > known;
   }
 
-  /** Runs a simulated trial once more with stacks on, so that its findings point at code. */
-  async locate(history: History): Promise<void> {
-    const { runner, lock } = this.tested;
-    const own = [...this.findings].filter(([, finding]) => finding.history === history);
-    if (own.length === 0 || runner.engine !== "sim") return;
-    const traced = await runner.trace(lock, history.plan);
-    const findings = judge(traced, lock.declaration).findings();
-    for (const [key, kind] of own) {
-      const finding = findings.find(isOfKind(kind));
-      if (finding) this.findings.set(key, { ...finding, history: traced });
-    }
+  async locate(): Promise<void> {
+    for (const finding of await located(this.tested, [...this.findings.values()]))
+      this.findings.set(kindKey(finding), finding);
   }
 
   /** Keeps the first trial that finds nothing, with its call sites. */
@@ -105,7 +101,12 @@ export class Cell {
       findings: [...this.findings.values()],
     });
     return notApplicable === undefined
-      ? { ...result, ...this.first, ...(this.kept && { keptHistory: this.kept }) }
+      ? {
+          ...result,
+          ...this.first,
+          ...("clients" in this.plan && { planDigest: planDigestOf(this.plan) }),
+          ...(this.kept && { keptHistory: this.kept }),
+        }
       : { ...result, verdict: "not-applicable", reason: notApplicable };
   }
 }
@@ -116,7 +117,6 @@ async function runCells(stage: string, all: readonly Cell[], budget: Budget): Pr
   const cells = all.filter((cell) => cell.isRunnable);
   const total = cells.length && cells.length * (trials ?? (timeMs === undefined ? 1 : Infinity));
   const pace = new Pace(stage, total, budget);
-  const unlocated: [Cell, History][] = [];
   function* jobs(): Generator<() => Promise<[Cell, History]>> {
     // However short the time, each cell runs once.
     for (let job = 0; job < total && (job < cells.length || pace.hasTime); job++) {
@@ -131,14 +131,13 @@ async function runCells(stage: string, all: readonly Cell[], budget: Budget): Pr
     signal?.throwIfAborted();
     if (cell.record(history)) {
       // A trace slows its worker's later trials, so only a soak, which reports as it goes, has it now.
-      if (budget.isSoak) await cell.locate(history);
-      else unlocated.push([cell, history]);
+      if (budget.isSoak) await cell.locate();
       events?.emit("news");
     }
     if (budget.keepHistory) await cell.keep(history);
     pace.advance(1);
   }
-  await Promise.all(unlocated.map(([cell, history]) => cell.locate(history)));
+  await Promise.all(cells.map((cell) => cell.locate()));
 }
 
 export function seriesOf(stage: string, cells: readonly Cell[], budget: Budget, results: () => Result[]): TrialSeries {

@@ -14,7 +14,6 @@ import type { Lab } from "../runner/lab.js";
 import type { LoadedLock } from "../runner/loaded-lock.js";
 import { type MarginsQuestion, measureMargins } from "../search/margins.js";
 import { Cell, seriesOf } from "./cells.js";
-import { planDigestOf } from "./digest.js";
 import { Job, type ReportHead } from "./job.js";
 import { engineFor, onLocks } from "./on-locks.js";
 import {
@@ -159,10 +158,8 @@ export async function replay(
   const results = await onLocks(lab, [lock], options, job, {
     ttlOn: () => ttlMs,
     series([tested], budget) {
-      const fitted = fittedPlan(plan, tested, seed);
-      const cell = new Cell(tested, scenario, fitted);
-      const planDigest = planDigestOf(fitted);
-      return seriesOf("replaying", [cell], budget, () => [{ ...cell.result(), planDigest }]);
+      const cell = new Cell(tested, scenario, fittedPlan(plan, tested, seed));
+      return seriesOf("replaying", [cell], budget, () => [cell.result()]);
     },
   });
   return { ...job.head, results };

@@ -19,7 +19,10 @@ export function shareable(result: Result): Result {
   const mask = maskOf(command ?? "", env);
   // The lab's own words come first, and the lock's after a colon or in quotes.
   const inQuotes: Mask = (text) => text.replace(/(["`]|: ).*/s, mask);
-  const maskedCode = <Frame extends CodeFrame>(frame: Frame): Frame => ({ ...frame, lines: frame.lines.map(inQuotes) });
+  const maskedCode = <Frame extends CodeFrame>(frame: Frame): Frame => ({
+    ...frame,
+    lines: frame.lines.map((line) => line.replace(/["'`].*/s, mask)),
+  });
   const maskedHistory = (history: History): History => {
     const { events, problem, trace } = history;
     return {

@@ -6,6 +6,7 @@ import { fromJSON } from "convert-source-map";
 import { type BuildFailure, build, type Format, type Loader, type Message, type Plugin, transform } from "esbuild";
 import { messageOf, UsageError } from "../model/errors.js";
 import { SERVICES } from "../model/service.js";
+import { packageOf } from "../model/source.js";
 import { type Bundle, SHARED_PREFIX } from "../sandbox/bundle.js";
 import { CODE_MAPS, CodeMap } from "../source/code-map.js";
 import { packagePath } from "../system/paths.js";
@@ -124,7 +125,7 @@ function importAsCall(_statement: string, bindings: string | undefined, index: s
 }
 
 function manifestOf(file: string): Manifest {
-  const folder = /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0];
+  const folder = packageOf(file)?.folder;
   const path = folder && join(folder, "package.json");
   return path && existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : {};
 }

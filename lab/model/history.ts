@@ -145,7 +145,7 @@ export interface History {
   /** In order of time. */
   events: HistoryEvent[];
   endTime: number;
-  /** Which lines of the lock did what. Only a lock file's trial has it, and in the simulator only one that shows a finding. */
+  /** Which lines of the lock did what. Only a lock file's trial can have it. */
   trace?: Trace | undefined;
   /** With the engine `log`. */
   excerpt?: Excerpt | undefined;

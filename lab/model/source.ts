@@ -53,3 +53,9 @@ export interface Trace {
 }
 
 export const sourceWords = ({ file, line }: SourceLine): string => `${file}:${line}`;
+
+/** The installed package that a file is in, if it is in one. */
+export function packageOf(file: string): { folder: string; name: string } | undefined {
+  const [folder, name] = /^(?:.*[\\/])?node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/]+)/.exec(file) ?? [];
+  return folder && name ? { folder, name } : undefined;
+}

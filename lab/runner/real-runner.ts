@@ -4,10 +4,11 @@ import { judge } from "../judge/judge.js";
 import type { History, RealEngineName } from "../model/history.js";
 import { learnedAt } from "../model/learned.js";
 import type { Declaration } from "../model/lock.js";
+import type { Plan } from "../model/plan.js";
 import { isUnacceptedBug } from "../model/verdict.js";
 import { unsupportedFault } from "../system/programs.js";
 import type { Guarantees } from "../trial/trial.js";
-import { refuseBrokenLock } from "./loaded-lock.js";
+import { type LoadedLock, refuseBrokenLock } from "./loaded-lock.js";
 import type { Runner } from "./runner.js";
 import { summaryOf } from "./summary.js";
 
@@ -28,8 +29,8 @@ export async function untilSettled(
 }
 
 export function realRunner(name: RealEngineName, engine: NamedEngine, limit: LimitFunction): Runner {
-  const run: Runner["run"] = async (lock, plan) => {
-    const once = (): Promise<History> => engine.run(lock.program, plan, learnedAt(lock.learned, plan.ttlMs));
+  const run = async (lock: LoadedLock, plan: Plan, isTraced = false): Promise<History> => {
+    const once = (): Promise<History> => engine.run(lock.program, plan, learnedAt(lock.learned, plan.ttlMs), isTraced);
     return refuseBrokenLock(lock, await limit(untilSettled, once, lock.declaration));
   };
   return {
@@ -38,8 +39,7 @@ export function realRunner(name: RealEngineName, engine: NamedEngine, limit: Lim
     batchSize: 1,
     parallelism: limit.concurrency,
     run,
-    // A real trial may not repeat, and its clients mostly wait, so each is traced.
-    trace: run,
+    trace: (lock, plan) => run(lock, plan, true),
     summarise: (lock, plans) =>
       Promise.all(plans.map(async (plan) => summaryOf(await run(lock, plan), lock.declaration))),
     unsupported: (plan) => unsupportedFault(name, plan),

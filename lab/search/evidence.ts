@@ -3,6 +3,7 @@ import type { History } from "../model/history.js";
 import { range } from "../model/numbers.js";
 import type { Plan } from "../model/plan.js";
 import type { Evidence } from "../model/report.js";
+import { located } from "./located.js";
 import { RealShrinker } from "./real-shrink.js";
 import type { Reruns } from "./reruns.js";
 import { shrink, simplerPlans } from "./shrink.js";
@@ -40,9 +41,14 @@ async function minimalPlan({ kind, plans }: FindingGroup, reruns: Reruns): Promi
 }
 
 /** Each group's finding as its shrunk plan shows it, unless a simulated one never shows again. */
-export function evidenceFor(groups: FindingGroup[], reruns: Reruns): Promise<(Evidence | undefined)[]> {
+export async function evidenceFor(groups: FindingGroup[], reruns: Reruns): Promise<(Evidence | undefined)[]> {
   const real = new RealShrinker(reruns);
   const smallest = async (group: FindingGroup): Promise<History> =>
     group.shown ? real.smallest(group.kind, group.shown) : reruns.run(await minimalPlan(group, reruns));
-  return Promise.all(groups.map(async (group) => reruns.evidenceIn(await smallest(group), group.kind)));
+  const found = await Promise.all(groups.map(async (group) => reruns.evidenceIn(await smallest(group), group.kind)));
+  const placed = await located(
+    reruns.tested,
+    found.flatMap((evidence) => evidence ?? []),
+  );
+  return groups.map(({ kind }) => placed.find(isOfKind(kind)));
 }

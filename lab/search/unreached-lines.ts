@@ -9,8 +9,8 @@ import { unreachedIn } from "../source/unreached.js";
 export async function unreachedLines({ runner, lock, profile }: LockUnderTest): Promise<LineRange[] | undefined> {
   const map = "bundle" in lock.program ? CODE_MAPS.get(lock.program.bundle) : undefined;
   if (!map?.probed) return undefined;
-  // A real trial has a trace already.
-  if (runner.engine === "sim") {
+  // A real trial takes seconds, and the findings' traces have most files.
+  if (runner.engine === "sim" || map.senders.size === 0) {
     const clients = [
       client("A", { holdMs: profile.ttlMs * 0.8 }),
       client("B", { holdMs: 1, start: after("A", "enter") }),

@@ -1,5 +1,5 @@
 import { relative, sep } from "node:path";
-import type { CodeSite, SourceLine } from "../model/source.js";
+import { type CodeSite, packageOf, type SourceLine } from "../model/source.js";
 import { shortened } from "../model/words.js";
 import { HIDDEN, type Mask } from "../system/mask.js";
 import { groupsOf } from "../trial/spans.js";
@@ -9,9 +9,13 @@ const LINES_BEFORE = 1;
 const LINES_AFTER = 1;
 const LONGEST_LINE = 160;
 
-const PASSWORD_IN_URL = /(?<=:\/\/[^\s/:@]*:)[^\s/]+(?=@)/g;
-const NAMED_SECRET =
-  /(?<=(?:pass|pwd|secret|auth|credential|api_?key|token)\w*["']?\s*(?::|=|\?\?|\|\||\()\s*(["']))(?:\\.|(?!\1).)+(?=\1)/gi;
+const PASSWORD_IN_URL = /(?<=:\/\/[^\s/:@]*:)[^\s"'`]+(?=@)/g;
+const SECRET_NAME = String.raw`(?:pass|pwd|_pw\b|\bpw\b|secret|auth|credential|api_?key|token)\w*["'\]]*`;
+/** A string that is assigned to such a name, with or without a type, passed to it, or its default. */
+const NAMED_SECRET = new RegExp(
+  String.raw`(?<=${SECRET_NAME}\s*(?::|(?::[\w |]+)?=|\?\?|\|\||\()\s*(["'\x60]))(?:\\.|(?!\1).)+(?=\1)`,
+  "gi",
+);
 
 /** A report is passed around more freely than the code that it quotes. */
 const withoutSecrets: Mask = (line) => line.replace(PASSWORD_IN_URL, HIDDEN).replace(NAMED_SECRET, HIDDEN);
@@ -23,9 +27,6 @@ const sourceOf = ({ file, line }: Original): SourceLine => ({ file: pathOf(file)
 const placeOf = ({ file, line, column }: Original): string => `${file}:${line}:${column}`;
 
 const functionOf = (frame: Original): string => (frame.name ? `${frame.file} ${frame.name}` : placeOf(frame));
-
-export const packageOf = ({ file }: Original): string | undefined =>
-  /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0];
 
 /** A stack, innermost first, and which command it led to. */
 export interface Sending {
@@ -60,7 +61,7 @@ export function siteOf(
   map: CodeMap,
 ): CodeSite {
   const focus = stack.find((frame) => !helpers.has(functionOf(frame))) ?? stack[0];
-  const own = packageOf(focus) && stack.find((frame) => !packageOf(frame));
+  const own = packageOf(focus.file) && stack.find(({ file }) => !packageOf(file));
   const from = Math.max(1, focus.line - LINES_BEFORE);
   const lines = map.linesOf(focus.file).slice(from - 1, focus.line + LINES_AFTER);
   return {

@@ -1,11 +1,11 @@
 import type { CommandEvent, History } from "../model/history.js";
-import type { CodeEvent, CodeSite } from "../model/source.js";
+import { type CodeEvent, type CodeSite, packageOf } from "../model/source.js";
 import type { Bundle } from "../sandbox/bundle.js";
 import { isScript } from "../trial/commands.js";
 import { addTo } from "../trial/spans.js";
 import { RAW_BYTES } from "./client-hooks.js";
 import { CODE_MAPS, type CodeMap, type Original } from "./code-map.js";
-import { helpersAmong, packageOf, siteOf } from "./sites.js";
+import { helpersAmong, siteOf } from "./sites.js";
 import type { TraceNote } from "./tracer.js";
 
 /** How a service knows, in what a client was asked for, the commands that its history will have. */
@@ -32,8 +32,8 @@ function locate({ positions, words, ...note }: TraceNote, map: CodeMap, reader: 
   const isRaw = words?.[0] === RAW_BYTES;
   const all = positions.flatMap((position) => map.originalOf(position) ?? []);
   // The package that writes to the socket is the client.
-  const client = isRaw && all[0] ? packageOf(all[0]) : undefined;
-  const [innermost, ...callers] = all.filter((frame) => !client || packageOf(frame) !== client);
+  const client = isRaw && all[0] ? packageOf(all[0].file)?.folder : undefined;
+  const [innermost, ...callers] = all.filter((frame) => !client || packageOf(frame.file)?.folder !== client);
   if (!innermost) return [];
   const located: Located = { ...note, stack: [innermost, ...callers] };
   if (!words) return [located];

@@ -31,6 +31,8 @@ interface Origin {
   id: number;
   stack: Error;
   parent: Origin | undefined;
+  /** How many came before it in its line. */
+  depth: number;
   client: string;
   call: number | undefined;
   time: number;
@@ -44,6 +46,14 @@ const THROWN_DEPTH = 10;
 
 /** Enough to get from a retry inside a helper back to its caller. */
 const TURNS_BACK = 6;
+
+const TURNS_KEPT = 100;
+
+/** Or a loop would keep the stack of each of its turns. */
+function forgetDistant(origin: Origin | undefined, turns = TURNS_KEPT): void {
+  if (origin && turns > 0) forgetDistant(origin.parent, turns - 1);
+  else if (origin) origin.parent = undefined;
+}
 
 const asBytes = (word: unknown): string =>
   Buffer.from(word instanceof Uint8Array ? word : String(word)).toString("latin1");
@@ -105,7 +115,17 @@ export class Tracer {
     if (client === undefined) return undefined;
     const running = this.origins.get(executionAsyncResource());
     const parent = running?.client === client ? running : undefined;
-    return { id, stack: stackHere(), parent, client, call: this.startingCall ?? parent?.call, time: this.host.now() };
+    const depth = (parent?.depth ?? 0) + 1;
+    if (depth % TURNS_KEPT === 0) forgetDistant(parent);
+    return {
+      id,
+      stack: stackHere(),
+      parent,
+      depth,
+      client,
+      call: this.startingCall ?? parent?.call,
+      time: this.host.now(),
+    };
   }
 
   private made(id: number, type: string, trigger: number, resource: object): void {

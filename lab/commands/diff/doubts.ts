@@ -56,7 +56,7 @@ function whyOtherPlan({ age, result }: Run, found: ComparedResult): string | fal
   // A plan is scaled to its TTL.
   if (result.ttlMs !== found.ttlMs) return false;
   if (result.planDigest && found.planDigest)
-    return result.planDigest !== found.planDigest && `The ${age} run replayed another plan.`;
+    return result.planDigest !== found.planDigest && `The ${age} run had another plan.`;
   const isOneScenario = result.scenario !== null && result.scenario === found.scenario;
   return !isOneScenario && "A report from an earlier locklab does not say which plan it replayed.";
 }
@@ -83,7 +83,7 @@ export function whyNotComparable(run: Run, found: Run): string[] {
       other("deployment", result.deployment, found.result.deployment),
       other("guard", result.guard ?? "none", found.result.guard ?? "none"),
       other("seed", `${report.seed}`, `${found.report.seed}`),
-      report.command === "replay" && whyOtherPlan(run, found.result),
+      report.command !== "test" && whyOtherPlan(run, found.result),
     ]),
     ...whyLessIsChecked(run, found.result),
   ];

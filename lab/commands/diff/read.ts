@@ -10,7 +10,7 @@ const { orExplain, readJson } = savedFileReaders(`Give a ${FILE_NAMES.json} that
 
 export type ReadReport = ComparedReport & { path: string };
 
-/** A replay that an earlier version saved has no digest, but its finding's plan may be beside it. */
+/** A result that an earlier version saved has no digest, but its finding's plan may be beside it. */
 function digestBeside(path: string, { findings }: ComparedResult): string | undefined {
   const plan = join(dirname(path), win32.basename(findings[0]?.replay ?? ""));
   try {
@@ -23,7 +23,7 @@ function digestBeside(path: string, { findings }: ComparedResult): string | unde
 export function readReport(given: string): ReadReport {
   const path = orExplain(given, () => statSync(given)).isDirectory() ? join(given, FILE_NAMES.json) : given;
   const report = readJson(comparedReportSchema, path, "report");
-  if (report.command === "replay")
+  if (report.command === "replay" || report.command === "run")
     for (const result of report.results) result.planDigest ??= digestBeside(path, result);
   return { ...report, path };
 }

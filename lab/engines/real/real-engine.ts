@@ -19,6 +19,7 @@ import { RealTrial } from "./trial.js";
 export interface NamedEngine extends Engine<ClientProgram> {
   /** The name and version of the servers that it starts. */
   readonly server: string;
+  run(program: ClientProgram, plan: Plan, learned?: Learned, isTraced?: boolean): Promise<History>;
 }
 
 /** One service's real servers behind a real Toxiproxy, and a process for each client. Trials may run at once. */
@@ -70,8 +71,8 @@ class RealEngine implements NamedEngine {
     return this.shared.site.server;
   }
 
-  run(program: ClientProgram, plan: Plan, learned?: Learned): Promise<History> {
-    const trial = new RealTrial(this.shared, program, plan, learned);
+  run(program: ClientProgram, plan: Plan, learned?: Learned, isTraced?: boolean): Promise<History> {
+    const trial = new RealTrial(this.shared, program, plan, learned, isTraced);
     if (this.failure) trial.fail(this.failure);
     const history = trial.run().finally(() => this.running.delete(trial));
     this.running.set(trial, history);

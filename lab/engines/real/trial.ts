@@ -61,6 +61,7 @@ export class RealTrial implements World {
     private readonly program: ClientProgram,
     private readonly plan: Plan,
     learned?: Learned,
+    isTraced = false,
   ) {
     this.history = new Promise((resolve) => {
       this.end = resolve;
@@ -84,7 +85,7 @@ export class RealTrial implements World {
       clock,
       scope,
       gate: new EffectGate(),
-      notes: [],
+      notes: isTraced ? [] : undefined,
       hasRelays: needsRelays(plan),
       forwarding: site.forwarding,
       startServer: (mode, jumpsClock) => scope.own(() => site.startServer({ mode, jumpsClock, onDeath: this.fail })),
@@ -112,8 +113,9 @@ export class RealTrial implements World {
     this.context.clock.stop();
     await this.clientScope.close();
     await this.context.scope.close();
-    return "bundle" in this.program
-      ? withTrace(history, this.context.notes, this.program.bundle, this.shared.requests)
+    const { notes } = this.context;
+    return notes && "bundle" in this.program
+      ? withTrace(history, notes, this.program.bundle, this.shared.requests)
       : history;
   }
 

@@ -75,7 +75,13 @@ export async function readCsv(text: Text, log: ParsedLog): Promise<void> {
       key: cell(cells, key),
       token: cell(cells, token),
       trace: cell(cells, trace),
-      failure: outcomes.length > 0 ? (outcomes.map((column) => cell(cells, column)).find(isBadOutcome) ?? "") : "",
+      failure:
+        outcomes.length > 0
+          ? cell(
+              cells,
+              outcomes.find((at) => isBadOutcome(header.names[at] ?? "", cell(cells, at))),
+            )
+          : "",
     };
     if (row.event === "" && !cells.some(isFilled)) return;
     const isShort = cells.length < header.names.length;

@@ -58,7 +58,7 @@ export class FieldPicker {
         prefix === "" ? this.useAt(position++, name) : this.useOf(prefix + name);
       const value = record[name];
       for (let at = 0; at < fields.length; at++) cells[fields[at] ?? 0] = this.cellOf(name, value);
-      if (isOutcome && typeof value !== "object" && isBadOutcome(String(value))) cells[6] = String(value);
+      if (isOutcome && typeof value !== "object" && isBadOutcome(folded(name), String(value))) cells[6] = String(value);
       if (isParent && isObject(value)) this.fill(cells, value, `${path}.`);
     }
   }

@@ -8,7 +8,7 @@ import { Remarks, type RemarksPart } from "../remarks.js";
 import { isTaking, type LogStep, STEP } from "../steps.js";
 import { Clock, type Origin } from "./clock.js";
 import { digitsBetween } from "./digits.js";
-import { deniesGrant, Vocabulary } from "./vocabulary.js";
+import { deniesGrant, isOpenOutcome, Vocabulary } from "./vocabulary.js";
 
 /** One row's values. A number is whole and exact; an absent value is `""`. */
 export type RowValues = Record<LogField, string | number> & {
@@ -75,12 +75,14 @@ export class ParsedLog {
   add(row: RowValues, line: number): void {
     const word = textOf(row.event);
     const step = this.vocabulary.stepOf(word);
+    const denial =
+      row.failure && step !== STEP.failed && isTaking(step ?? 0) && deniesGrant(word, row.failure) && row.failure;
     if (step === undefined && word.includes(UNDECODED)) this.addGap(line, {}, word);
     else if (step === undefined) this.skip(word, line);
-    else if (row.failure && isTaking(step) && deniesGrant(word, row.failure)) this.skipFailure(row.failure, line);
+    else if (denial && !isOpenOutcome(denial)) this.skipFailure(denial, line);
     else {
       try {
-        this.addStep(row, step, line);
+        this.addStep(row, denial ? STEP.asked : step, line);
       } catch (error) {
         // A word such as `timeout` need not be about a lock at all.
         if (error instanceof BadValue && step >= STEP.asked && this.events.size < MAX_EVENTS) this.skip(word, line);

@@ -37,9 +37,15 @@ function usualStepOf(word: string): LogStep | undefined {
 /** The fields in which a row may say that its acquire did not succeed. */
 export const OUTCOME_FIELDS = ["ok", "success", "acquired", "granted", "result", "outcome", "status", "error", "err"];
 const NO = /^(false|no)$/i;
-const NO_GRANT = /fail|time.?out|timed.out|busy|denied|refused|reject|^(error|start|attempt|wait|pending|retry)/i;
+const FAILED = /fail|time.?out|timed.out|busy|denied|refused|reject|^error/i;
+const NOT_YET = /^(start|attempt|wait(ing)?$|pending|retry)/i;
 
-export const isBadOutcome = (value: string): boolean => NO.test(value) || NO_GRANT.test(value);
+/** In a field such as `error`, it is `false` that says that all went well. */
+export const isBadOutcome = (field: string, value: string): boolean =>
+  (NO.test(value) && !field.startsWith("err")) || FAILED.test(value) || NOT_YET.test(value);
+
+/** Whether it says only that the acquire was still going on. */
+export const isOpenOutcome = (value: string): boolean => NOT_YET.test(value) && !FAILED.test(value);
 
 /** Beside a word such as `acquired`, a `status` of `failed` may be that of an order or a job. */
 export const deniesGrant = (word: string, outcome: string): boolean => NO.test(outcome) || !/ed$/i.test(word);

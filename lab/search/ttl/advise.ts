@@ -1,4 +1,3 @@
-import { judge } from "../../judge/judge.js";
 import type { LockUnderTest } from "../../learn/lock-under-test.js";
 import { profileLock } from "../../learn/profile.js";
 import { isOfKind } from "../../model/finding.js";
@@ -9,6 +8,7 @@ import { SHORTEST_SESSION_MS } from "../../model/service.js";
 import type { TtlAdvice } from "../../model/ttl-advice.js";
 import type { Lab } from "../../runner/lab.js";
 import type { Budget } from "../budget.js";
+import { located } from "../located.js";
 import { type Attempt, attempt, attemptPlans } from "./attempt.js";
 import { type Conditions, mishapPlans } from "./plans.js";
 
@@ -81,18 +81,8 @@ function waitAfterDeath({ tested, findings }: Attempt): NonNullable<TtlAdvice["h
   return learned?.leaseMs ?? (learned?.endedBy === "connection" ? "connection" : "endless");
 }
 
-/** The first of each kind, pointing at its code. */
-function located({ runner, lock }: LockUnderTest, findings: Evidence[]): Promise<Evidence[]> {
-  const firsts = findings.filter((finding) => findings.find(isOfKind(finding)) === finding);
-  return Promise.all(
-    firsts.map(async (finding) => {
-      if (runner.engine !== "sim") return finding;
-      const history = await runner.trace(lock, finding.history.plan);
-      const traced = judge(history, lock.declaration).findings().find(isOfKind(finding));
-      return traced ? { ...traced, history } : finding;
-    }),
-  );
-}
+const firstOfEachKind = (findings: Evidence[]): Evidence[] =>
+  findings.filter((finding) => findings.find(isOfKind(finding)) === finding);
 
 /** Finds a TTL at which the lock keeps others out and its work ends, by running it at each TTL that it considers. */
 export async function adviseTtl(
@@ -147,7 +137,10 @@ export async function adviseTtl(
       ...(mishaps && { held: { trials: last.trials, refused: last.refused, waitAfterDeath: waitAfterDeath(mishaps) } }),
     },
     trials: sum(attempts.map(({ trials }) => trials)) + (mishaps?.trials ?? 0),
-    findings: await located(last.tested, mishaps?.findings.filter(({ blame }) => blame === "bug") ?? last.findings),
+    findings: await located(
+      last.tested,
+      firstOfEachKind(mishaps?.findings.filter(({ blame }) => blame === "bug") ?? last.findings),
+    ),
     doubt: outcome === "inconclusive" ? last.doubt : undefined,
   };
 }

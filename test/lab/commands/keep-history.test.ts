@@ -17,7 +17,11 @@ it("keeps a trial that held, which opens with check and goes with its report", a
   const { results } = await publish(await suite(lab, { keepHistory }), { out });
   const [path, ofBroken] = results.map(({ keptHistory }) => keptHistory);
   expect(ofBroken).toBeUndefined();
-  expect(JSON.parse(readFileSync(path, "utf8")).trace.sites).not.toEqual([]);
+  const quotedIn = (file) => JSON.parse(readFileSync(file, "utf8")).trace.sites.map(({ lines }) => lines.join());
+  // Only a finding's own code is quoted, and so not the line that connects.
+  expect(new Set(quotedIn(path))).toEqual(new Set([""]));
+  const quoted = quotedIn(results[1].findings[0].history).join();
+  expect([quoted.includes("redis.del("), quoted.includes("new Redis(")]).toEqual([true, false]);
   expect((await checkHistory(path, { out })).results).toMatchObject([{ lock: "watchdog", verdict: "held" }]);
   expect(existsSync(path)).toBe(true);
 

@@ -46,7 +46,11 @@ test.for([
   ["acquire", { ok: false }, "held"],
   ["acquire", { result: "timeout" }, "held"],
   ["acquired", { success: false }, "held"],
+  ["acquire", { status: "waiting" }, "held"],
   ["acquire", { ok: true }, "violated"],
+  ["acquired", { error: false }, "violated"],
+  ["acquire", { err: "no" }, "violated"],
+  ["acquire", { status: "waited" }, "violated"],
   ["acquired", { status: "failed" }, "violated"],
 ] as const)("an %s with %o within a hold is %s", async ([word, outcome, verdict]) => {
   const records = recordsOf(`A:${word} B:${word} A:released`).map((row, at) =>
@@ -54,4 +58,24 @@ test.for([
   );
   const csv = [Object.keys(records[1]), ...records.map(Object.values)].join("\n");
   for (const log of [linesOf(records), csv]) expect((await checked({ log })).verdict).toBe(verdict);
+});
+
+test("an acquire that was still waiting may have got in, if a release follows it", async () => {
+  const records = recordsOf("A:acquire B:acquire B:release A:release").map((row, at) =>
+    at === 1 ? { ...row, status: "waiting" } : row,
+  );
+  expect((await checked({ log: linesOf(records) })).verdict).toBe("inconclusive");
+});
+
+test.for([
+  ["acquire_failed", { ok: false }],
+  ["timeout", { error: "timed out" }],
+] as const)("%s with %o shows that the acquire before it was an attempt", async ([word, outcome]) => {
+  const plain = recordsOf(`A:acquire B:acquire B:${word} A:release B:acquire B:release`);
+  const [saying, silent] = [
+    await checked({ log: linesOf(plain.with(2, { ...plain[2], ...outcome })) }),
+    await checked({ log: linesOf(plain) }),
+  ];
+  expect(saying.findings).toEqual([]);
+  expect(saying.verdict).toBe(silent.verdict);
 });

@@ -174,13 +174,23 @@ describe("the line to look at first", () => {
     expect(labelOf(left.source)).toBe("work");
   });
 
-  it("shows no password that stands beside it", async () => {
-    const secrets = 'void ["redis://me:hunter2@cache", { password: "open sesame", apiKey: \'k-123\', key: "stock" }];';
+  it.each([
+    [
+      'void ["redis://me:hunter2@cache", "redis://:a/b@db", "redis://cache:6379/0"];',
+      'void ["redis://me:***@cache", "redis://:***@db", "redis://cache:6379/0"];',
+    ],
+    [
+      "void { password: `open sesame`, apiKey: 'k-123', key: \"stock\" };",
+      "void { password: `***`, apiKey: '***', key: \"stock\" };",
+    ],
+    [
+      'const secret: string = "a\\"b", other = process.env.REDIS_PW ?? "c";',
+      'const secret: string = "***", other = process.env.REDIS_PW ?? "***";',
+    ],
+  ])("shows no password that stands beside it: %s", async (secrets, shown) => {
     const lock = deletingLock().replace("await redis.del", `${secrets}\nawait redis.del`);
     const { code } = await findingOf(lock, "foreign-release", [], LATE_RELEASE);
-    expect(code.lines[0].trim()).toBe(
-      'void ["redis://me:***@cache", { password: "***", apiKey: \'***\', key: "stock" }];',
-    );
+    expect(code.lines[0].trim()).toBe(shown);
   });
 
   describe("of a lock that renews", () => {

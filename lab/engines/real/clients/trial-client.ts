@@ -15,8 +15,8 @@ export type ClientEffect = Exclude<Effect, { node: number }>;
 /** What the clients of one trial need of it. */
 export interface ClientContext extends Pick<LinkContext, "clock" | "director" | "gate" | "fail"> {
   silenceLimits: SilenceLimits;
-  /** What their tracers have noted. */
-  notes: TraceNote[];
+  /** What their tracers have noted, in a trial that is traced. */
+  notes: TraceNote[] | undefined;
 }
 
 /** One client's part in a trial. */

@@ -132,6 +132,13 @@ describe("on saved reports", () => {
       const plan = join(suite, `naive-del.${scenario}.plan.json`);
       return saved((lab, options) => replay(lab, plan, lock, options));
     };
+    const [{ planDigest: ofSuite, ...cell }] = reportIn(suite).results;
+    const withOtherPlan = {
+      ...readReport(suite),
+      results: [{ ...cell, planDigest: `${ofSuite}0`, findings: [], verdict: "held" }],
+    };
+    expect(diff(readReport(suite), withOtherPlan).unproven[0].doubts).toEqual(["The new run had another plan."]);
+
     const [old, mended] = [await replayed("wrong-release", "naive-del"), await replayed("wrong-release", "set-nx-lua")];
     const { exitCode, report } = await locklab(["diff", old, join(mended, "report.json"), "--json"]);
     expect(report.went.map(({ check }) => check).sort()).toEqual(["foreign-release", "overlap"]);
@@ -147,7 +154,7 @@ describe("on saved reports", () => {
     expect(diff(readReport(old), readReport(mended)).went).toHaveLength(2);
     const other = diff(readReport(old), readReport(await replayed("gc-pause", "set-nx-lua")));
     expect(other.went).toEqual([]);
-    expect(other.unproven[0].doubts).toEqual(["The new run replayed another plan."]);
+    expect(other.unproven[0].doubts).toEqual(["The new run had another plan."]);
   });
 });
 

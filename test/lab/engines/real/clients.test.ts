@@ -25,7 +25,7 @@ describeReal("the real engine's clients", () => {
     ["rejects", "unhandled-rejection", "boom", "Promise.reject"],
     ["exits", "process-exit", "process.exit(3)", "process.exit(3)"],
   ])("records the crash of a lock that %s, and its line", async (ACT, how, message, line) => {
-    const history = await run(UNRULY, plan, { ACT });
+    const history = await run(UNRULY, plan, { ACT }, true);
     expect(eventsOf(history, "crash")).toMatchObject([{ client: "A", how, message }]);
     const { sites, events } = history.trace;
     const { lines, from, focus } = sites[events.find(({ kind }) => kind === "throw" || kind === "exit").site];

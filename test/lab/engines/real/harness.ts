@@ -1,7 +1,6 @@
 import { afterAll, beforeAll, expect } from "vitest";
-import type { Engine } from "../../../../lab/engines/engine.js";
 import { realReadiness } from "../../../../lab/engines/real/readiness.js";
-import { startRealEngine } from "../../../../lab/engines/real/real-engine.js";
+import { type NamedEngine, startRealEngine } from "../../../../lab/engines/real/real-engine.js";
 import { buildBundle } from "../../../../lab/loading/build-bundle.js";
 import type { Fault } from "../../../../lab/model/faults.js";
 import type { History, HistoryEvent } from "../../../../lab/model/history.js";
@@ -37,13 +36,13 @@ export const fixture = (name: string): string => `test/lab/engines/real/locks/${
 
 /** One engine for the enclosing suite. `run` fails the test for a trial that cannot be judged; `attempt` does not. */
 export function useEngine(silenceLimits?: SilenceLimits) {
-  let engine: Engine;
+  let engine: NamedEngine;
   beforeAll(async () => {
     engine = await startRealEngine(ENGINE, "redis", silenceLimits);
   });
   afterAll(() => engine.close());
-  const attempt = async (file: string, plan: Plan, env?: LockProgram["env"]): Promise<History> =>
-    keepHistory(await engine.run(await programOf(file, env), plan));
+  const attempt = async (file: string, plan: Plan, env?: LockProgram["env"], isTraced?: boolean): Promise<History> =>
+    keepHistory(await engine.run(await programOf(file, env), plan, undefined, isTraced));
   const run: typeof attempt = async (...args) => {
     const history = await attempt(...args);
     expect(history.problem).toBeUndefined();

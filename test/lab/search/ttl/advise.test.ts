@@ -100,3 +100,13 @@ it("says how to ask, and which rows need a bare majority", async () => {
 
 it("refuses a pause with no unit", async () =>
   expectOneLine(await locklab(["margins", "watchdog", "--pause", "2"]), /Give it a unit, such as 2s/));
+
+it("says in its headline if a delayed client gets in at no TTL", async () => {
+  const impatient = folderWithEditedLock(
+    "set-nx-lua",
+    "await work(",
+    "if (performance.now() - giveUpAt + waitMs < 200) await work(",
+  );
+  const { headline } = await asked(join(impatient, "lock.ts"), { holdMs: 300, delayMs: 500 });
+  expect(headline).toMatch(/use a TTL of .* kept a client from getting in\.$/);
+});

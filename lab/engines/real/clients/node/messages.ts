@@ -10,6 +10,7 @@ export interface ConnectSetting {
   context: LockContext;
   env: Record<string, string>;
   links: LinkAddresses[];
+  isTraced: boolean;
   /** Time 0 of the lab's clock, in ns. */
   origin: string;
 }

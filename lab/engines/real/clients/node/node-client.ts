@@ -38,7 +38,8 @@ export class NodeClient implements TrialClient {
     try {
       const origin = String(this.trial.clock.origin);
       const addresses = links.map((link) => link.addresses);
-      const failure = await this.worker.ask("connect", { context, env, links: addresses, origin });
+      const isTraced = this.trial.notes !== undefined;
+      const failure = await this.worker.ask("connect", { context, env, links: addresses, isTraced, origin });
       if (failure === undefined) await this.settle(links);
       return failure;
     } catch {
@@ -90,7 +91,7 @@ export class NodeClient implements TrialClient {
         director.note(report.note);
         break;
       case "trace":
-        this.trial.notes.push({ ...report.note, client: this.name });
+        this.trial.notes?.push({ ...report.note, client: this.name });
         break;
       case "late":
         noteStall(this.trial, this.name, this.pauses.outside(report));

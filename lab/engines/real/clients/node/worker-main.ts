@@ -74,17 +74,20 @@ function compile(bundle: Bundle): void {
   }
 }
 
-async function connect({ context, env }: ConnectSetting): Promise<string | undefined> {
-  footprint = new Footprint();
-  tracer = new Tracer({
+const newTracer = (longWaitMs: number): Tracer =>
+  new Tracer({
     bundleFile: lockFile ?? "",
-    longWaitMs: context.ttlMs,
+    longWaitMs,
     socket: Socket.prototype,
     now: host.now,
     // The lab knows whose process this is.
     client: () => "",
     note: (note) => send({ type: "trace", note }),
   });
+
+async function connect({ context, env, isTraced }: ConnectSetting): Promise<string | undefined> {
+  footprint = new Footprint();
+  tracer = isTraced ? newTracer(context.ttlMs) : undefined;
   Object.assign(process.env, env);
   try {
     lock = await connectLock(load, context);
@@ -98,7 +101,8 @@ async function call(order: CallOrder): Promise<void> {
   const client = lock;
   if (!client) return;
   openCalls++;
-  await tracer?.inCall(order.call, () => runCall(client, order, host));
+  const run = (): Promise<void> => runCall(client, order, host);
+  await (tracer ? tracer.inCall(order.call, run) : run());
   openCalls--;
 }
 
