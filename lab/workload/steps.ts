@@ -25,6 +25,13 @@ export type Note = LookEvent | ReturnEvent | { type: "misuse"; message: string }
 /** The lab's answer at a step: carry on, the step was refused, or the work now throws or never ends. */
 export type Directive = "go" | "refused" | "throw" | "hang";
 
+/** Hears which call the lock's code belongs to, where it calls the work, and what it rejects with. */
+interface CallTracer {
+  inCall<Value>(call: number, run: () => Value): Value;
+  called(what: "work"): void;
+  threw(error: unknown): void;
+}
+
 /** What an engine gives the workload inside a client. */
 export interface ClientHost {
   /** The lab's clock. */
@@ -32,8 +39,8 @@ export interface ClientHost {
   /** A timer of the client's own process, so that a pause holds it back. */
   after(ms: number, run: () => void): void;
   note(note: Note): void;
-  /** In a traced trial, it hears where the lock calls the work, and what a call rejects with. */
-  tracer?: { called(what: "work"): void; threw(error: unknown): void } | undefined;
+  /** Only a traced trial has one. */
+  tracer?: CallTracer | undefined;
   step(report: StepReport): Directive | Promise<Directive>;
 }
 

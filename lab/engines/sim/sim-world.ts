@@ -102,9 +102,7 @@ export class SimWorld implements World, ActorWorld {
 
   call(order: CallOrder): void {
     const { actor, lock } = this.client(order.client);
-    if (!lock) return;
-    const run = (): Promise<void> => runCall(lock, order, this.hostOf(actor));
-    this.scheduler.after(0, actor, () => (this.tracer ? this.tracer.inCall(order.call, run) : run()));
+    if (lock) this.scheduler.after(0, actor, () => runCall(lock, order, this.hostOf(actor)));
   }
 
   apply(effects: readonly Effect[], done: (aftermath: Aftermath[]) => void): void {

@@ -1,10 +1,13 @@
 import { messageOf } from "../../model/errors.js";
 import { type ExitEvent, type Token, WORK_ERROR } from "../../model/history.js";
 import type { Lease, LockClient, Sequencer, Work } from "../../model/lock.js";
-import type { CallOrder, ClientHost, Directive } from "../steps.js";
+import type { CallOrder, ClientHost, Directive, MakeCall } from "../steps.js";
 
 /** Takes the lock, looks, reads the stock, works, writes the stock less one, and releases. */
-export async function buyOne(lock: LockClient, order: CallOrder, host: ClientHost): Promise<void> {
+export const buyOne: MakeCall = (lock, order, host) =>
+  host.tracer?.inCall(order.call, () => buy(lock, order, host)) ?? buy(lock, order, host);
+
+async function buy(lock: LockClient, order: CallOrder, host: ClientHost): Promise<void> {
   const { client, call, key, alsoKeys } = order;
   const work: Work = (lease) => new CriticalSection(lock, lease ?? {}, order, host).run();
   try {

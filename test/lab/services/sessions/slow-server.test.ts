@@ -2,7 +2,8 @@ import { expect, it, onTestFinished, vi } from "vitest";
 import { startRealEngine } from "../../../../lab/engines/real/real-engine.js";
 import { RealTrial } from "../../../../lab/engines/real/trial.js";
 import { judge } from "../../../../lab/judge/judge.js";
-import { RIVAL, rivalsStallMs } from "../../../../lab/learn/experiment.js";
+import { RIVAL, rivalsStallMs } from "../../../../lab/learn/clients.js";
+
 import { after, client } from "../../../../lab/model/verbs.js";
 import { findEtcd } from "../../../../lab/services/etcd/server.js";
 import { SLOW_MS, stallingIfSlow } from "../../../../lab/services/sessions/slow-server.js";

@@ -98,11 +98,9 @@ async function connect({ context, env, isTraced }: ConnectSetting): Promise<stri
 }
 
 async function call(order: CallOrder): Promise<void> {
-  const client = lock;
-  if (!client) return;
+  if (!lock) return;
   openCalls++;
-  const run = (): Promise<void> => runCall(client, order, host);
-  await (tracer ? tracer.inCall(order.call, run) : run());
+  await runCall(lock, order, host);
   openCalls--;
 }
 
