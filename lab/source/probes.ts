@@ -41,7 +41,17 @@ function wrapping(node: AnyNode, parent: AnyNode | undefined, probe: string): [s
 
 const positionOf = ({ line, column }: { line: number; column: number }): Position => [line, column + 1];
 
-export function withProbes(code: string): ProbedCode {
+/** Nothing for an expression of so many terms that the parser's stack overflows. V8 runs those. */
+export function withProbes(code: string): ProbedCode | undefined {
+  try {
+    return probed(code);
+  } catch (error) {
+    if (error instanceof Error && /stack/i.test(error.message)) return undefined;
+    throw error;
+  }
+}
+
+function probed(code: string): ProbedCode {
   const tree = parse(code, { ecmaVersion: "latest", allowAwaitOutsideFunction: true, locations: true });
   const probes: Probe[] = [];
   const [openings, closings]: [Insertion[], Insertion[]] = [[], []];

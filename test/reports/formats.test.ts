@@ -91,7 +91,9 @@ describe("hostile names", () => {
 
   it("stay text in Markdown", () => {
     const html = new MarkdownIt({ html: true, linkify: true }).render(saved().text("markdown"));
-    expect(html).not.toMatch(/<(img|\/script|a |code>)|@me|(?!\n)\p{Cc}/u);
+    expect(html).not.toMatch(/<(img|\/script|a |code>)|(?!\n)\p{Cc}/u);
+    // In a block of code, which quotes the lock as it is, a name mentions nobody.
+    expect(html.replace(/<pre>.*?<\/pre>/gs, "")).not.toContain("@me");
     expect(html).toContain("&lt;/script&gt;&lt;img src=x onerror=alert(1)&gt;");
     expect(html).toMatch(/<td>[^<]*\|`\[a\]\(b\) @\u2060me<\/td>/);
   });

@@ -28,7 +28,10 @@ function searchWith(run) {
   tally.add(plan, 0, summaryOf(trialOf(plan, true), declaration));
   const groups = [...tally.groups.values()];
   expect(groups.map(({ kind }) => kind.check)).toEqual(["overlap", "lost-update"]);
-  return { groups, reruns: new Reruns({ runner: { engine: "real", parallelism: 3, run }, lock: { declaration } }) };
+  return {
+    groups,
+    reruns: new Reruns({ runner: { engine: "real", parallelism: 3, trace: run }, lock: { declaration, program: {} } }),
+  };
 }
 
 it("tries simpler plans side by side, and each once for all the findings that share it", async () => {

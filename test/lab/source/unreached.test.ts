@@ -63,3 +63,7 @@ it("changes nothing that the code does, even in a function that is passed on as 
   // All but the function that ran from its text.
   expect(reached.size).toBe(probed.probes.length - 1);
 });
+
+it("leaves alone code that is too deep to parse", () => {
+  expect(withProbes(`const text = ${"name + ".repeat(100_000)}1;`)).toBeUndefined();
+});

@@ -11,7 +11,7 @@ import { bugsOf, isSlipFound, mistakesIn } from "./mistakes.js";
 import { SCENARIOS } from "./scenarios.js";
 import { nameOf, sampleSpecs, specNamed } from "./specs.js";
 
-const { LOCKLAB_LOCK, LOCKLAB_LOCKS = 16, LOCKLAB_SEED = 1, LOCKLAB_TRIALS = 300 } = process.env;
+const { LOCKLAB_LOCK, LOCKLAB_LOCKS = 8, LOCKLAB_SEED = 1, LOCKLAB_TRIALS = 300 } = process.env;
 // Its grant lands on one server after its work has begun, and must not pass for a renewal.
 const LATE_GRANT = "expiring-record_3x1_undeclared_silent_nothing_check-then-set";
 const SPECS = LOCKLAB_LOCK

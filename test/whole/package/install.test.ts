@@ -46,7 +46,12 @@ describe.each(NODES.flatMap((node) => Object.keys(SOURCES).map((source) => ({ no
     });
 
     it("runs the suite and a user's lock", async () => {
-      expect(await locklab("run")).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/All\sas\sexpected/) });
+      // Both sources give the same files, so one runs the whole suite.
+      const scenarios = source.includes("git") ? ["wrong-release"] : [];
+      expect(await locklab("run", ...scenarios)).toMatchObject({
+        exitCode: 0,
+        stdout: expect.stringMatching(/All\sas\sexpected/),
+      });
       const { versions, results } = JSON.parse(
         (await locklab("test", "my-lock.ts", "--trials", "200", "--json")).stdout,
       );
