@@ -78,7 +78,7 @@ export function factsOf(finding: ReportedFinding): [heading: string, text: strin
   const { damage, fix, check, promise, accepted, skewMs, occurrences = 1 } = finding;
   const facts: [string, string | undefined | false][] = [
     ["Damage", damage && damageWords(damage)],
-    ["Cure", fix],
+    ["Fix", fix],
     ["Broken promise", promise],
     ["Rule", `${check}: ${RULES[check]}`],
     ["Clocks", skewMs !== undefined && `A skew of ${skewMs} ms between the clients' clocks would explain it.`],

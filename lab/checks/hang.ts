@@ -1,5 +1,6 @@
-import { faultClause } from "../explain/fault-words.js";
-import { standstill } from "../explain/suspects.js";
+import type { StoryMoment } from "../explain/explanation.js";
+import { deedWords, faultClause } from "../explain/fault-words.js";
+import { commandsOfCall, standstill } from "../explain/suspects.js";
 import { majorityOf } from "../model/lock.js";
 import { hangLimitMs } from "../model/plan.js";
 import { capitalised, duration } from "../model/words.js";
@@ -68,6 +69,13 @@ function firstGap(whole: Span, excuses: readonly Span[], lengthMs: number): numb
   return whole.end - from >= lengthMs ? from : undefined;
 }
 
+/** What a waiter may have been counting on to wake it. */
+function lastRelease({ key }: Call, time: number, trial: Trial): StoryMoment[] {
+  const stay = trial.stays.findLast(({ call, end }) => call.key === key && end < time);
+  const command = stay && commandsOfCall(stay.call, { start: stay.end, end: stay.call.end }, trial).at(-1);
+  return command ? [{ time: command.time, client: command.client, text: deedWords(command), command }] : [];
+}
+
 function detection(call: Call, phase: "acquire" | "release", time: number, trial: Trial): Detection {
   const { client } = call;
   return {
@@ -75,10 +83,11 @@ function detection(call: Call, phase: "acquire" | "release", time: number, trial
     explain() {
       const limit = duration(hangLimitMs(trial.history.plan));
       const fault = trial.faults.findLast(({ start }) => start < time);
-      const what = `${client}'s ${phase} was still pending after ${limit}, though a majority of its servers could be reached.`;
+      const what = `${client}'s ${phase} was still pending after ${limit}, though ${trial.lock.nodes > 1 ? "a majority of its servers" : "its server"} could be reached.`;
       const suspect = standstill(call, { start: time - hangLimitMs(trial.history.plan), end: time }, trial);
       return {
         suspect,
+        asides: phase === "acquire" ? lastRelease(call, time, trial) : [],
         summary: capitalised(fault ? `${faultClause(fault, trial.lock.nodes)}, and ${what}` : what),
         promise: `A call waits up to ${duration(trial.history.plan.waitMs)}, then gives up.`,
         climax: { client, text: `is still waiting for its ${phase} to settle`, event: suspect?.event },

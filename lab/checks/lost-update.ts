@@ -53,6 +53,7 @@ function judgeLoss(lost: Sale, sale: Sale, trial: Trial): Detection {
         summary: `${how} ${seller} then wrote over ${whose} sale, so the stock was oversold.`,
         fix: told?.fix,
         suspect: told ? told.suspect : wayIn(earlier, false, trial),
+        asides: told?.asides,
         damage: damageIn(trial),
         promise: "Nobody writes to the stock between a holder's read and its write.",
         climax: {

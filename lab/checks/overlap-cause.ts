@@ -1,7 +1,7 @@
 import { SPECIAL_CURES } from "../explain/cures.js";
 import { nameOf } from "../explain/holder-names.js";
 import { majorityOf } from "../model/lock.js";
-import { isAliveAt, isBoundToConnection, isRecord } from "../model/marks.js";
+import { isAliveAt, isBoundToConnection, isRecord, type Mark } from "../model/marks.js";
 import { listed } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
 import { isRefusal } from "../trial/commands.js";
@@ -56,6 +56,8 @@ export function causeOfOverlap(inside: readonly Hold[], entrant: Hold, isBug: bo
     };
   }
   if (holds.some(({ grant }) => grant.isHidden)) return unknownCause(inside[0] ?? entrant, trial);
+  const robbed = holds.find((hold) => mayHaveLostItsOwn(hold, holds, trial));
+  if (robbed) return amongCalls(robbed);
   const granted = (hold: Hold): string =>
     nameOf(hold, trial) +
     (trial.lock.nodes === 1 ? "" : ` (on ${nodesOf(hold.grant.marks).length} of ${trial.lock.nodes})`);
@@ -65,6 +67,17 @@ export function causeOfOverlap(inside: readonly Hold[], entrant: Hold, isBug: bo
     clauses: () => [`the lock was granted to ${listed([...inside, entrant].map(granted))} at once`],
     fix: () => (nodes === 1 && isGrantedInOneStep(entrant, trial) ? SPECIAL_CURES.wrongCondition : undefined),
   };
+}
+
+/** It is taken to hold the same mark as another call, and its client removed one more while it was asking. That may have been its own. */
+function mayHaveLostItsOwn(hold: Hold, holds: readonly Hold[], trial: Trial): boolean {
+  const { client, call, start, grant } = hold;
+  const isShared = holds.some(
+    (other) => other !== hold && other.grant.marks.some((mark) => grant.marks.includes(mark)),
+  );
+  const isGone = (mark: Mark): boolean =>
+    mark.origin.time >= call.began.time && !isAliveAt(mark, start) && isRemovedBy(mark, client);
+  return isShared && trial.lockMarksOf(client, { start: call.began.time, end: start }).some(isGone);
 }
 
 /** Whether its granting command came with no read of the lock just before it. */

@@ -1,7 +1,8 @@
-import { faultClause } from "../explain/fault-words.js";
+import type { StoryMoment } from "../explain/explanation.js";
+import { deedWords, faultClause } from "../explain/fault-words.js";
 import { nameOf } from "../explain/holder-names.js";
 import { mutualExclusion, promiseTo } from "../explain/promises.js";
-import { lastWord, type Suspect, sender, wayIn, workOf } from "../explain/suspects.js";
+import { grantingCommand, lastWord, type Suspect, sender, wayIn, workOf } from "../explain/suspects.js";
 import { TRUSTED_SHARE } from "../model/marks.js";
 import { capitalised, listed } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
@@ -44,6 +45,12 @@ function isMisled(earlier: Hold, entrant: Hold, trial: Trial): boolean {
   return time - earlier.grant.time + lostMs < TRUSTED_SHARE * trial.ttlMs;
 }
 
+/** The last line of a story would stand for this one, where how the entrant got in is no part of the cause. */
+function grantingLine(entrant: Hold, trial: Trial): StoryMoment[] {
+  const command = entrant.grant.isGuess ? undefined : grantingCommand(entrant, trial);
+  return command ? [{ time: command.time, client: nameOf(entrant, trial), text: deedWords(command), command }] : [];
+}
+
 function suspectOf({ name, victim }: OverlapCause, entrant: Hold, trial: Trial): Suspect | undefined {
   const loss = lossOf(victim.grant, trial, entrant.start);
   if (name === "early-release" && victim.call.returned && victim.call.end < victim.end)
@@ -83,6 +90,7 @@ export function judgeOverlap(inside: readonly Hold[], entrant: Hold, trial: Tria
         promise: isBroken ? promiseTo(cause.victim, trial) : mutualExclusion(trial.lock.permits),
         climax: { client: nameOf(entrant, trial), text: `enters ${meanwhile}` },
         suspect: suspectOf(cause, entrant, trial),
+        asides: cause.name === "double-grant" || cause.remover === entrant.client ? grantingLine(entrant, trial) : [],
         clients: [...[...others, entrant].map(({ client }) => client), ...(cause.remover ? [cause.remover] : [])],
         since: Math.min(...[...others, entrant].map(({ grant }) => grant.time)),
       };

@@ -1,7 +1,7 @@
 import type { CommandEvent } from "../model/history.js";
 import type { CodeEvent } from "../model/source.js";
 import type { Hold } from "../trial/claims.js";
-import { isRefusal, setsLease } from "../trial/commands.js";
+import { isOn, isRefusal, isSameStep, setsLease } from "../trial/commands.js";
 import { lossOf } from "../trial/grants.js";
 import { groupsOf, intersects, type Span } from "../trial/spans.js";
 import type { Trial } from "../trial/trial.js";
@@ -42,6 +42,25 @@ function renewalLines(
   return [...linesFor(renewal ? [renewal] : [], "last renews its lease with ", trial), ...linesFor(later, "", trial)];
 }
 
+/** The look at a key on which a write to it rested, as with GET and then DEL. */
+function readBefore(write: CommandEvent | undefined, trial: Trial): CommandEvent | undefined {
+  if (!write || write.changes.length === 0) return undefined;
+  const callOf = (command: CommandEvent): number | undefined => requestOf(command, trial)?.call;
+  const [first] = trial.callsOf(write.client, { start: write.time, end: write.time });
+  const own = trial
+    .commandsOf(write.client, { start: first?.began.time ?? write.time, end: write.time })
+    .filter((command) => command.node === write.node && callOf(command) === callOf(write));
+  const read = own[own.indexOf(write) - 1];
+  const isRead = read?.changes.length === 0 && !isSameStep(read, write) && !/^\(error\)|^QUEUED/.test(read.reply);
+  return isRead &&
+    isOn(
+      read,
+      write.changes.map(({ key }) => key),
+    )
+    ? read
+    : undefined;
+}
+
 /** What it asked its client for and was still waiting on, or what a fault kept from ever running. */
 function requestLines(client: string, { start, end }: Span, told: readonly StoryMoment[], trial: Trial): StoryMoment[] {
   const ran = new Set(trial.commandsOf(client, { start, end: Infinity }).map((command) => requestOf(command, trial)));
@@ -55,7 +74,8 @@ function requestLines(client: string, { start, end }: Span, told: readonly Story
   const lines = codeEventsOf(client, "request", trial).flatMap((event): StoryMoment[] => {
     const isNew =
       event.time >= start && event.time <= end && !told.some(({ command }) => requestOf(command, trial) === event);
-    const fate = isNew && fateOf(event);
+    // A transaction is told by the commands in it.
+    const fate = isNew && !/^(multi|exec)$/i.test(event.args?.[0] ?? "") && fateOf(event);
     return fate
       ? [{ time: event.time, client, text: `sends ${commandWords({ args: event.args ?? [] })}, ${fate}`, event }]
       : [];
@@ -101,6 +121,13 @@ export function commandLines(
   lines.push(
     ...linesFor(
       commands.filter((command) => (all || isRefusal(command)) && !isTold(command)),
+      "",
+      trial,
+    ),
+  );
+  lines.push(
+    ...linesFor(
+      [...new Set(told.flatMap((line) => readBefore(line.command, trial) ?? []))].filter((read) => !isTold(read)),
       "",
       trial,
     ),

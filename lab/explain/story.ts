@@ -1,6 +1,6 @@
 import type { FaultKind } from "../model/fault-kinds.js";
 import type { CheckName, Finding, StoryLine } from "../model/finding.js";
-import type { ExitEvent } from "../model/history.js";
+import type { CommandEvent, ExitEvent } from "../model/history.js";
 import { isAliveAt, type Mark } from "../model/marks.js";
 import { fromBytes, leaseWords, shortened, toMicroseconds } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
@@ -45,16 +45,19 @@ export function storyOf(
   const told = holds.filter(
     (hold) => cast.has(hold.client) && hold.call.end >= since && hold.grant.time <= finding.time,
   );
-  const main = [
-    ...told.flatMap((hold) => holdLines(hold, hasQueued(hold, holds, trial), finding.check, trial)),
-    ...(explanation.asides ?? []),
-  ];
+  const isKept = (line: StoryMoment): boolean =>
+    // The climax tells what happened at that very moment.
+    line.time < finding.time || (line.time === finding.time && line.client !== climax.client);
+  const held = told.flatMap((hold) => holdLines(hold, holds, finding.check, trial)).filter(isKept);
   const losses = told.flatMap((hold) => lossLines(hold, trial));
+  const isNew = ({ command }: StoryMoment): boolean =>
+    !command || ![...held, ...losses].some((line) => line.command === command);
+  const main = [...held, ...(explanation.asides ?? []).filter(isNew)];
   const last = { time: finding.time, ...climax };
   // Where the lab cannot explain, the reader gets every command.
   const all = ["unknown", "refused"].includes(finding.cause);
   const start = Math.min(since, ...told.map(({ call }) => call.began.time));
-  const scope = { clients: [...cast], holds: told, during: { start: all ? since : start, end: finding.time }, all };
+  const scope = { clients: [...cast], holds: told, during: { start, end: finding.time }, all };
   // In the order in which lines of one instant are told.
   const lines = [
     ...healLines(trial),
@@ -64,10 +67,7 @@ export function storyOf(
     ...commandLines([...main, ...losses, last], scope, trial),
     ...losses,
   ]
-    // The climax tells what happened at that very moment.
-    .filter(
-      (line: StoryMoment) => line.time < finding.time || (line.time === finding.time && line.client !== climax.client),
-    )
+    .filter(isKept)
     .sort((first, second) => first.time - second.time);
   const timed = ({ time, client, text, command, event = requestOf(command, trial) }: StoryMoment): StoryLine => {
     const source = trial.history.trace?.sites[event?.site ?? -1]?.source;
@@ -128,25 +128,46 @@ function hasQueued(hold: Hold, holds: readonly Hold[], { lock }: Trial): boolean
   );
 }
 
-function holdLines(hold: Hold, isQueued: boolean, check: CheckName, trial: Trial): StoryMoment[] {
+/** Nothing where the servers cannot tell which of a client's calls it granted. */
+function ownGrant(hold: Hold, holds: readonly Hold[], trial: Trial): CommandEvent | undefined {
+  const command = hold.grant.isGuess ? undefined : grantingCommand(hold, trial);
+  const others = holds.filter((other) => other !== hold && other.grant.marks.includes(hold.grant.marks[0] as Mark));
+  return others.some((other) => grantingCommand(other, trial) === command) ? undefined : command;
+}
+
+function holdLines(hold: Hold, holds: readonly Hold[], check: CheckName, trial: Trial): StoryMoment[] {
   const { grant, enter, read, write, exit } = hold;
   const client = nameOf(hold, trial);
   const lease = grant.marks[0]?.lease;
+  const command = ownGrant(hold, holds, trial);
+  // Some locks give the key its expiry in a second command.
+  const leasing =
+    lease &&
+    trial
+      .commandsOf(hold.client, { start: lease.since, end: lease.since })
+      .findLast(({ changes }) => changes.length > 0);
+  const isLeasedLater = command && leasing && leasing.time > command.time && leasing.node === command.node;
   const details = [
-    lease ? leaseWords(lease.ms) : grant.marks.length > 0 && "no expiry",
+    lease && !isLeasedLater ? leaseWords(lease.ms) : grant.marks.length > 0 && `no expiry${lease ? " yet" : ""}`,
     lease && trial.lock.nodes > 1 && `on ${serversIn(nodesOf(grant.marks), trial.lock.nodes)}`,
     enter.token !== undefined && `token ${enter.token}`,
   ].filter(Boolean);
   const what = `${hold.call.key}${details.length > 0 ? ` (${details.join(", ")})` : ""}`;
   const isSlowToEnter =
     lease !== undefined &&
-    (hold.start - writtenAt(hold) > trial.ttlMs / 20 || grant.marks.every((mark) => !isAliveAt(mark, hold.start)));
+    (isLeasedLater ||
+      hold.start - writtenAt(hold) > trial.ttlMs / 20 ||
+      grant.marks.every((mark) => !isAliveAt(mark, hold.start)));
   const ungranted = grant.isHidden || grant.shared ? "" : " with no lease";
-  const command = grant.isGuess ? undefined : grantingCommand(hold, trial);
   const how = command ? ` with ${exchangeWords(command)}` : "";
   const lines: StoryMoment[] = isSlowToEnter
     ? [
-        { time: writtenAt(hold), client, text: `${isQueued ? "queues for" : "is granted"} ${what}${how}`, command },
+        {
+          time: writtenAt(hold),
+          client,
+          text: `${hasQueued(hold, holds, trial) ? "queues for" : "is granted"} ${what}${how}`,
+          command,
+        },
         { time: hold.start, client, text: "enters" },
       ]
     : [
@@ -157,6 +178,13 @@ function holdLines(hold: Hold, isQueued: boolean, check: CheckName, trial: Trial
           command,
         },
       ];
+  if (isLeasedLater)
+    lines.unshift({
+      time: leasing.time,
+      client,
+      text: `sets its expiry (${leaseWords(lease.ms)}) with ${exchangeWords(leasing)}`,
+      command: leasing,
+    });
   const badLook = hold.looks.find(({ good }) => !good);
   const isHeeded = badLook === hold.looks.at(-1) && (exit?.how === "aborted" || exit?.how === "invalid");
   if (badLook && !isHeeded && exit?.time !== badLook.time)
@@ -171,7 +199,7 @@ function holdLines(hold: Hold, isQueued: boolean, check: CheckName, trial: Trial
   return lines;
 }
 
-/** How a holder's marks went while it was inside. Servers that lost them in the same way share a line. */
+/** How a holder's marks went. Servers that lost them in the same way share a line. */
 function lossLines(hold: Hold, trial: Trial): StoryMoment[] {
   const { grant, end } = hold;
   const client = nameOf(hold, trial);
@@ -180,7 +208,8 @@ function lossLines(hold: Hold, trial: Trial): StoryMoment[] {
   const onKey = ({ key }: Mark): string => (hasSeveralKeys ? ` on ${shortened(fromBytes(key), 40)}` : "");
   for (const mark of grant.marks) {
     const { end: loss, node } = mark;
-    if (!loss || loss.time >= end) continue;
+    // A lease that runs out before the release has come still matters.
+    if (!loss || loss.time >= (loss.by === "expiry" ? hold.call.end : end)) continue;
     const line =
       loss.by === "command"
         ? {

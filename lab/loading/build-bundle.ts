@@ -81,6 +81,8 @@ async function bundleAs(format: Format, file: string, { leftOut = [], hasProbes 
     target: "node20",
     supported: { "dynamic-import": false },
     keepNames: true,
+    // A function that nothing calls is among the lines that no trial ran.
+    treeShaking: !hasProbes,
     logLevel: "silent",
     plugins: [leaveOut(leftOut), shareModules(shared, packages), locateModules],
   });

@@ -3,13 +3,13 @@ import type { Evidence, Result } from "../model/report.js";
 import type { Sighting } from "../model/shard.js";
 import { count } from "../model/words.js";
 import type { Budget } from "./budget.js";
+import { surveyCode, unreachedLines } from "./code-survey.js";
 import { byImportance, doubtAboutLost, unusedOf } from "./conclusion.js";
 import { hidesBug, withoutRedundantKinds } from "./redundant-kinds.js";
 import type { Reruns } from "./reruns.js";
 import { resultOf } from "./result.js";
 import type { ShrunkFindings } from "./shrunk-findings.js";
 import type { FindingGroup, Tally } from "./tally.js";
-import { unreachedLines } from "./unreached-lines.js";
 
 export interface SearchState {
   tested: LockUnderTest;
@@ -22,8 +22,9 @@ export interface SearchState {
 /** A whole search's result, with each finding shrunk. */
 export async function finalResult(state: SearchState): Promise<Result> {
   const { tested, budget, shrunk } = state;
+  await surveyCode(tested);
   const found = await resultWith(state, true, (groups) => shrunk.final(groups));
-  const unreached = await unreachedLines(tested);
+  const unreached = unreachedLines(tested);
   const result = unreached && found.coverage ? { ...found, coverage: { ...found.coverage, unreached } } : found;
   return budget.shard ? result : { ...result, ...unusedOf(tested.lock.declaration.accept, result.findings) };
 }

@@ -38,6 +38,10 @@ export class CodeMap {
   readonly reached = new Set<number>();
   /** The files that have been on the stack of a command. */
   readonly senders = new Set<string>();
+  /** The functions that a calm trial showed to be helpers. A finding's own trial may be too short to. */
+  helpers: ReadonlySet<string> = new Set();
+  /** Set while that calm trial runs. */
+  learnsHelpers = false;
   private parsed: TraceMap | undefined;
   private readonly ownMaps = new Map<string, TraceMap | undefined>();
   private readonly texts = new Map<string, string[] | undefined>();

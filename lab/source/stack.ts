@@ -25,16 +25,11 @@ export const stackHere = (): Error => unformatted(DEPTH, newError);
 
 const framesOf = (stack: Error): NodeJS.CallSite[] => unformatted(0, () => Object(stack).stack);
 
-/** The frames in the bundle, innermost first. None unless the bundle's code was running, and not just awaiting. */
-export function positionsIn(stack: Error, bundleFile: string): Position[] {
-  const frames = framesOf(stack).filter((frame) => frame.getFileName() === bundleFile);
-  if (frames[0]?.isAsync()) return [];
-  return frames.map((frame) => [
-    frame.getLineNumber() ?? 0,
-    frame.getColumnNumber() ?? 0,
-    frame.getFunctionName() ?? "",
-  ]);
-}
+/** The frames in the bundle, innermost first: those that were running, or with `awaiting` those that wait for them. */
+export const positionsIn = (stack: Error, bundleFile: string, awaiting = false): Position[] =>
+  framesOf(stack)
+    .filter((frame) => frame.getFileName() === bundleFile && frame.isAsync() === awaiting)
+    .map((frame) => [frame.getLineNumber() ?? 0, frame.getColumnNumber() ?? 0, frame.getFunctionName() ?? ""]);
 
 /** Where the bundle's code made an error, whose stack it may have read already. */
 export function thrownAt(error: unknown, bundleFile: string): Position[] {

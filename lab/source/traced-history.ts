@@ -81,7 +81,11 @@ export function withTrace(
     .flatMap((note) => locate(note, map, reader))
     .sort((first, second) => first.time - second.time || (first.order ?? 0) - (second.order ?? 0));
   for (const { stack, args } of located) if (args) for (const { file } of stack) map.senders.add(file);
-  const helpers = helpersAmong(located.flatMap(({ stack, args }) => (args ? [{ stack, step: stepOf(args) }] : [])));
+  const helpers = helpersAmong(
+    located.flatMap(({ stack, args }) => (args ? [{ stack, step: stepOf(args) }] : [])),
+    map.helpers,
+  );
+  if (map.learnsHelpers) map.helpers = helpers;
   const sites = new Map<string, number>();
   const events = located.map(({ id: _, order: __, stack, args, ...event }): CodeEvent => {
     const site = JSON.stringify(siteOf(stack, args ? helpers : new Set(), map));

@@ -157,7 +157,7 @@ export class Tracer {
   private noteWait(id: number, origin: Origin): void {
     this.waits.delete(id);
     if (!isAwait(origin.stack, this.host.bundleFile)) return;
-    const note = this.note("wait", origin, { positions: this.ownPositions(origin), order: origin.follows });
+    const note = this.note("wait", origin, { order: origin.follows });
     if (note) this.open.set(id, note);
   }
 
@@ -177,7 +177,9 @@ export class Tracer {
       positions.push(...this.ownPositions(at).filter(isNew));
       if (positions.length > 0) turnsLeft--;
     }
-    return positions;
+    // These stand where a caller awaits, which need not be where it called.
+    const awaiting = positions.length > 0 ? positionsIn(origin.stack, this.host.bundleFile, true) : [];
+    return [...positions, ...awaiting.filter(isNew)];
   }
 
   private note(kind: TraceNote["kind"], origin: Origin | undefined, more?: Partial<TraceNote>): TraceNote | undefined {

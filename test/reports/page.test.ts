@@ -41,7 +41,7 @@ describeWithPrograms(["chromium"], "the HTML report, opened from disk", () => {
       await finding.getByText("Commands sent").click();
       await finding.locator(".commands").waitFor();
       const text = await finding.innerText();
-      for (const part of ["A was paused", "Damage", "Cure", "Broken promise", "Rule", "Confirmation", "SET stock"])
+      for (const part of ["A was paused", "Damage", "Fix", "Broken promise", "Rule", "Confirmation", "SET stock"])
         expect(text).toContain(part);
       expect(text).toContain("locklab replay locklab-report/watchdog.gc-pause.plan.json");
       expect(await finding.locator("svg .name").allTextContents()).toEqual(["A", "B", "server"]);

@@ -127,6 +127,23 @@ describe("a finding in a library", () => {
     expect(labelOf(bug.code.calledFrom)).toBe("give");
   });
 
+  it("is at the call of a helper that sends its command only on a second try, and not where that is awaited", async () => {
+    const helper = `async function script(redis, text, ...args) {
+      try { return await redis.evalsha("0".repeat(39) + text.length % 10, 1, ...args); } catch { return await redis.eval(text, 1, ...args); }
+    }`;
+    const source = deletingLock(helper)
+      .replace(
+        'redis.set(key, "x", "PX", ttlMs, "NX")',
+        `script(redis, 'return redis.call("SET", KEYS[1], "x", "NX", "PX", 1000)', key)`,
+      )
+      .replace(
+        "await redis.del(key); // give",
+        `const all = [redis].map((one) => script(one, 'return redis.call("DEL", KEYS[1])', key)); // give\nawait Promise.all(all);`,
+      );
+    const { findings } = await trace(await load({ "lock.ts": source }), LATE_RELEASE);
+    expect(labelOf(findings.find(({ check }) => check === "foreign-release").source)).toBe("give");
+  });
+
   it("quotes the source that only its map has", async () => {
     const { source, code } = await bugWith({}, false);
     expect(source.file).toMatch(/node_modules\/lib\/src\/index\.ts$/);
@@ -235,5 +252,41 @@ describe("the line to look at first", () => {
       [1, "sends DEL stock, which runs only later"],
       [15, "DEL stock → 1  ← B's lock"],
     ]);
+  });
+});
+
+describe("a story", () => {
+  const storyOf = async (lock, check, clients, faults = []) => {
+    const { findings } = await trace(await load({ "lock.ts": lock }), clients, faults);
+    return findings.find((finding) => finding.check === check);
+  };
+  const TWO_STEPS = deletingLock().replace(
+    'redis.set(key, "x", "PX", ttlMs, "NX")',
+    "(await redis.setnx(key, Math.random())) && (await redis.pexpire(key, ttlMs), 1)",
+  );
+
+  it("has the read that a harmful write rested on, and the expiry between them", async () => {
+    const lock = deletingLock().replace("await redis.del", "if (await redis.get(key)) await redis.del");
+    const late = delay({ client: "A", direction: "replies", ms: 1.5 * TTL, when: after("A", "enter") });
+    const clients = [client("A", { holdMs: 100 }), client("B", { holdMs: 0.8 * TTL, start: after("A", "enter") })];
+    expect(textsOf(await storyOf(lock, "foreign-release", clients, [late]))).toEqual(
+      expect.arrayContaining(['GET stock → "x"', "A's lease expires"]),
+    );
+  });
+
+  it("tells apart a grant and the second command that gives it its expiry", async () => {
+    expect(textsOf(await storyOf(TWO_STEPS, "foreign-release", LATE_RELEASE)).slice(0, 2)).toEqual([
+      "is granted stock (no expiry yet) with SETNX stock → 1",
+      expect.stringMatching(/^sets its expiry \(lease .*\) with PEXPIRE stock → 1$/),
+    ]);
+  });
+
+  it("blames no double grant where another call on the client removed one before it entered", async () => {
+    const held = delay({ client: "A", direction: "requests", ms: 1.5 * TTL, when: after("A", "enter") });
+    const second = { holdMs: 100, start: after("A", "enter", { plusMs: 10 }) };
+    const clients = [{ name: "A", tasks: [{ holdMs: 100, rounds: 2 }, second] }];
+    const overlap = await storyOf(TWO_STEPS, "overlap", clients, [held]);
+    expect([overlap.blame, overlap.cause]).toEqual(["bug", "unknown"]);
+    expect(textsOf(overlap).join()).toContain("DEL stock → 1");
   });
 });

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { after, client, errorReply } from "../../../lab/model/verbs.js";
-import { unreachedLines } from "../../../lab/search/unreached-lines.js";
+import { surveyCode, unreachedLines } from "../../../lab/search/code-survey.js";
 import { withProbes } from "../../../lab/source/probes.js";
 import { deletingLock, labelOf, useTracing } from "./support.js";
 
@@ -21,6 +21,9 @@ const NOTES = `export async function note(redis, key) {
   return redis.get("calls").catch(
     () => 0, // no-count
   );
+}
+export function unused(redis) {
+  return redis.ping(); // unused
 }`;
 
 it("lists the lines that no trial ran, in the files that sent commands, until one does", async () => {
@@ -32,17 +35,20 @@ it("lists the lines that no trial ran, in the files that sent commands, until on
     "notes.ts": NOTES,
     "quiet.ts": "export function idle() {\n  console.log(1);\n}",
   });
-  const labels = async () =>
-    (await unreachedLines(tested)).map(({ file, from, to }) => [from, to].map((line) => labelOf({ file, line })));
-  expect(await labels()).toEqual([
+  await surveyCode(tested);
+  const labels = () =>
+    unreachedLines(tested).map(({ file, from, to }) => [from, to].map((line) => labelOf({ file, line })));
+  expect(labels()).toEqual([
     ["caught", "noted"],
     ["other-key", "other-key"],
     ["no-count", "no-count"],
+    ["unused", "unused"],
   ]);
   await trace(tested, [client("A", { holdMs: 1 })], [errorReply({ client: "A", when: after("A", "call") })]);
-  expect(await labels()).toEqual([
+  expect(labels()).toEqual([
     ["other-key", "other-key"],
     ["no-count", "no-count"],
+    ["unused", "unused"],
   ]);
 });
 
