@@ -94,7 +94,7 @@ test.each([
   ["redlock-unchecked", "overlap", "stale-grant"],
   ["no-lock", "overlap", "no-grant"],
 ])("test finds the flaw of %s unaided", async (lock, check, cause) => {
-  const { report, exitCode } = await locklab(["test", lock, "--json"]);
+  const { report, exitCode } = await locklab(["test", lock, "--trials", "300", "--json"]);
   expect(report.results[0].findings).toContainEqual(expect.objectContaining({ check, cause, blame: "bug" }));
   expect(exitCode).toBe(1);
 });

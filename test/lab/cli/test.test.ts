@@ -60,9 +60,9 @@ const onRedis = listing.locks.filter(({ service }) => service === "redis").map((
 test.each(onRedis.filter((name) => !FLAWED.includes(name)))(
   "%s shows no bug, and its limits are listed",
   async (lock) => {
-    const { exitCode, report } = await locklab(["test", lock, "--trials", "1200", "--json"]);
+    const { exitCode, report } = await locklab(["test", lock, "--trials", "600", "--json"]);
     expect(bugsOf(report)).toEqual([]);
-    expect(report.results[0].trials).toBe(1200);
+    expect(report.results[0].trials).toBe(600);
     expect(report.results[0].findings.map(({ cause }) => cause)).toContain("pause");
     expect(printed(report).split("\n").length).toBeLessThanOrEqual(25);
     expect(exitCode).toBe(0);

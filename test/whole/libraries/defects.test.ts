@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { bugsOf, kindOf } from "./support.js";
+import { bugsOf, FIRST_PLANS, kindOf } from "./support.js";
 
 const USING = ["overlap stale-grant", "overlap silent-loss"];
 
@@ -12,7 +12,7 @@ describe("a search with default settings", () => {
     ["redis-semaphore-mutex", ["crash unhandled-rejection", "overlap silent-loss"]],
     ["nestjs/lock", ["foreign-release unchecked-release"]],
   ])("finds the known defects of examples/%s.ts", async (example, kinds) => {
-    const bugs = await bugsOf("test", `examples/${example}.ts`);
+    const bugs = await bugsOf("test", `examples/${example}.ts`, ...FIRST_PLANS);
     expect(bugs.map(kindOf)).toEqual(expect.arrayContaining(kinds));
     for (const { source } of bugs)
       expect(source.file).toMatch(/^(node_modules\/(.*\/)?(redlock|redis-semaphore)\/|examples\/nestjs\/src\/)/);

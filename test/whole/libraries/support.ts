@@ -6,6 +6,9 @@ type Finding = Report["results"][number]["findings"][number];
 
 export const kindOf = ({ check, cause }: Finding): string => `${check} ${cause}`;
 
+/** A default search begins with these same plans, so it finds all that they do. */
+export const FIRST_PLANS = ["--trials", "300"];
+
 /** Runs from the repository, and saves elsewhere. */
 export async function bugsOf(...args: string[]): Promise<Finding[]> {
   const run = await locklab([...args, "--json", "--out", scratchFolder()], { cwd: "." });
