@@ -54,8 +54,8 @@ function quotingLess(history: History, { findings }: Result): History {
 
 /** One event a line, so that it can be read and compared. */
 function historyJson(whole: History, result: Result): string {
-  const [{ events, ...history }, { subject, server }] = [quotingLess(whole, result), result];
-  const rest: Omit<SavedHistory, "events"> = { ...history, lock: subject.declaration, server };
+  const { events, ...history } = quotingLess(whole, result);
+  const rest: Omit<SavedHistory, "events"> = { ...history, lock: result.subject.declaration, server: result.server };
   const lines = events.map((event) => `  ${JSON.stringify(event)}`).join(",\n");
   return `${JSON.stringify(rest).slice(0, -1)},"events":[\n${lines}\n]}\n`;
 }

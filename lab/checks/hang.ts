@@ -1,4 +1,4 @@
-import type { StoryMoment } from "../explain/explanation.js";
+import { momentOf, type StoryMoment } from "../explain/explanation.js";
 import { deedWords, faultClause } from "../explain/fault-words.js";
 import { commandsOfCall, standstill } from "../explain/suspects.js";
 import { majorityOf } from "../model/lock.js";
@@ -73,7 +73,7 @@ function firstGap(whole: Span, excuses: readonly Span[], lengthMs: number): numb
 function lastRelease({ key }: Call, time: number, trial: Trial): StoryMoment[] {
   const stay = trial.stays.findLast(({ call, end }) => call.key === key && end < time);
   const command = stay && commandsOfCall(stay.call, { start: stay.end, end: stay.call.end }, trial).at(-1);
-  return command ? [{ time: command.time, client: command.client, text: deedWords(command), command }] : [];
+  return command ? [momentOf(command, deedWords(command))] : [];
 }
 
 function detection(call: Call, phase: "acquire" | "release", time: number, trial: Trial): Detection {

@@ -1,3 +1,4 @@
+import { momentOf } from "../explain/explanation.js";
 import { commandWords, deedWords } from "../explain/fault-words.js";
 import { nameOf } from "../explain/holder-names.js";
 import { codeEventsOf, lastWord, sender, suspect } from "../explain/suspects.js";
@@ -72,7 +73,7 @@ function detection(hold: Hold, time: number, hasExpired: boolean, trial: Trial):
         summary: `With no fault, ${what} ${duration(time - hold.start)} into its work${clause}.`,
         promise: "A lock that renews keeps its lease for as long as nothing goes wrong.",
         climax: { client: name, text: hasExpired ? "works on with no lease" : "is told that the lock is lost" },
-        asides: failed ? [{ time: failed.time, client: hold.client, text: deedWords(failed), command: failed }] : [],
+        asides: failed ? [momentOf(failed, deedWords(failed))] : [],
         clients: [hold.client],
         since: hold.grant.time,
       };

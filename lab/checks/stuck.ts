@@ -1,5 +1,5 @@
 import { SPECIAL_CURES } from "../explain/cures.js";
-import type { StoryMoment } from "../explain/explanation.js";
+import { momentOf, type StoryMoment } from "../explain/explanation.js";
 import { commandWords, exchangeWords, faultClause } from "../explain/fault-words.js";
 import { lastRequestOf, leaver, type Suspect, sender, suspect } from "../explain/suspects.js";
 import type { CommandEvent } from "../model/history.js";
@@ -116,9 +116,7 @@ function prolonging(mark: Mark, cause: string, since: number, trial: Trial): Com
 function keeping(mark: Mark, cause: string, since: number, trial: Trial): StoryMoment[] {
   const command = prolonging(mark, cause, since, trial);
   const what = cause === "no-expiry" ? "removes the expiry" : "renews the lease";
-  return command
-    ? [{ time: command.time, client: command.client, text: `${what} with ${exchangeWords(command)}`, command }]
-    : [];
+  return command ? [momentOf(command, `${what} with ${exchangeWords(command)}`)] : [];
 }
 
 function keeper(mark: Mark, cause: string, since: number, trial: Trial): Suspect | undefined {

@@ -1,4 +1,4 @@
-import type { StoryMoment } from "../explain/explanation.js";
+import { momentOf, type StoryMoment } from "../explain/explanation.js";
 import { exchangeWords, faultClause } from "../explain/fault-words.js";
 import { RISING_TOKENS } from "../explain/promises.js";
 import { commandsOfCall, grantingCommand, sender, wayIn } from "../explain/suspects.js";
@@ -78,10 +78,7 @@ function drawingLines(holds: readonly Hold[], trial: Trial): StoryMoment[] {
         : [],
     );
     const text = `draws its token with ${exchangeWords(command)}`;
-    return [
-      ...(command === grantingCommand(hold, trial) ? [] : [{ time: command.time, client: hold.client, text, command }]),
-      ...ends,
-    ];
+    return [...(command === grantingCommand(hold, trial) ? [] : [momentOf(command, text)]), ...ends];
   });
 }
 

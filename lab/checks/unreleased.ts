@@ -1,4 +1,4 @@
-import type { Explanation } from "../explain/explanation.js";
+import { type Explanation, momentOf } from "../explain/explanation.js";
 import { deedWords } from "../explain/fault-words.js";
 import { NOTHING_LEFT } from "../explain/promises.js";
 import { leaver, thrower } from "../explain/suspects.js";
@@ -121,10 +121,7 @@ function leftover(call: Call, others: Call[], mark: Mark, sent: CommandEvent[], 
       summary: `${what}, and what it wrote to ${key} ${effect}${lasting}.${quoted(call)}`,
       promise: NOTHING_LEFT,
       climax: { text: `${client}'s key ${key} is still there` },
-      asides:
-        cause === "unknown"
-          ? []
-          : told.map((command) => ({ time: command.time, client, text: deedWords(command), command })),
+      asides: cause === "unknown" ? [] : told.map((command) => momentOf(command, deedWords(command))),
       clients: [client],
       since: mark.writes[0] ?? 0,
     };

@@ -5,7 +5,7 @@ import { isOn, isRefusal, isSameStep, setsLease } from "../trial/commands.js";
 import { lossOf } from "../trial/grants.js";
 import { groupsOf, intersects, type Span } from "../trial/spans.js";
 import type { Trial } from "../trial/trial.js";
-import type { StoryMoment } from "./explanation.js";
+import { momentOf, type StoryMoment } from "./explanation.js";
 import { commandWords, deedWords, exchangeWords, serversIn } from "./fault-words.js";
 import { checksOnLock, codeEventsOf, isOpenAt, ranTwice, requestOf } from "./suspects.js";
 
@@ -22,7 +22,7 @@ function linesFor(commands: readonly CommandEvent[], lead: string, trial: Trial)
       const times = Math.max(...servers.map(({ length }) => length));
       const where = nodes > 1 ? `, on ${serversIn(servers.map(([{ node }]) => node).sort(), nodes)}` : "";
       const text = `${lead ? lead + exchangeWords(command) : deedWords(command)}${where}${times > 1 ? `, ${times} times from here on` : ""}`;
-      return { time: command.time, client: command.client, text, command };
+      return momentOf(command, text);
     },
   );
 }
@@ -114,7 +114,7 @@ export function commandLines(
     if (first && !isTold(first)) lines.push(...linesFor([first], "", trial));
     for (const command of again) {
       const text = `runs ${commandWords(command)} a second time, since its client sent it again → ${command.reply}`;
-      lines.push({ time: command.time, client: command.client, text, command });
+      lines.push(momentOf(command, text));
     }
   }
   if (!all) for (const hold of holds) lines.push(...renewalLines(hold, during.end, isTold, trial));

@@ -12,6 +12,14 @@ export interface StoryMoment {
   event?: CodeEvent | undefined;
 }
 
+/** The line that tells of a command, as its client's and when it ran. */
+export const momentOf = (command: CommandEvent, text: string): StoryMoment => ({
+  time: command.time,
+  client: command.client,
+  text,
+  command,
+});
+
 export interface Explanation {
   summary: string;
   promise: string;

@@ -89,12 +89,13 @@ const HOOKS: ClientHook[] = [
 
 /** The prototypes of the clients that have been loaded, each with its hook. */
 export function loadedClients(): [prototype: object, hook: ClientHook][] {
-  return Object.entries(createRequire(import.meta.url).cache).flatMap(([file, module]) =>
-    HOOKS.filter((hook) => hook.file.test(file.replaceAll("\\", "/"))).flatMap((hook): [object, ClientHook][] => {
+  return Object.entries(createRequire(import.meta.url).cache).flatMap(([path, module]) => {
+    const file = path.replaceAll("\\", "/");
+    return HOOKS.filter((hook) => hook.file.test(file)).flatMap((hook): [object, ClientHook][] => {
       const owner = fieldOf(hook.className ? fieldOf(module?.exports, hook.className) : module?.exports, "prototype");
       return typeof fieldOf(owner, hook.method) === "function" ? [[Object(owner), hook]] : [];
-    }),
-  );
+    });
+  });
 }
 
 /** Puts `around` in the method's place, and gives the way to undo that. */
