@@ -30,6 +30,7 @@ const declarationOf = (name: string, { permits, reentrant }: Rules): Declaration
   concurrent: true,
   fair: false,
   multi: false,
+  cancels: false,
   accept: [],
   expected: {},
 });

@@ -38,6 +38,11 @@ export interface Lease {
 
 export type Work = (lease?: Lease) => Promise<void>;
 
+export interface CallOptions {
+  /** Aborted when the caller cancels the call. */
+  signal: AbortSignal;
+}
+
 export interface LockClient {
   /** Waits up to `waitMs`, runs `work` under the lock, and releases. Not calling `work` means "not acquired". */
   withLock(key: string, work: Work): unknown;
@@ -83,6 +88,8 @@ export interface Declaration {
   fair: boolean;
   /** Whether its client has `withLocks`. Default false. */
   multi: boolean;
+  /** Whether a caller can cancel a call, through the `signal` that `withLock` is given. Default false. */
+  cancels: boolean;
   accept: Acceptance[];
   /** What `locklab run` should find, by scenario. */
   expected: Record<string, Expectation>;

@@ -8,7 +8,7 @@ import type { Evidence, Result } from "../model/report.js";
 import { accepts, fewErrors, verdictOf } from "../model/verdict.js";
 import type { Runner } from "../runner/runner.js";
 
-const CHECKED_IF_DECLARED = ["renews", "releases", "reentrant", "concurrent", "fair", "multi"] as const;
+const CHECKED_IF_DECLARED = ["renews", "releases", "reentrant", "concurrent", "fair", "multi", "cancels"] as const;
 
 interface Observed {
   scenario: string | null;

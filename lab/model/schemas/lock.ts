@@ -34,6 +34,7 @@ export const declarationSchema: z.ZodType<Declaration> = z
     reentrant: z.boolean().default(false),
     fair: z.boolean().default(false),
     multi: z.boolean().default(false),
+    cancels: z.boolean().default(false),
     accept: z
       .array(z.strictObject({ check: z.enum(CHECKS), cause: z.string().optional(), reason: z.string() }))
       .default([]),
