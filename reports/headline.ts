@@ -36,6 +36,14 @@ function silenceWords({ findings }: SavedResult): string {
   return `It is a renewing lock whose holder is never told of a loss${limits.length > 0 ? follow : ""}.`;
 }
 
+/** "60 of the sweep's 250 plans", if a search ran no more of it than that. */
+export function partOfSweep({ coverage }: SavedResult): string | undefined {
+  if (!coverage || coverage.sweep >= coverage.sweepSize) return undefined;
+  const { sweep, sweepSize, random } = coverage;
+  const others = random > 0 ? ` and ${count(random, "random plan")}` : "";
+  return `${sweep.toLocaleString("en-US")} of the sweep's ${count(sweepSize, "plan")}${others}`;
+}
+
 function verdictWords({ command, results, unfinished }: Report): string {
   const [only] = results;
   if (!only) return unfinished ? "Inconclusive: no trial had run." : "It had no cell to run.";
@@ -43,10 +51,11 @@ function verdictWords({ command, results, unfinished }: Report): string {
   if (results.length > 1) return suiteHeadline(results, "run");
   if (only.margins) return marginsHeadline(only);
   const { lock, verdict, trials, findings, reason } = only;
-  if (verdict === "inconclusive") return `Inconclusive for ${lock}. ${reason}`;
+  const part = partOfSweep(only);
+  if (verdict === "inconclusive") return `Inconclusive for ${lock}${part ? `, after ${part}` : ""}. ${reason}`;
   if (verdict === "not-applicable") return `Not applicable to ${lock}. ${reason}`;
   if (only.log) return logHeadline(only, only.log);
-  const within = `in ${count(trials, "trial")}`;
+  const within = `in ${part ?? count(trials, "trial")}`;
   if (verdict === "held") return `${lock} held: nothing was found ${within}.`;
   if (command === "replay" || command === "check")
     return `${lock} broke ${command === "check" ? "in this history" : "under this plan"}: ${listed([...new Set(findings.map(({ check }) => check))])}.`;

@@ -3,7 +3,7 @@ import type { Report, SavedFinding, SavedResult } from "../lab/model/report.js";
 import { shardWords } from "../lab/model/shard.js";
 import { frameLines, placeWords } from "./code.js";
 import { SIGNATURE } from "./files.js";
-import { UNFINISHED_WORDS } from "./headline.js";
+import { headline, partOfSweep, UNFINISHED_WORDS } from "./headline.js";
 import { adviceWords, marginsHeadline } from "./margins.js";
 import { storyLines } from "./terminal/finding.js";
 import { colorsFor } from "./terminal/style.js";
@@ -49,7 +49,8 @@ function outcomeOf(result: SavedResult): Case["outcome"] {
 }
 
 /** A cell of a suite is one case. Elsewhere each finding is, beside one that is always there for the command itself. */
-function casesOf(result: SavedResult, { command }: Report): Case[] {
+function casesOf(result: SavedResult, report: Report): Case[] {
+  const { command } = report;
   const { lock: suite, scenario, findings } = result;
   if (command === "run") {
     const failing = findings.find(({ fails }) => fails);
@@ -66,9 +67,11 @@ function casesOf(result: SavedResult, { command }: Report): Case[] {
   return [
     {
       suite,
-      name: `${command} reaches a verdict`,
+      // No count is in the name, by which CI systems follow a case from run to run.
+      name: `${command} reaches a verdict${partOfSweep(result) ? " on a part of its sweep" : ""}`,
       outcome: outcomeOf(result),
       lines: [
+        ...(result.coverage ? [headline({ ...report, results: [result] })] : []),
         ...(result.margins ? [marginsHeadline(result), ...adviceWords(result)] : []),
         ...aboutWords(result),
         ...(result.remarks ?? []),
