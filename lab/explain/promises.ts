@@ -1,4 +1,5 @@
 import { TRUSTED_SHARE } from "../model/marks.js";
+import type { Promises } from "../model/profile.js";
 import type { Hold } from "../trial/claims.js";
 import type { Trial } from "../trial/trial.js";
 export const mutualExclusion = (permits: number): string =>
@@ -8,13 +9,27 @@ export const RISING_TOKENS = "Each grant has a greater token than all before it.
 
 export const NOTHING_LEFT = "Once a call has settled, it keeps nobody out.";
 
-export function claimsOf({ stays: [stay], lock }: Trial): string {
-  const lease = stay?.enter.signs
-    ? "tells its holder when the lock is lost"
-    : `${lock.renews ? "renews its lease, but " : ""}does not tell its holder when the lock is lost`;
-  const token = stay?.enter.token === undefined ? [] : ["gives a fencing token"];
-  const sequencer = stay?.enter.sequencer ? ["gives a sequencer"] : [];
-  return [lease, ...token, ...sequencer, ...lock.survives.map((fault) => `claims to survive ${fault}`)].join(", and ");
+export const promisesOf = ({ stays: [stay], lock }: Trial): Promises => ({
+  tellsOfLoss: stay?.enter.signs ?? false,
+  renews: lock.renews,
+  token: stay?.enter.token !== undefined,
+  sequencer: Boolean(stay?.enter.sequencer),
+  survives: [...lock.survives],
+});
+
+export const PROMISE_WORDS = {
+  tellsOfLoss: "tells its holder when the lock is lost",
+  renews: "renews its lease",
+  token: "gives a fencing token",
+  sequencer: "gives a sequencer",
+} as const;
+
+export function claimsOf({ tellsOfLoss, renews, token, sequencer, survives }: Promises): string {
+  const lease = tellsOfLoss
+    ? PROMISE_WORDS.tellsOfLoss
+    : `${renews ? `${PROMISE_WORDS.renews}, but ` : ""}does not tell its holder when the lock is lost`;
+  const gifts = [...(token ? [PROMISE_WORDS.token] : []), ...(sequencer ? [PROMISE_WORDS.sequencer] : [])];
+  return [lease, ...gifts, ...survives.map((fault) => `claims to survive ${fault}`)].join(", and ");
 }
 
 /** What a holder could rely on, as the sentence that a bug breaks. */

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { checksDuringWork } from "../explain/cures.js";
-import { claimsOf } from "../explain/promises.js";
+import { promisesOf } from "../explain/promises.js";
 import { calmErrorsIn, whyBroken, whyNeverDone, whyNeverHeld } from "../judge/doubts.js";
 import { notesOnShortenedDelay } from "../judge/shortened-delay.js";
 import { UsageError } from "../model/errors.js";
@@ -102,8 +102,7 @@ export async function profileLock(
     ...trafficOf(read, long),
     ttlMs,
     learned,
-    claims: claimsOf(read),
-    signs: first.stays[0]?.enter.signs ?? false,
+    promises: promisesOf(read),
     notes,
     errors: [first, long].flatMap(calmErrorsIn),
     broken: whyBroken(first) ?? whyBroken(long),

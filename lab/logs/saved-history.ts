@@ -1,4 +1,4 @@
-import { claimsOf } from "../explain/promises.js";
+import { claimsOf, promisesOf } from "../explain/promises.js";
 import { calmErrorsIn } from "../judge/doubts.js";
 import { judge } from "../judge/judge.js";
 import { notesOnShortenedDelay, withoutDelaysDoing } from "../judge/shortened-delay.js";
@@ -54,7 +54,7 @@ export async function savedHistoryResult(text: Text, options: LogOptions): Promi
     findings,
     ttlMs: history.plan.ttlMs,
     deployment: deploymentOf(history.plan),
-    claims: claimsOf(judgement.trial),
+    claims: claimsOf(promisesOf(judgement.trial)),
     ...(saved.learned && { learned: factsOf(saved.learned) }),
     notes: [...(saved.learned ? [learnedWords(saved.learned, lock.service)] : []), ...notesOnShortenedDelay([history])],
     ...(errors.length > 0 && { errors }),

@@ -12,15 +12,23 @@ export interface Setup extends OfWorkload {
   guard?: Plan["guard"];
 }
 
+/** What a lock lets its holder rely on. */
+export interface Promises {
+  /** It passes its holder a signal or `isValid`. */
+  tellsOfLoss: boolean;
+  renews: boolean;
+  token: boolean;
+  sequencer: boolean;
+  survives: string[];
+}
+
 /** What calm runs show of a lock, which plans are then fitted to. */
 export interface Profile extends Traits, Setup {
   /** Whether `ttlMs` is the lock's own, since it ignores the one that it is given. */
   isTtlFixed: boolean;
   /** Absent if it is hopeless, or its client crashes before anyone has the lock. */
   learned?: Learned | undefined;
-  claims: string;
-  /** Whether it passes its holder a signal or `isValid`. */
-  signs: boolean;
+  promises: Promises;
   notes: string[];
   /** What its calls threw in calm runs. */
   errors: string[];

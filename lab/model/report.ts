@@ -6,6 +6,7 @@ import type { History } from "./history.js";
 import type { LockFacts } from "./learned.js";
 import type { Acceptance, Declaration } from "./lock.js";
 import type { Plan } from "./plan.js";
+import type { Promises } from "./profile.js";
 import type { ShardRecord, Sighting } from "./shard.js";
 import type { LineRange } from "./source.js";
 import type { TtlAdvice } from "./ttl-advice.js";
@@ -96,6 +97,8 @@ interface ResultOf<Item> {
   ttlMs: number;
   /** What the lock lets its holder rely on. Declaring less turns bugs into limits. */
   claims: string;
+  /** The same as data, for a lock that the lab ran. */
+  promises?: Promises;
   /** How many holders it allows, and which of the declarations that bring more checks it makes. */
   permits?: number;
   declares?: string[];

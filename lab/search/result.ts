@@ -1,3 +1,4 @@
+import { claimsOf } from "../explain/promises.js";
 import { unlessBlamed } from "../judge/doubts.js";
 import { withoutDelaysDoing } from "../judge/shortened-delay.js";
 import type { LockUnderTest } from "../learn/lock-under-test.js";
@@ -52,12 +53,13 @@ export function resultOf({ runner, lock, profile }: LockUnderTest, observed: Obs
     }),
     ttlMs: profile.ttlMs,
     deployment: profile.deployment,
-    claims: profile.claims,
+    claims: claimsOf(profile.promises),
+    promises: profile.promises,
     permits: lock.declaration.permits,
     declares: CHECKED_IF_DECLARED.filter((name) => lock.declaration[name]),
     ...(profile.guard && { guard: profile.guard }),
     ...(learned && { learned: factsOf(learned) }),
-    ...((lock.declaration.renews || learned?.renews) && !profile.signs && { renewsSilently: true }),
+    ...((lock.declaration.renews || learned?.renews) && !profile.promises.tellsOfLoss && { renewsSilently: true }),
     notes: [...(learned ? [learnedWords(learned, profile.service)] : []), ...profile.notes],
     ...(errors.length > 0 && { errors }),
     subject,

@@ -3,6 +3,7 @@ import type { ComparedReport, ComparedResult } from "../../model/schemas/compare
 import { shardWords } from "../../model/shard.js";
 import { hasDoubt } from "../../model/verdict.js";
 import { count, duration, listed } from "../../model/words.js";
+import { droppedPromises } from "./promises.js";
 
 /** One of the two reports. */
 export interface Side {
@@ -30,16 +31,9 @@ function isShorter(result: ComparedResult, than: ComparedResult): boolean {
   return !coverage || !than.coverage || coverage.sweep < coverage.sweepSize || coverage.random < than.coverage.random;
 }
 
-const promisesOf = ({ claims }: ComparedResult): string[] =>
-  claims.split(/; |, and /).filter((claim) => claim !== "gives no sign of loss");
-
 /** A lock is checked only for what it promises. */
 function whyLessIsChecked({ age, result }: Run, found: ComparedResult): string[] {
-  const tells = result.claims.includes("tells its holder");
-  const dropped = promisesOf(found).filter(
-    // The claims of a lock that tells of a loss leave out whether it renews.
-    (claim) => !promisesOf(result).includes(claim) && !(tells && claim === "renews its lease"),
-  );
+  const dropped = droppedPromises(found, result);
   const undeclared = found.declares?.filter((name) => result.declares?.includes(name) === false) ?? [];
   const { permits = 0 } = result;
   return sentences([

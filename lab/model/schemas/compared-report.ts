@@ -30,6 +30,15 @@ const result = z
     expected: expectationSchema.optional(),
     asExpected: z.boolean().optional(),
     claims: z.string(),
+    promises: z
+      .object({
+        tellsOfLoss: z.boolean(),
+        renews: z.boolean(),
+        token: z.boolean(),
+        sequencer: z.boolean(),
+        survives: z.array(z.string()),
+      })
+      .optional(),
     permits: amount.optional(),
     declares: z.array(z.string()).optional(),
     guard: z.string().optional(),

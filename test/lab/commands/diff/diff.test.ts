@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { replay, run } from "../../../../lab/commands/commands.js";
 import { diff } from "../../../../lab/commands/diff/diff.js";
+import { droppedPromises } from "../../../../lab/commands/diff/promises.js";
 import { readReport } from "../../../../lab/commands/diff/read.js";
 import { terminalDiff } from "../../../../reports/terminal/diff.js";
 import { colorsFor } from "../../../../reports/terminal/style.js";
@@ -12,9 +13,12 @@ import { reportIn, workbench } from "../../../support/shards.js";
 const found = (check, blame, cause) => ({ check, blame, cause, summary: "It broke.", fails: blame === "bug" });
 const BUG = found("overlap", "bug", "pause");
 
+const PROMISES = { tellsOfLoss: false, renews: false, token: true, sequencer: false, survives: [] };
+const promising = (more) => ({ promises: { ...PROMISES, ...more } });
+
 const result = (findings, more = {}) => ({
   ...{ lock: "mine", scenario: null, engine: "sim", deployment: "standalone", ttlMs: 3000, trials: 500, exitCode: 0 },
-  ...{ claims: "gives no sign of loss; gives a fencing token", permits: 1, declares: ["fair"] },
+  ...{ claims: "", promises: PROMISES, permits: 1, declares: ["fair"] },
   coverage: { sweep: 100, sweepSize: 100, random: 400 },
   verdict: findings.length > 0 ? "violated" : "held",
   findings,
@@ -41,7 +45,7 @@ describe("a finding that the new report lacks", () => {
     ["of a renamed lock", { lock: "yours" }],
     ["longer", { trials: 501 }],
     ["of a lock with a smaller sweep", { trials: 490, coverage: { sweep: 90, sweepSize: 90, random: 400 } }],
-    ["of a lock that promises more", { claims: "tells its holder when the lock is lost; gives a fencing token" }],
+    ["of a lock that promises more", promising({ tellsOfLoss: true })],
   ])("went, as one with its lost update, if the run was %s", (_, change) =>
     expect(diff(old, report([result([], change)]))).toMatchObject({
       exitCode: 0,
@@ -68,7 +72,7 @@ describe("a finding that the new report lacks", () => {
     [/seed was 1/, {}, { seed: 1 }],
     [/from replay, not test/, {}, { command: "replay" }],
     [/was recorded/, {}, { command: "check" }],
-    [/does not claim that it gives a fencing token/, { claims: "gives no sign of loss" }, {}],
+    [/does not claim that it gives a fencing token/, promising({ token: false }), {}],
     [/does not declare fair/, { declares: [] }, {}],
     [/permits 2 holders/, { permits: 2 }, {}],
     [/no trial of it/, { trials: 0, verdict: "not-applicable", reason: "No." }, {}],
@@ -79,6 +83,31 @@ describe("a finding that the new report lacks", () => {
     expect(compared).toMatchObject({ went: [], unproven: [{ doubts: [expect.stringMatching(doubt)] }] });
     expect(printed(compared)).toContain("Not known to have gone: 1 bug.");
     expect(printed(compared)).not.toContain("Went");
+  });
+
+  it.each([
+    ["gives no sign of loss", {}, []],
+    ["renews its lease, and gives no sign of loss", { renews: true }, ["renews its lease"]],
+    [
+      "tells its holder when the lock is lost; gives a fencing token; gives a sequencer",
+      { tellsOfLoss: true, token: true, sequencer: true },
+      ["tells its holder when the lock is lost", "gives a fencing token", "gives a sequencer"],
+    ],
+    [
+      "gives no sign of loss; survives failover; survives server-clock-jump",
+      { survives: ["failover", "server-clock-jump"] },
+      ["survives failover", "survives server-clock-jump"],
+    ],
+  ])("is judged by the words of a report that has no promises: %s", (claims, promises, words) => {
+    const [inWords, asData] = [{ claims, promises: undefined }, promising({ token: false, ...promises })];
+    expect([droppedPromises(inWords, asData), droppedPromises(asData, inWords)]).toEqual([[], []]);
+    for (const made of [inWords, asData]) expect(droppedPromises(made, promising({ token: false }))).toEqual(words);
+  });
+
+  it("is not put down to a renewal of which such words say nothing", () => {
+    const renewing = promising({ renews: true, token: false });
+    expect(droppedPromises(renewing, { claims: "tells its holder when the lock is lost" })).toEqual([]);
+    expect(droppedPromises(renewing, promising({ tellsOfLoss: true }))).toEqual(["renews its lease"]);
   });
 
   it("is not known to have gone if its scenario was left out", () => {
@@ -126,6 +155,17 @@ it("lists the versions that differ, and prints names as text", () => {
 describe("on saved reports", () => {
   const { saved } = workbench();
 
+  it("names a promise only if the new lock has dropped it", async () => {
+    const slowWork = async (lock) =>
+      readReport(await saved((lab, options) => run(lab, ["slow-work"], [lock], options)));
+    const [plain, renewing] = [await slowWork("set-nx-lua"), await slowWork("watchdog")];
+    expect(diff(plain, renewing)).toMatchObject({ went: [{ blame: "limit" }], unproven: [] });
+    expect(droppedPromises(renewing.results[0], plain.results[0])).toEqual([
+      "tells its holder when the lock is lost",
+      "renews its lease",
+    ]);
+  });
+
   it("shows that a mended lock lost its bugs under the same plan, and not under another", async () => {
     const suite = await saved((lab, options) => run(lab, ["wrong-release", "gc-pause"], ["naive-del"], options));
     const replayed = async (scenario, lock) => {
@@ -146,7 +186,7 @@ describe("on saved reports", () => {
     expect((await locklab(["diff", mended, old])).exitCode).toBe(1);
 
     // As an earlier version saved the replay of a search's plan.
-    const [{ planDigest, permits, declares, ...earlier }] = reportIn(old).results;
+    const [{ planDigest, permits, declares, promises, ...earlier }] = reportIn(old).results;
     writeFileSync(
       join(old, "report.json"),
       JSON.stringify({ ...reportIn(old), results: [{ ...earlier, scenario: null }] }),
