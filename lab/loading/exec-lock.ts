@@ -12,7 +12,7 @@ export async function loadExecLock(command: string, env: Record<string, string>)
     throw new UsageError(`No saved file has the command, as it may hold a secret. Put it in place of ${YOUR_COMMAND}.`);
   const unfit = unfitPlatform();
   if (unfit) throw new UsageError(unfit);
-  const { declaration, fixedClock } = await examine({ command, env });
+  const { declaration, ...abilities } = await examine({ command, env });
   const { service, nodes } = declaration;
-  return { declaration, exec: command, env, packages: {}, program: { command, env, service, nodes, fixedClock } };
+  return { declaration, exec: command, env, packages: {}, program: { command, env, service, nodes, ...abilities } };
 }

@@ -21,6 +21,10 @@ export interface ExecProgram extends Surroundings {
   command: string;
   /** Why its clock cannot be made to jump, if it cannot. */
   fixedClock?: string | undefined;
+  /** Whether it says that one process can serve clients of several trials at once. */
+  manyClients?: boolean | undefined;
+  /** Whether it is used so, having shown that it can. */
+  isShared?: boolean | undefined;
 }
 
 export type ClientProgram = LockProgram | ExecProgram;

@@ -6,6 +6,9 @@ export const STALL_MS = 50;
 
 /** One trial's clock and timers. It notices when the machine did not run the lab. */
 export class LabClock {
+  /** One timer wakes them all, since a hundred trials may be running. */
+  private static readonly running = new Set<LabClock>();
+  private static pulse: NodeJS.Timeout | undefined;
   origin = process.hrtime.bigint();
   /** The wall clock at time 0. */
   epochMs = Date.now();
@@ -23,12 +26,20 @@ export class LabClock {
     this.started = true;
     this.epochMs = Date.now();
     this.origin = process.hrtime.bigint();
-    const pulse = (): void => void this.after(PULSE_MS, pulse);
-    pulse();
+    if (this.stopped) return;
+    LabClock.running.add(this);
+    LabClock.pulse ??= setInterval(() => {
+      for (const clock of LabClock.running) clock.fire(() => {});
+    }, PULSE_MS);
   }
 
   now(): number {
     return msSince(this.origin);
+  }
+
+  /** A moment of the machine's monotonic clock, in this trial's time. */
+  timeOf(moment: bigint): number {
+    return Number(moment - this.origin) / 1e6;
   }
 
   /** Returns a function that cancels the timer. */
@@ -69,6 +80,10 @@ export class LabClock {
   stop(): void {
     this.stopped = true;
     for (const timer of this.timers) clearTimeout(timer);
+    LabClock.running.delete(this);
+    if (LabClock.running.size > 0) return;
+    clearInterval(LabClock.pulse);
+    LabClock.pulse = undefined;
   }
 
   private fire(run: () => void): void {

@@ -11,6 +11,7 @@ import { SILENCE_LIMITS } from "../../system/silence.js";
 import { refuseUnusableTmpdir } from "../../system/tmpdir.js";
 import type { Engine } from "../engine.js";
 import { clientStarter } from "./clients/start-client.js";
+import type { TrialWatcher } from "./clients/trial-client.js";
 import { openDockerSite } from "./docker/docker-site.js";
 import { openLocalSite } from "./site/local-site.js";
 import type { EngineContext } from "./trial.js";
@@ -19,7 +20,13 @@ import { RealTrial } from "./trial.js";
 export interface NamedEngine extends Engine<ClientProgram> {
   /** The name and version of the servers that it starts. */
   readonly server: string;
-  run(program: ClientProgram, plan: Plan, learned?: Learned, isTraced?: boolean): Promise<History>;
+  run(
+    program: ClientProgram,
+    plan: Plan,
+    learned?: Learned,
+    isTraced?: boolean,
+    watcher?: TrialWatcher,
+  ): Promise<History>;
 }
 
 /** One service's real servers behind a real Toxiproxy, and a process for each client. Trials may run at once. */
@@ -71,8 +78,14 @@ class RealEngine implements NamedEngine {
     return this.shared.site.server;
   }
 
-  run(program: ClientProgram, plan: Plan, learned?: Learned, isTraced?: boolean): Promise<History> {
-    const trial = new RealTrial(this.shared, program, plan, learned, isTraced);
+  run(
+    program: ClientProgram,
+    plan: Plan,
+    learned?: Learned,
+    isTraced?: boolean,
+    watcher?: TrialWatcher,
+  ): Promise<History> {
+    const trial = new RealTrial(this.shared, program, plan, learned, isTraced, watcher);
     if (this.failure) trial.fail(this.failure);
     const history = trial.run().finally(() => this.running.delete(trial));
     this.running.set(trial, history);

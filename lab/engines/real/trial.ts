@@ -1,5 +1,6 @@
 import type { Aftermath, Effect } from "../../model/effects.js";
 import { messageOf } from "../../model/errors.js";
+import { clientOf, killsClient } from "../../model/faults.js";
 import type { History, RealEngineName } from "../../model/history.js";
 import type { Learned } from "../../model/learned.js";
 import type { Plan } from "../../model/plan.js";
@@ -20,7 +21,7 @@ import { contextFor, type World } from "../director/world.js";
 import { ProgramError } from "./clients/exec/protocol.js";
 import { ProgramSilent } from "./clients/exec/running-program.js";
 import type { StartClient } from "./clients/start-client.js";
-import type { ClientContext, TrialClient } from "./clients/trial-client.js";
+import type { ClientContext, TrialClient, TrialWatcher } from "./clients/trial-client.js";
 import { EffectGate } from "./links/effect-gate.js";
 import type { ProxiedLink } from "./links/link.js";
 import type { LinkContext } from "./links/link-context.js";
@@ -62,6 +63,7 @@ export class RealTrial implements World {
     private readonly plan: Plan,
     learned?: Learned,
     isTraced = false,
+    watcher: TrialWatcher = {},
   ) {
     this.history = new Promise((resolve) => {
       this.end = resolve;
@@ -74,13 +76,17 @@ export class RealTrial implements World {
       learned,
     };
     const director = new Director(plan, setting, this, this.end);
-    const clock = new LabClock((time, ms) => director.note({ type: "stall", time, ms }), this.fail);
+    const clock = new LabClock((time, ms) => {
+      director.note({ type: "stall", time, ms });
+      watcher.stalled?.(ms);
+    }, this.fail);
     const { service, site, dialect, silenceLimits } = shared;
     const scope = new Scope();
     this.context = {
       service,
       dialect,
       silenceLimits,
+      watcher,
       director,
       clock,
       scope,
@@ -113,6 +119,8 @@ export class RealTrial implements World {
     this.context.clock.stop();
     await this.clientScope.close();
     await this.context.scope.close();
+    for (const client of await Promise.allSettled(this.clients.values()))
+      if (client.status === "fulfilled") client.value.linksClosed?.();
     const { notes } = this.context;
     return notes && "bundle" in this.program
       ? withTrace(history, notes, this.program.bundle, this.shared.requests)
@@ -181,6 +189,7 @@ export class RealTrial implements World {
       await Promise.all(names.map((name) => this.routesOf(name)));
     };
     await Promise.all([startServers(), ...names.map((name) => this.client(name))]);
+    context.watcher.began?.();
     context.clock.start();
     context.director.start();
   }
@@ -210,10 +219,12 @@ export class RealTrial implements World {
 
   private client(name: string): Promise<TrialClient> {
     const start = async (): Promise<TrialClient> => {
-      const jumpsClock = this.plan.faults.some((fault) => fault.kind === "client-clock-jump" && fault.client === name);
+      const own = this.plan.faults.filter((fault) => clientOf(fault) === name);
+      const jumpsClock = own.some(({ kind }) => kind === "client-clock-jump");
+      const needsOwnProcess = jumpsClock || own.some((fault) => fault.kind === "pause" || killsClient(fault));
       const planned = this.plan.clients.find((client) => client.name === name);
       const joins = planned ? (planned.late ? "late" : "early") : "last";
-      const role = { name, jumpsClock, joins, hasFaultFired: () => this.hasFaultFired } as const;
+      const role = { name, jumpsClock, needsOwnProcess, joins, hasFaultFired: () => this.hasFaultFired } as const;
       return this.shared.startClient(this.context, this.program, role);
     };
     const client = this.clients.get(name) ?? this.clientScope.own(start);

@@ -16,7 +16,7 @@ import { delimiter, join, resolve } from "node:path";
 import { execa } from "execa";
 import { expect } from "vitest";
 import { parse } from "yaml";
-import { readDeclaration, readLine } from "../../../lab/engines/real/clients/exec/protocol.js";
+import { readGreeting, readLine } from "../../../lab/engines/real/clients/exec/protocol.js";
 import { CLI, scratchFolder } from "../../support/cli.js";
 import { project } from "../../support/project.js";
 import { BOUNDED, NOT_RUN_HERE } from "./costly.js";
@@ -102,7 +102,7 @@ async function runWorkflow(yaml: string): Promise<void> {
 async function checkProtocol(cwd: string, text: string): Promise<void> {
   const lines = (arrow: string) => text.split("\n").flatMap((line) => line.split(`${arrow} `).slice(1));
   const [declaration = "", ...answers] = lines("←");
-  readDeclaration(declaration, String);
+  readGreeting(declaration, String);
   for (const answer of answers) readLine(answer, String);
   await save(cwd, "orders.ts", `export const orders: import("${PROTOCOL}").Order[] = [${lines("→")}];`);
 }

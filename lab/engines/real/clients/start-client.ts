@@ -2,8 +2,7 @@ import type { ClientProgram } from "../../../sandbox/connect-lock.js";
 import type { Processes } from "../../../system/processes.js";
 import { startLimiter } from "../../../system/waiting.js";
 import { ProcessPool } from "./client-process.js";
-import { ExecClient } from "./exec/exec-client.js";
-import { runningPrograms } from "./exec/running-program.js";
+import { Hosts } from "./exec/hosts.js";
 import { NodeClient } from "./node/node-client.js";
 import { nodeWorkers } from "./node/worker.js";
 import type { ClientContext, ClientRole, TrialClient } from "./trial-client.js";
@@ -14,9 +13,9 @@ export type StartClient = (trial: ClientContext, program: ClientProgram, role: C
 export function clientStarter(processes: Processes, libfaketime: string | undefined): StartClient {
   const starting = startLimiter();
   const workers = new ProcessPool(nodeWorkers(processes, libfaketime), starting);
-  const programs = new ProcessPool(runningPrograms(processes), starting);
+  const hosts = new Hosts(processes, starting);
   return async (trial, program, role) =>
     "bundle" in program
       ? new NodeClient(trial, role.name, await workers.take(program.bundle, role.jumpsClock), workers)
-      : new ExecClient(trial, role, await programs.take(program, role.jumpsClock), programs);
+      : hosts.startClient(trial, program, role);
 }

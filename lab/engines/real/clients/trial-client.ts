@@ -12,9 +12,19 @@ import type { Pauses, TimeRange } from "./pauses.js";
 
 export type ClientEffect = Exclude<Effect, { node: number }>;
 
+/** Hears how a trial fares on the machine, while it runs. */
+export interface TrialWatcher {
+  /** Its servers and its clients' processes have started. */
+  began?(): void;
+  stalled?(ms: number): void;
+  /** One of its clients lives in a process with another trial's. */
+  sharedProcess?(): void;
+}
+
 /** What the clients of one trial need of it. */
 export interface ClientContext extends Pick<LinkContext, "clock" | "director" | "gate" | "fail"> {
   silenceLimits: SilenceLimits;
+  watcher: TrialWatcher;
   /** What their tracers have noted, in a trial that is traced. */
   notes: TraceNote[] | undefined;
 }
@@ -23,6 +33,8 @@ export interface ClientContext extends Pick<LinkContext, "clock" | "director" | 
 export interface ClientRole {
   name: string;
   jumpsClock: boolean;
+  /** Whether the plan has a fault that hits its whole process. */
+  needsOwnProcess: boolean;
   /** When it connects: before the first call, in mid-trial, or when all else is over. */
   joins: "early" | "late" | "last";
   hasFaultFired(): boolean;
@@ -34,6 +46,8 @@ export interface TrialClient extends Resource {
   connect(context: LockContext, env: Record<string, string>, links: ProxiedLink[]): Promise<string | undefined>;
   call(order: CallOrder): void;
   apply(effect: ClientEffect): void;
+  /** The ports that it was given are free again. */
+  linksClosed?(): void;
 }
 
 export function applyTo(process: ClientProcess, effect: ClientEffect, pauses: Pauses, { clock }: ClientContext): void {
@@ -55,6 +69,9 @@ export function applyTo(process: ClientProcess, effect: ClientEffect, pauses: Pa
   }
 }
 
-export function noteStall({ director }: ClientContext, client: string, spans: readonly TimeRange[]): void {
-  for (const span of spans) if (span.ms > LATE_MS) director.note({ type: "stall", client, ...span });
+export function noteStall({ director, watcher }: ClientContext, client: string, spans: readonly TimeRange[]): void {
+  for (const span of spans.filter(({ ms }) => ms > LATE_MS)) {
+    director.note({ type: "stall", client, ...span });
+    watcher.stalled?.(span.ms);
+  }
 }

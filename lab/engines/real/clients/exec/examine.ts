@@ -5,7 +5,7 @@ import type { ExecProgram } from "../../../../sandbox/connect-lock.js";
 import { nameMaskOf } from "../../../../system/mask.js";
 import { Processes } from "../../../../system/processes.js";
 import { canJumpClocks, findLibfaketime } from "../../../../system/programs.js";
-import { BadLine, type LineOf, ProgramError, readLine } from "./protocol.js";
+import { BadLine, type Greeting, type LineOf, ProgramError, readLine } from "./protocol.js";
 import { ProgramSilent, type RunningProgram, type ShellCommand, startProgram } from "./running-program.js";
 
 const STOPPING_MS = 20;
@@ -38,7 +38,7 @@ async function whyClockIsFixed(processes: Processes, command: ShellCommand): Pro
   if (!canJumpClocks() || !findLibfaketime().path) return "that needs libfaketime, on Linux";
   const program = startProgram(processes, command, true);
   try {
-    await program.declaration();
+    await program.greeting();
     program.clock?.jump(JUMP_MS);
     const shiftMs = ((await ping(program)).clock ?? 0) - Date.now();
     return Math.abs(shiftMs - JUMP_MS) < JUMP_MS / 10 ? undefined : 'its "clock", in ms, does not follow libfaketime';
@@ -56,13 +56,12 @@ function namedSafely(declaration: Declaration, { command, env }: ShellCommand): 
 }
 
 /** Runs a command with no server, to learn what it declares and which faults reach it. */
-export async function examine(
-  command: ShellCommand,
-): Promise<{ declaration: Declaration } & Pick<ExecProgram, "fixedClock">> {
+export async function examine(command: ShellCommand): Promise<Greeting & Pick<ExecProgram, "fixedClock">> {
   const processes = new Processes();
   const program = startProgram(processes, command, false);
   try {
-    const declaration = namedSafely(await program.declaration(), command);
+    const greeting = await program.greeting();
+    const declaration = namedSafely(greeting.declaration, command);
     if (declaration.deployments.some((deployment) => deployment !== "standalone"))
       throw program.fault(
         "declares Sentinel or Cluster, where the lab can redirect only a lock file's connections. Leave out deployments",
@@ -72,7 +71,7 @@ export async function examine(
     const reason = tellsTime
       ? await whyClockIsFixed(processes, command)
       : 'its "pong" has no "clock" to check a jump by';
-    return { declaration, fixedClock: reason && `Its own clock is never made to jump: ${reason}.` };
+    return { ...greeting, declaration, fixedClock: reason && `Its own clock is never made to jump: ${reason}.` };
   } catch (error) {
     throw error instanceof ProgramSilent ? new ProgramSilent(error.message + program.lastWords) : error;
   } finally {

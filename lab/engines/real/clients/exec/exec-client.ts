@@ -1,10 +1,8 @@
 import pTimeout from "p-timeout";
 import type { LockContext } from "../../../../model/lock.js";
-import { duration } from "../../../../model/words.js";
 import { STALL_MS } from "../../../../system/lab-clock.js";
-import { watchSilence } from "../../../../system/silence.js";
 import type { CallOrder } from "../../../../workload/steps.js";
-import type { ProcessPool } from "../client-process.js";
+import type { ProxiedLink } from "../../links/link.js";
 import { Pauses, type TimeRange } from "../pauses.js";
 import {
   applyTo,
@@ -14,53 +12,60 @@ import {
   noteStall,
   type TrialClient,
 } from "../trial-client.js";
-import { Pings } from "./pings.js";
-import { BadLine, type Line, quoted, readLine } from "./protocol.js";
-import { RemoteCalls } from "./remote-calls.js";
-import { complaint, ProgramEnded, type RunningProgram, type ShellCommand } from "./running-program.js";
+import type { Guest, Host } from "./host.js";
+import type { Pong } from "./pings.js";
+import { BadLine, type ClientOrder, type Line, quoted } from "./protocol.js";
+import { type Heard, RemoteCalls } from "./remote-calls.js";
+import { complaint, ProgramEnded } from "./running-program.js";
 
 const CLOSE_LIMIT_MS = 5000;
-const PING_ADVICE = "answer each ping at once, and wait for locks on other threads";
 /** How a process ends that somebody else ends, such as a kernel short of memory. A shell adds 128 to the signal. */
 const ENDED_FROM_OUTSIDE = ["SIGKILL", "SIGTERM", "exit code 137", "exit code 143"];
 
 /** One client of one trial, in a program that speaks the protocol of docs/exec.md. */
-export class ExecClient implements TrialClient {
-  private readonly pauses = new Pauses();
-  private readonly pings: Pings;
+export class ExecClient implements TrialClient, Guest {
+  readonly pauses = new Pauses();
+  private readonly number: number;
   private readonly calls: RemoteCalls;
   private stage: "unused" | "connecting" | "refused" | "connected" | "closing" | "closed" = "unused";
-  private listening = Promise.resolve();
-  private readonly stopWatching: () => void;
+  private connectedAt = 0;
+  private ports: number[] = [];
   private onConnected: (error: string | undefined) => void = () => {};
+  private onClosed: () => void = () => {};
 
   constructor(
-    private readonly trial: ClientContext,
+    readonly trial: ClientContext,
     private readonly role: ClientRole,
-    private readonly program: RunningProgram,
-    private readonly pool: ProcessPool<ShellCommand, RunningProgram>,
+    private readonly host: Host,
   ) {
-    this.pings = new Pings(program, trial.clock, this.pauses, this.stalled);
-    this.calls = new RemoteCalls(trial, program, this.pings);
-    this.stopWatching = this.watch();
+    this.number = host.join(this);
+    this.calls = new RemoteCalls(trial, {
+      send: (order) => this.send(order),
+      numberCall: () => host.numberCall(this.number),
+      heard: () => this.heard(),
+    });
   }
 
-  async connect({ servers, ttlMs, waitMs }: LockContext, env: Record<string, string>): Promise<string | undefined> {
-    const { program, role, trial } = this;
+  get isConnected(): boolean {
+    return this.stage === "connected";
+  }
+
+  async connect(context: LockContext, env: Record<string, string>, links: ProxiedLink[]): Promise<string | undefined> {
+    const { host, role, trial } = this;
+    const { servers, ttlMs, waitMs } = context;
     const time = trial.clock.now();
     const answer = new Promise<string | undefined>((resolve) => {
       this.onConnected = resolve;
     });
     this.stage = "connecting";
-    program.send({ type: "connect", servers, env, ttlMs, waitMs });
-    this.listening = this.listen().catch((error) => this.broke(error).catch(trial.fail));
+    this.ports = links.map(({ addresses }) => addresses.own.port);
+    this.send({ type: "connect", servers, env, ttlMs, waitMs });
     // Later on, a fault may be what holds it up.
-    const error = await (role.joins === "early" ? program.inTime('"connected"', answer) : answer);
-    if (error !== undefined) return complaint(`could not connect: ${quoted(error, program.mask)}`);
+    const error = await (role.joins === "early" ? host.program.inTime('"connected"', answer) : answer);
+    if (error !== undefined) return complaint(`could not connect: ${quoted(error, host.program.mask)}`);
     // A runtime that is still loading its code can make a latecomer miss its moment.
     const ms = trial.clock.now() - time;
     if (role.joins === "late" && ms > STALL_MS) this.stalled({ time, ms });
-    this.pings.pulse();
     return undefined;
   }
 
@@ -69,78 +74,98 @@ export class ExecClient implements TrialClient {
   }
 
   apply(effect: ClientEffect): void {
-    if (effect.type === "kill") this.pings.abandon();
-    applyTo(this.program, effect, this.pauses, this.trial);
+    if (effect.type === "kill") this.host.pings.abandon();
+    applyTo(this.host.program, effect, this.pauses, this.trial);
   }
 
   async dispose(): Promise<void> {
-    const { program } = this;
-    this.stopWatching();
-    if (this.stage === "connected" && this.calls.isIdle && !this.pauses.isPaused) {
-      this.stage = "closing";
-      program.send({ type: "close" });
-      await pTimeout(this.listening, { milliseconds: CLOSE_LIMIT_MS, message: false });
-    }
-    const holdsNothing = this.stage === "unused" || this.stage === "closed";
-    await (program.alive && holdsNothing ? this.pool.giveBack(program) : program.kill());
+    const { host, calls } = this;
+    const canClose = this.isConnected && host.program.alive && !this.pauses.isPaused;
+    if (!canClose || !(calls.isIdle || host.closesBusyClients)) return host.leave(this.number, this.stage === "unused");
+    const closing = this.close();
+    // Open calls may take seconds to end, and need no server for that.
+    if (calls.isIdle) await closing;
   }
 
-  private readonly stalled = (span: TimeRange): void =>
-    noteStall(this.trial, this.role.name, this.pauses.outside(span));
-
-  private watch(): () => void {
-    const { program, trial } = this;
-    return watchSilence(
-      {
-        pid: program.child.subprocess.pid,
-        isShell: true,
-        heartbeats: () => this.pings.answers,
-        isExcused: () => this.stage !== "connected" || !program.alive || this.pauses.isPaused,
-        onSpin: (ms) =>
-          trial.fail(program.fault(`used ${duration(ms)} of CPU time without a "pong". It must ${PING_ADVICE}`)),
-        onGiveUp: (ms) => trial.fail(program.silence('a "pong"', ms, PING_ADVICE)),
-      },
-      trial.silenceLimits,
-    );
+  linksClosed(): void {
+    this.host.keepFromDialling(this.ports);
   }
 
-  private async listen(): Promise<void> {
-    while (this.stage !== "closed") {
-      await this.program.next(async (text) => {
-        // A line that was on its way as a pause began waits for its end, as the program does.
-        await this.pauses.over();
-        if (!this.program.child.killed) this.receive(readLine(text, this.program.mask));
-      });
-    }
-  }
-
-  private receive(line: Line): void {
+  told(line: Exclude<Line, { type: "pong" }>): void {
     if (line.type === "connected") {
       if (this.stage !== "connecting") throw new BadLine("though it was not told to connect");
       this.stage = typeof line.error === "string" ? "refused" : "connected";
+      this.connectedAt = this.trial.clock.now();
       this.onConnected(line.error ?? undefined);
     } else if (line.type === "closed") {
       if (this.stage !== "closing") throw new BadLine("though it was not told to close");
       this.stage = "closed";
-    } else if (line.type === "pong") {
-      this.calls.checkSigns(line.invalid ?? []);
-      this.pings.answered(line);
-    } else {
+      this.onClosed();
+    } else if (this.stage !== "closing" && this.stage !== "closed") {
       this.calls.told(line);
     }
   }
 
+  checkSigns(call: number): void {
+    if (this.isConnected) this.calls.checkSigns(call);
+  }
+
+  late(since: bigint): void {
+    const { clock } = this.trial;
+    // The stall had begun by the time of the ping, so what the program said on waking is no claim.
+    const time = Math.max(this.connectedAt, clock.timeOf(since) - 1);
+    if (this.isConnected) this.stalled({ time, ms: clock.now() - time });
+  }
+
+  gotNeighbour(): void {
+    this.trial.watcher.sharedProcess?.();
+  }
+
+  broke(error: unknown): void {
+    this.onClosed();
+    this.blame(error).catch(this.trial.fail);
+  }
+
+  private send(order: ClientOrder): void {
+    this.host.program.send({ ...order, ...this.host.addressOf(this.number) });
+  }
+
+  /** Never resolves while the program is paused or once it is dead. An answer from before a pause is not taken. */
+  private async heard(): Promise<Heard> {
+    await this.pauses.over();
+    const { sentAt, invalid } = await new Promise<Pong>((answered) => {
+      if (this.isConnected) this.host.pings.send({ answered, late: (since) => this.late(since) });
+    });
+    const time = this.trial.clock.timeOf(sentAt);
+    return this.pauses.anySince(time) || !this.isConnected ? this.heard() : { time, invalid };
+  }
+
+  private async close(): Promise<void> {
+    const closed = new Promise<void>((resolve) => {
+      this.onClosed = resolve;
+    });
+    this.stage = "closing";
+    this.send({ type: "close" });
+    await pTimeout(closed, { milliseconds: CLOSE_LIMIT_MS, message: false });
+    await this.host.leave(this.number, this.stage !== "closing");
+  }
+
+  private stalled(span: TimeRange): void {
+    noteStall(this.trial, this.role.name, this.pauses.outside(span));
+  }
+
   /** An end is the lock's crash only where a fault can explain it. Any other is the program's own defect. */
-  private async broke(error: unknown): Promise<void> {
-    const { child } = this.program;
-    if (child.killed || this.stage === "closing") return;
+  private async blame(error: unknown): Promise<void> {
+    const { child } = this.host.program;
+    if (child.killed || this.stage === "closing" || this.stage === "closed") return;
     if (!(error instanceof ProgramEnded)) throw error;
     if (this.stage === "refused") return;
-    if (this.stage === "connecting") throw error;
+    // With neighbours, nobody can tell whose fault ended it.
+    if (this.stage !== "connected" || this.host.guests.size > 1) throw error;
     const how = await child.ended;
     if (ENDED_FROM_OUTSIDE.includes(how)) throw new Error(`The program was ended from outside (${how}).`);
     if (!this.role.hasFaultFired()) throw error;
-    this.pings.abandon();
+    this.host.pings.abandon();
     this.trial.director.crashed(this.role.name, "process-exit", how);
   }
 }

@@ -9,19 +9,29 @@ import { withoutPasswords } from "../../../../model/secrets.js";
 import { shortened } from "../../../../model/words.js";
 import type { Mask } from "../../../../system/mask.js";
 
-export type Order =
+export type ClientOrder =
   | { type: "connect"; servers: Server[]; env: Record<string, string>; ttlMs: number; waitMs: number }
   | { type: "acquire"; call: number; thread: number; key: string; alsoKeys: string[] }
   | { type: "release"; call: number; thread: number; key: string; alsoKeys: string[]; threw: boolean }
-  | { type: "ping" | "close" };
+  | { type: "close" };
+
+export type Order = (ClientOrder & { client?: number }) | { type: "ping" };
+
+/** A program's first line. */
+export interface Greeting {
+  declaration: Declaration;
+  /** Whether clients of several trials may live in one process. */
+  manyClients: boolean;
+}
 
 const call = z.int().min(0);
+const client = z.int().min(0).nullish();
 const error = z.string().nullish();
 const TOKEN = "expected a whole number, or a string of digits";
 
 /** Strict, since a misspelt `signs` or `token` would change verdicts without a word. */
 const lineSchema = z.discriminatedUnion("type", [
-  z.strictObject({ type: z.literal("connected"), error }),
+  z.strictObject({ type: z.literal("connected"), client, error }),
   z.strictObject({
     type: z.literal("acquired"),
     call,
@@ -35,7 +45,7 @@ const lineSchema = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("lost"), call }),
   z.strictObject({ type: z.literal("done"), call, error }),
   z.strictObject({ type: z.literal("pong"), invalid: z.array(call).nullish(), clock: z.number().nullish() }),
-  z.strictObject({ type: z.literal("closed") }),
+  z.strictObject({ type: z.literal("closed"), client }),
 ]);
 
 export type Line = z.infer<typeof lineSchema>;
@@ -68,7 +78,10 @@ function read<Value>(schema: z.ZodType<Value>, text: string, noun: string, mask:
   throw new BadLine(`which is not ${noun}: ${quoted(`${field}${issue?.message}`, mask).slice(1, -1)}`);
 }
 
-export const readDeclaration = (text: string, mask: Mask): Declaration =>
-  read(declarationSchema, text, "a lock's declaration", mask);
+export function readGreeting(text: string, mask: Mask): Greeting {
+  const noun = "a lock's declaration";
+  const { manyClients, ...fields } = read(z.looseObject({ manyClients: z.boolean().default(false) }), text, noun, mask);
+  return { declaration: read(declarationSchema, JSON.stringify(fields), noun, mask), manyClients };
+}
 
 export const readLine = (text: string, mask: Mask): Line => read(lineSchema, text, "a line of the protocol", mask);

@@ -2,14 +2,26 @@ import type { Lease, LockClient, Work } from "../../../../model/lock.js";
 import { runCall } from "../../../../workload/calls.js";
 import type { CallOrder, ClientHost } from "../../../../workload/steps.js";
 import type { ClientContext } from "../trial-client.js";
-import type { Pings, Pong } from "./pings.js";
-import { BadLine, type LineOf } from "./protocol.js";
-import type { RunningProgram } from "./running-program.js";
+import { BadLine, type ClientOrder, type LineOf } from "./protocol.js";
+
+/** What the program said at `time` or later, while it ran. */
+export interface Heard {
+  time: number;
+  invalid: number[];
+}
+
+/** The way to one client in a program. */
+interface Remote {
+  send(order: ClientOrder): void;
+  /** A number that no other call in its process has. */
+  numberCall(): number;
+  heard(): Promise<Heard>;
+}
 
 /** An outer call and those that its work makes. Its time stands still between two words from the program. */
 interface Thread {
   id: number;
-  last: Pong;
+  last: Heard;
 }
 
 interface RemoteCall {
@@ -25,13 +37,12 @@ interface RemoteCall {
  * the time of that ping, so the work goes on only while the program does and no look is newer than what it saw.
  */
 export class RemoteCalls {
-  private readonly calls: RemoteCall[] = [];
+  private readonly calls = new Map<number, RemoteCall>();
   private readonly busyThreads = new Set<number>();
 
   constructor(
     private readonly trial: ClientContext,
-    private readonly program: RunningProgram,
-    private readonly pings: Pings,
+    private readonly remote: Remote,
   ) {}
 
   get isIdle(): boolean {
@@ -55,7 +66,7 @@ export class RemoteCalls {
   told(line: LineOf<"acquired" | "lost" | "done">): void {
     const call = this.callNumbered(line.call);
     if (line.type === "lost") {
-      this.checkSigns([line.call]);
+      this.checkSigns(line.call);
       if (call.stage !== "working") return;
       call.thread.last = { ...call.thread.last, time: this.trial.clock.now() };
       call.lost?.abort();
@@ -73,20 +84,20 @@ export class RemoteCalls {
   }
 
   /** A sign that the lab did not expect would be ignored, and the lock blamed for its silence. */
-  checkSigns(numbers: readonly number[]): void {
-    if (numbers.some((number) => !this.callNumbered(number).lost))
+  checkSigns(number: number): void {
+    if (!this.callNumbered(number).lost)
       throw new BadLine('though it had not printed "acquired" with "signs": true for that call');
   }
 
   private callNumbered(number: number): RemoteCall {
-    const call = this.calls[number];
-    if (call) return call;
-    throw new BadLine("though the lab has ordered no such call");
+    // Its host has seen that the call is this client's.
+    return this.calls.get(number) as RemoteCall;
   }
 
   private async withLocks(thread: Thread, [key = "", ...alsoKeys]: string[], work: Work): Promise<void> {
     const call: RemoteCall = { thread, stage: "acquiring", answer: () => {} };
-    const about = { call: this.calls.push(call) - 1, thread: thread.id, key, alsoKeys };
+    const about = { call: this.remote.numberCall(), thread: thread.id, key, alsoKeys };
+    this.calls.set(about.call, call);
     const answer = async (): Promise<LineOf<"acquired" | "done">> => {
       const line = await new Promise<LineOf<"acquired" | "done">>((resolve) => {
         call.answer = resolve;
@@ -94,7 +105,7 @@ export class RemoteCalls {
       await this.hear(thread);
       return line;
     };
-    this.program.send({ type: "acquire", ...about });
+    this.remote.send({ type: "acquire", ...about });
     let line = await answer();
     if (line.type === "acquired") {
       const isValid = (): boolean => !thread.last.invalid.includes(about.call);
@@ -102,7 +113,7 @@ export class RemoteCalls {
       const working = work({ ...lease, ...(call.lost && { signal: call.lost.signal, isValid }) });
       const [{ status }] = await Promise.allSettled([working]);
       call.stage = "releasing";
-      this.program.send({ type: "release", ...about, threw: status === "rejected" });
+      this.remote.send({ type: "release", ...about, threw: status === "rejected" });
       line = await answer();
       await working;
     }
@@ -125,6 +136,6 @@ export class RemoteCalls {
   }
 
   private async hear(thread: Thread): Promise<void> {
-    thread.last = await this.pings.heard();
+    thread.last = await this.remote.heard();
   }
 }

@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
+import { isDeepStrictEqual } from "node:util";
 import pTimeout from "p-timeout";
-import type { Declaration } from "../../../../model/lock.js";
 import { plain } from "../../../../model/plain.js";
 import { withoutPasswords } from "../../../../model/secrets.js";
 import { namesServer, SERVICES } from "../../../../model/service.js";
@@ -12,7 +12,7 @@ import type { Processes } from "../../../../system/processes.js";
 import { findLibfaketime } from "../../../../system/programs.js";
 import { LOOPBACK } from "../../../../system/sockets.js";
 import { ClientProcess, type ProcessKind } from "../client-process.js";
-import { BadLine, type Order, ProgramError, quoted, readDeclaration } from "./protocol.js";
+import { BadLine, type Greeting, type Order, ProgramError, quoted, readGreeting } from "./protocol.js";
 
 /** Enough for a JVM to start, or to connect, on a busy machine. */
 export const PATIENCE_MS = 20_000;
@@ -22,6 +22,9 @@ const STDERR_SHOWN = 400;
 const JVM_UNDER_LIBFAKETIME = { FAKETIME_FORCE_MONOTONIC_FIX: "0" };
 
 export type ShellCommand = Pick<ExecProgram, "command" | "env">;
+
+export const isSameCommand = (first: ShellCommand, second: ShellCommand): boolean =>
+  first.command === second.command && isDeepStrictEqual(first.env, second.env);
 
 /** Its process is gone, and all that it printed has been read. */
 export class ProgramEnded extends ProgramError {}
@@ -55,15 +58,15 @@ export function startProgram(processes: Processes, command: ShellCommand, jumpsC
 
 export const runningPrograms = (processes: Processes): ProcessKind<ShellCommand, RunningProgram> => ({
   start: (command, jumpsClock) => startProgram(processes, command, jumpsClock),
-  choose: (idle, command) => idle.find((program) => program.command === command),
-  prepare: (program) => program.declaration(),
+  choose: (idle, command) => idle.find((program) => isSameCommand(program.command, command)),
+  prepare: (program) => program.greeting(),
 });
 
 /** A process that a user's shell command started. */
 export class RunningProgram extends ClientProcess {
   /** What it prints may repeat its command, as a usage message or a traceback does. */
   readonly mask: Mask;
-  private declared: Promise<Declaration> | undefined;
+  private declared: Promise<Greeting> | undefined;
   private readonly lines: AsyncGenerator<string, void>;
   private unfinished = "";
 
@@ -82,9 +85,8 @@ export class RunningProgram extends ClientProcess {
     });
   }
 
-  /** Its first line. */
-  declaration(): Promise<Declaration> {
-    const read = (text: string): Declaration => readDeclaration(text, this.mask);
+  greeting(): Promise<Greeting> {
+    const read = (text: string): Greeting => readGreeting(text, this.mask);
     this.declared ??= this.inTime("its declaration", this.next(read));
     return this.declared;
   }

@@ -35,7 +35,7 @@ describe("a command that is no program of the protocol", () => {
     vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
     onTestFinished(() => vi.useRealTimers() && processes.close());
     const program = new RunningProgram(processes, { command: inScript("printf name; sleep 600"), env: {} });
-    const declaring = program.declaration();
+    const declaring = program.greeting();
     await once(program.child.subprocess.stdout, "data");
     await new Promise(setImmediate);
     vi.advanceTimersByTime(PATIENCE_MS);

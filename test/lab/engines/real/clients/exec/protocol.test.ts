@@ -1,12 +1,7 @@
 import { execaSync } from "execa";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import {
-  BadLine,
-  quoted,
-  readDeclaration,
-  readLine,
-} from "../../../../../../lab/engines/real/clients/exec/protocol.js";
+import { BadLine, quoted, readGreeting, readLine } from "../../../../../../lab/engines/real/clients/exec/protocol.js";
 import { plain } from "../../../../../../lab/model/plain.js";
 import { replayCommand } from "../../../../../../lab/model/replay-command.js";
 
@@ -74,7 +69,7 @@ describe("the reader", () => {
 
   it.each([
     ["line", readLine, line],
-    ["declaration", readDeclaration, declaration],
+    ["declaration", readGreeting, declaration],
   ])("gives a clear error for every damaged %s", (_, read, whole) => {
     fc.assert(
       fc.property(damaged(whole), (text) => expectClearError(read, text)),
