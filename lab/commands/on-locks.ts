@@ -21,14 +21,10 @@ export function setupFor(
   options: Options,
 ): Setup {
   const deployment = options.deployment ?? deployments[0] ?? "standalone";
-  if (exec !== undefined && deployment !== "standalone") {
-    throw new UsageError(
-      `${name} cannot be tried on ${DEPLOYMENT_NAMES[deployment]}: it would be told the servers' own addresses, and the lab can redirect only a lock file's connections. Use standalone.`,
-    );
-  }
   if (deployments.includes(deployment)) return { ttlMs, deployment, guard: options.guard };
+  const where = exec === undefined ? "its deployments" : 'the "deployments" of its first line';
   throw new UsageError(
-    `${name} does not say that it connects to ${DEPLOYMENT_NAMES[deployment]}. Add "${deployment}" to its deployments, or choose another lock.`,
+    `${name} does not say that it connects to ${DEPLOYMENT_NAMES[deployment]}. Add "${deployment}" to ${where}, or choose another lock.`,
   );
 }
 

@@ -32,8 +32,16 @@ export interface RequestQueue {
   push(deliver: () => void): void;
 }
 
+/** What it takes to give one client its own addresses for the servers. */
+export interface ServerDirectory {
+  /** Whether the server at the other end is a Sentinel. */
+  readonly isSentinel: boolean;
+  /** The client's link to the server that the others know by this port: where it listens, and its place among the links. */
+  linkTo(peerPort: number): { port: number; place: number } | undefined;
+}
+
 /** One client connection, as a dialect is given it. */
-export interface TappedConnection {
+export interface TappedConnection extends ServerDirectory {
   readonly socket: Socket;
   /** On loopback. Dial it only from a request's `run`: before that the server may be down. */
   serverPort(): number;

@@ -1,6 +1,5 @@
 import pLimit from "p-limit";
 import type { KeyState } from "../../model/keys.js";
-import type { Server } from "../../model/lock.js";
 import type { TappedRequest } from "./dialect.js";
 import type { RealServer } from "./server.js";
 
@@ -30,16 +29,22 @@ export class ServerEndpoint {
    */
   state: "running" | "stalled" | "stopped" | "electing" | "isolated" = "running";
   readonly connections = new Set<{ readonly client: string; close(): void }>();
+  /** The ports of the proxies by which other servers reach it. */
+  readonly proxyPorts: number[] = [];
+  isSentinel = false;
   private isOnItsSide: (client: string) => boolean = () => true;
 
-  /** With no `announced` address, a client knows it by the address of its own link. */
   constructor(
     public server: RealServer,
     public tracker: KeyTracker,
-    readonly announced?: Server,
     /** Commands and effects take turns, so that each change of the keys has one author. */
     readonly turn: Turn = pLimit(1),
   ) {}
+
+  /** Whether a server that tells of this port means this one. */
+  isKnownBy(port: number): boolean {
+    return port === this.server.peerPort || this.proxyPorts.includes(port);
+  }
 
   /** Told who has connected, before anything of theirs runs. */
   meet?(client: string): void;

@@ -79,7 +79,7 @@ class Ensemble implements ServiceNode {
       now: () => trial.clock.now(),
       lapsed: (time, keys) => trial.noteLapse(time, node, keys),
     });
-    this.members = servers.map((server) => new ServerEndpoint(server, this.tracker, undefined, this.turn));
+    this.members = servers.map((server) => new ServerEndpoint(server, this.tracker, this.turn));
     this.living = this.members;
   }
 

@@ -10,7 +10,7 @@ class PinnedEndpoint extends ServerEndpoint {
 
   constructor(private readonly pinning: Pinning) {
     const { server, state, tracker, turn } = pinning.memberOf(undefined);
-    super(server, tracker, undefined, turn);
+    super(server, tracker, turn);
     this.state = state;
   }
 

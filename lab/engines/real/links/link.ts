@@ -42,9 +42,9 @@ export class ProxiedLink implements TapLink, Resource {
     return link;
   }
 
-  get addresses(): LinkAddresses {
-    const own = { host: LOOPBACK, port: this.relay?.port ?? this.port };
-    return { own, dialled: this.endpoint.announced ?? own };
+  /** What its client dials. */
+  get address(): Server {
+    return { host: LOOPBACK, port: this.relay?.port ?? this.port };
   }
 
   async apply(effect: LinkEffect): Promise<void> {
@@ -119,10 +119,4 @@ export interface Traffic {
   dialling: boolean;
   sent: number;
   received: number;
-}
-
-/** The address by which a lock knows a server, and that of its client's link to it. */
-export interface LinkAddresses {
-  dialled: Server;
-  own: Server;
 }

@@ -28,7 +28,13 @@ export class ClientRoute implements TapRoute {
 
   /** What the lock is given. */
   get entry(): Server[] {
-    return this.links.filter((link) => this.node.entry.includes(link.endpoint)).map((link) => link.addresses.dialled);
+    return this.links.filter((link) => this.node.entry.includes(link.endpoint)).map((link) => link.address);
+  }
+
+  linkTo(peerPort: number) {
+    const place = this.links.findIndex(({ endpoint }) => endpoint.isKnownBy(peerPort));
+    const link = this.links[place];
+    return link && { port: link.address.port, place };
   }
 
   async apply(effect: RouteEffect): Promise<void> {

@@ -31,6 +31,14 @@ export class TapConnection implements TappedConnection {
     return this.queues.every((queue) => queue.isQuiet);
   }
 
+  get isSentinel(): boolean {
+    return this.link.endpoint.isSentinel;
+  }
+
+  linkTo(peerPort: number) {
+    return this.link.route.linkTo(peerPort);
+  }
+
   serverPort(): number {
     return this.link.endpoint.server.port;
   }

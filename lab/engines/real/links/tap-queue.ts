@@ -1,13 +1,13 @@
 import pTimeout from "p-timeout";
 import type { KeyState } from "../../../model/keys.js";
 import { SERVICES } from "../../../model/service.js";
-import type { RequestQueue, TappedRequest } from "../../../services/contract/dialect.js";
+import type { RequestQueue, ServerDirectory, TappedRequest } from "../../../services/contract/dialect.js";
 import type { ServerEndpoint } from "../../../services/contract/endpoint.js";
 import { inTime } from "../../../system/waiting.js";
 import type { LinkContext } from "./link-context.js";
 
 /** What the links from one client to one node share. */
-export interface TapRoute {
+export interface TapRoute extends Pick<ServerDirectory, "linkTo"> {
   readonly client: string;
   readonly index: number;
   /** Whether the next command that can fail is to. */

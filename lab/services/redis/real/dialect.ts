@@ -19,10 +19,14 @@ export const respDialect: Dialect = (tap) => {
       kind: isHandshake(args) ? "handshake" : "write",
       turnMs: () => (!isTransactional() && mayBlock(args) ? 0 : Infinity),
       async run() {
-        upstream ??= new Upstream(tap.serverPort(), {
-          received: (bytes, answersCommand) => queue[answersCommand ? "reply" : "push"](sending(socket, bytes)),
-          closed: () => tap.serverLeft(),
-        });
+        upstream ??= new Upstream(
+          tap.serverPort(),
+          {
+            received: (bytes, answersCommand) => queue[answersCommand ? "reply" : "push"](sending(socket, bytes)),
+            closed: () => tap.serverLeft(),
+          },
+          tap,
+        );
         const reply = await upstream.run(args);
         return reply === undefined ? undefined : describeReply(reply);
       },

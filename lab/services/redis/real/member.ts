@@ -22,7 +22,9 @@ export interface Member {
 export async function startMember(trial: RedisHost, mode: RedisMode, jumpsClock = false): Promise<Member> {
   const server = await trial.startServer(mode, jumpsClock);
   const front = await trial.startProxy(server.peerPort);
-  const endpoint = new ServerEndpoint(server, UNREPORTED, front.address);
+  const endpoint = new ServerEndpoint(server, UNREPORTED);
+  endpoint.proxyPorts.push(front.address.port);
+  endpoint.isSentinel = mode === "sentinel";
   return { server, admin: new Admin(server.port), front, endpoint };
 }
 

@@ -38,6 +38,8 @@ export async function startSentinel(trial: RedisHost, { jumpsClock }: NodeOption
   await successor.admin.configure({ "replica-announce-ip": host, "replica-announce-port": port });
   const replica = new Replica(trial, successor.server);
   const replication = await replica.follow(first.server.peerPort, 0);
+  // A client passes over a replica that seems to follow another master.
+  first.endpoint.proxyPorts.push(replication.address.port);
   await replica.sync(first.admin);
 
   await Promise.all(voters.map((voter) => watch(voter, first, voter === candidate ? CANDIDATE_ASKS_MS : NEVER_MS)));

@@ -62,10 +62,6 @@ export async function examine(command: ShellCommand): Promise<Greeting & Pick<Ex
   try {
     const greeting = await program.greeting();
     const declaration = namedSafely(greeting.declaration, command);
-    if (declaration.deployments.some((deployment) => deployment !== "standalone"))
-      throw program.fault(
-        "declares Sentinel or Cluster, where the lab can redirect only a lock file's connections. Leave out deployments",
-      );
     const tellsTime = typeof (await ping(program)).clock === "number";
     await checkPausing(program);
     const reason = tellsTime

@@ -52,14 +52,15 @@ export class ExecClient implements TrialClient, Guest {
 
   async connect(context: LockContext, env: Record<string, string>, links: ProxiedLink[]): Promise<string | undefined> {
     const { host, role, trial } = this;
-    const { servers, ttlMs, waitMs } = context;
+    const { servers, ttlMs, waitMs, deployment, masterName } = context;
+    const topology = deployment !== "standalone" && { deployment, masterName };
     const time = trial.clock.now();
     const answer = new Promise<string | undefined>((resolve) => {
       this.onConnected = resolve;
     });
     this.stage = "connecting";
-    this.ports = links.map(({ addresses }) => addresses.own.port);
-    this.send({ type: "connect", servers, env, ttlMs, waitMs });
+    this.ports = links.map(({ address }) => address.port);
+    this.send({ type: "connect", servers, env, ttlMs, waitMs, ...topology });
     // Later on, a fault may be what holds it up.
     const error = await (role.joins === "early" ? host.program.inTime('"connected"', answer) : answer);
     if (error !== undefined) return complaint(`could not connect: ${quoted(error, host.program.mask)}`);

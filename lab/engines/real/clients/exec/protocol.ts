@@ -2,15 +2,24 @@
 
 import { z } from "zod";
 import { UsageError } from "../../../../model/errors.js";
-import type { Declaration, Server } from "../../../../model/lock.js";
+import type { Declaration, LockContext, Server } from "../../../../model/lock.js";
 import { plain } from "../../../../model/plain.js";
 import { declarationSchema } from "../../../../model/schemas/lock.js";
 import { withoutPasswords } from "../../../../model/secrets.js";
 import { shortened } from "../../../../model/words.js";
 import type { Mask } from "../../../../system/mask.js";
 
+/** Left out for a standalone server. */
+type Topology = Pick<LockContext, "deployment" | "masterName">;
+
 export type ClientOrder =
-  | { type: "connect"; servers: Server[]; env: Record<string, string>; ttlMs: number; waitMs: number }
+  | ({
+      type: "connect";
+      servers: Server[];
+      env: Record<string, string>;
+      ttlMs: number;
+      waitMs: number;
+    } & Partial<Topology>)
   | { type: "acquire"; call: number; thread: number; key: string; alsoKeys: string[] }
   | { type: "release"; call: number; thread: number; key: string; alsoKeys: string[]; threw: boolean }
   | { type: "close" };

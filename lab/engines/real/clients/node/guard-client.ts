@@ -1,11 +1,10 @@
 import { BroadcastChannel, setEnvironmentData } from "node:worker_threads";
+import type { Server } from "../../../../model/lock.js";
 import { type Guard, guardDials } from "../../../../sandbox/dial-guard.js";
 import { guardProcesses, type ProcessGuard } from "../../../../sandbox/process-guard.js";
 import { interceptThreads } from "../../../../sandbox/threads.js";
 import { packagePath } from "../../../../system/paths.js";
-import type { LinkAddresses } from "../../links/link.js";
 import { followFakeClock } from "./follow-fake-clock.js";
-import { redirectDials } from "./redirect-dials.js";
 
 /** Names what a thread is told of its links, and the channel on which it tells of a refusal. */
 export const THREADS = "locklab";
@@ -14,7 +13,7 @@ const PRELOAD = packagePath("dist/lab/engines/real/clients/node/thread-preload.j
 
 /** Handed down to each thread, whose variables its lock may have replaced. */
 export interface ThreadSettings {
-  links: readonly LinkAddresses[];
+  links: readonly Server[];
   clockFile: string | undefined;
 }
 
@@ -22,12 +21,10 @@ interface ClientGuard extends Omit<Guard, "servers">, Pick<ProcessGuard, "mayGoW
   settings(): ThreadSettings;
 }
 
-/** Gives this thread the client's clock, links and guards, and does the same for each thread that it starts. */
+/** Gives this thread the client's clock and guards, and does the same for each thread that it starts. */
 export function guardClient(guard: ClientGuard): void {
-  const links = (): readonly LinkAddresses[] => guard.settings().links;
   followFakeClock(guard.settings().clockFile);
-  redirectDials(links);
-  guardDials({ ...guard, servers: () => links().map(({ dialled }) => dialled) });
+  guardDials({ ...guard, servers: () => guard.settings().links });
   guardProcesses(guard);
   interceptThreads((start, options) => {
     setEnvironmentData(THREADS, guard.settings());

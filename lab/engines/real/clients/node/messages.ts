@@ -1,15 +1,15 @@
 import type { CrashKind } from "../../../../model/history.js";
-import type { LockContext } from "../../../../model/lock.js";
+import type { LockContext, Server } from "../../../../model/lock.js";
 import type { Bundle } from "../../../../sandbox/bundle.js";
 import type { TraceNote } from "../../../../source/tracer.js";
 import type { CallOrder, Directive, Note, StepReport } from "../../../../workload/steps.js";
-import type { LinkAddresses, Traffic } from "../../links/link.js";
+import type { Traffic } from "../../links/link.js";
 
 export const HEARTBEAT_MS = 500;
 export interface ConnectSetting {
   context: LockContext;
   env: Record<string, string>;
-  links: LinkAddresses[];
+  links: Server[];
   isTraced: boolean;
   /** Time 0 of the lab's clock, in ns. */
   origin: string;

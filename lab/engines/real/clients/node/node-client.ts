@@ -37,7 +37,7 @@ export class NodeClient implements TrialClient {
     this.used = true;
     try {
       const origin = String(this.trial.clock.origin);
-      const addresses = links.map((link) => link.addresses);
+      const addresses = links.map((link) => link.address);
       const isTraced = this.trial.notes !== undefined;
       const failure = await this.worker.ask("connect", { context, env, links: addresses, isTraced, origin });
       if (failure === undefined) await this.settle(links);

@@ -4,7 +4,7 @@ import { Socket } from "node:net";
 import { setInterval, setTimeout } from "node:timers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../../../model/errors.js";
-import type { LockClient } from "../../../../model/lock.js";
+import type { LockClient, Server } from "../../../../model/lock.js";
 import { addonHint, noteAddons } from "../../../../sandbox/addons.js";
 import type { Bundle } from "../../../../sandbox/bundle.js";
 import { connectLock } from "../../../../sandbox/connect-lock.js";
@@ -15,7 +15,6 @@ import { CLOCK_FILE_VARIABLE } from "../../../../system/fake-clock.js";
 import { LATE_MS, msSince, PULSE_MS, STALL_MS } from "../../../../system/lab-clock.js";
 import { runCall } from "../../../../workload/calls.js";
 import type { CallOrder, ClientHost, Directive } from "../../../../workload/steps.js";
-import type { LinkAddresses } from "../../links/link.js";
 import { Footprint } from "./footprint.js";
 import { guardClient, hearThreads } from "./guard-client.js";
 import { type ConnectSetting, type FromWorker, HEARTBEAT_MS, type ToWorker, type WorkerQuestion } from "./messages.js";
@@ -30,7 +29,7 @@ delete process.send;
 let load: () => Promise<unknown>;
 let lockFile: string | undefined;
 let origin = 0n;
-let links: readonly LinkAddresses[] = [];
+let links: readonly Server[] = [];
 let footprint: Footprint | undefined;
 let tracer: Tracer | undefined;
 let lock: LockClient | undefined;
@@ -124,7 +123,7 @@ function answer({ type, about }: WorkerQuestion): unknown {
       links = about.links;
       return connect(about);
     case "traffic":
-      return footprint?.traffic(links.map(({ own }) => own.port));
+      return footprint?.traffic(links.map(({ port }) => port));
     case "retire":
       return retire();
   }

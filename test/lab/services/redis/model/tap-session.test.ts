@@ -15,7 +15,11 @@ describeWithPrograms(ORACLE_PROGRAMS, "the tap's session", () => {
     test.onTestFinished(oracle.stop);
     const messages: string[] = [];
     const received = (bytes: string, answersCommand: boolean) => void (answersCommand || messages.push(bytes));
-    const session = new Upstream(oracle.port, { received, closed() {} });
+    const session = new Upstream(
+      oracle.port,
+      { received, closed() {} },
+      { isSentinel: false, linkTo: () => undefined },
+    );
     const run = async (line: string) => describeReply((await session.run(line.split(" "))) ?? null);
     await run(`HELLO ${protocol}`);
     await oracle.refuseWith(state);

@@ -20,7 +20,6 @@ describe("a command that is no program of the protocol", () => {
     ["printf 'Hi \\033[2J\\n'; cat", /printed `Hi \\u001b\[2J`, which is not JSON/],
     ["yes | tr -d '\\n'", /printed `y+…`, and no line may be longer/],
     [`echo '{"name":"x","renew":true}'`, /which is not a lock's declaration: .*"renew"/],
-    [`echo '{"name":"x","deployments":["sentinel"]}'; cat`, /declares Sentinel or Cluster/],
     [`${DECLARES}; cat`, /printed `{"type":"ping"}`, which is not a line of the protocol: type/],
     ["DB_PASSWORD=hunter2; echo redis://:$DB_PASSWORD@cache >&2", /ends with `redis:\/\/:any@cache`/],
   ])("is refused: %s", async (command, message) => {
