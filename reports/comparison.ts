@@ -42,21 +42,21 @@ function outcomeWords(results: readonly Result[]): string {
 
 /** Two Markdown tables with a row for each lock: what broke it, and what it cost. */
 export function comparisonTables(results: readonly Result[]): string {
-  const locks = [...new Map(results.map((result) => [result.subject.file ?? result.lock, result])).entries()];
-  const cell = (id: string, scenarios: string[]): Result[] =>
+  const locks = [...new Map(results.map((result) => [result.lock, result])).values()];
+  const cell = (name: string, scenarios: string[]): Result[] =>
     results.filter(
-      ({ subject, lock, scenario, verdict }) =>
-        (subject.file ?? lock) === id && scenarios.includes(scenario ?? "") && verdict !== "not-applicable",
+      ({ lock, scenario, verdict }) =>
+        lock === name && scenarios.includes(scenario ?? "") && verdict !== "not-applicable",
     );
-  const safety = locks.map(([id, { lock, subject }]) => [
+  const safety = locks.map(({ lock, subject }) => [
     lock,
     SERVICES[subject.declaration.service].title,
-    ...Object.values(SAFETY).map((scenarios) => outcomeWords(cell(id, scenarios))),
+    ...Object.values(SAFETY).map((scenarios) => outcomeWords(cell(lock, scenarios))),
   ]);
-  const costs = locks.map(([id, { lock, claims }]) => [
+  const costs = locks.map(({ lock, claims }) => [
     lock,
     ...Object.values(COST).map(([scenario, read]) => {
-      const cost = cell(id, [scenario])[0]?.cost;
+      const cost = cell(lock, [scenario])[0]?.cost;
       const value = cost && read(cost);
       return value == null ? "n/a" : figure(value);
     }),

@@ -15,6 +15,7 @@ import type { LoadedLock } from "../runner/loaded-lock.js";
 import { type MarginsQuestion, measureMargins } from "../search/margins.js";
 import { Cell, seriesOf } from "./cells.js";
 import { Job, type ReportHead } from "./job.js";
+import { withDistinctNames } from "./namesakes.js";
 import { engineFor, onLocks } from "./on-locks.js";
 import {
   confirmingEngine,
@@ -54,7 +55,7 @@ async function locksOfSuite(
   ]);
   const isWanted = ({ declaration: { name, deployments } }: LoadedLock): boolean =>
     !sources.includes(name) && (!deployment || deployments.includes(deployment));
-  return [...reference.filter(isWanted), ...given];
+  return withDistinctNames([...reference.filter(isWanted), ...given]);
 }
 
 function headOf(command: Command, locks: LoadedLock[], options: Options, scenarios?: Scenario[]): ReportHead {
