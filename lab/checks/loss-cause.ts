@@ -1,7 +1,7 @@
 import { cureForBug, cureForRemoval, SPECIAL_CURES } from "../explain/cures.js";
 import { commandWords, faultClause } from "../explain/fault-words.js";
 import { nameOf } from "../explain/holder-names.js";
-import { isBoundToConnection, TRUSTED_SHARE } from "../model/marks.js";
+import { isAliveAt, isBoundToConnection, TRUSTED_SHARE } from "../model/marks.js";
 import { duration } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
 import { isGoodbye } from "../trial/commands.js";
@@ -153,8 +153,10 @@ function expiry(victim: Hold, loss: Loss, isBug: boolean, trial: Trial): Reason 
   const fault = pause ?? faults.find(({ start, end }) => end > start) ?? faults.at(-1);
   const lease = (): string => `${duration(loss.mark.lease?.ms ?? ttlMs)} lease`;
   const ranOut = (): string => `${pause ? its(victim, trial) : `${nameOf(victim, trial)}'s`} ${lease()} ran out`;
-  if (loss.time <= victim.start)
-    return { name: "stale-grant", fault, clause: () => `${ranOut()} before its work began` };
+  if (loss.time <= victim.start) {
+    const fix = (): string | undefined => (waitedInLine(victim, trial) ? SPECIAL_CURES.lapsedPlace : undefined);
+    return { name: "stale-grant", fault, clause: () => `${ranOut()} before its work began`, fix };
+  }
 
   if (isBug && victim.enter.signs)
     return {
@@ -181,6 +183,18 @@ function expiry(victim: Hold, loss: Loss, isBug: boolean, trial: Trial): Reason 
     return { name: "pause", clause: () => `the machine stalled for ${duration(lostMs)}, ${ranOut()}` };
   return isRenewing ? { name: "unknown", clause: ranOut } : slowWork;
 }
+
+/** Whether its write to the lock was a place in a queue: it came while another's stood, and that one left first. */
+const waitedInLine = ({ call, grant, start }: Hold, { lock, marks }: Trial): boolean =>
+  lock.nodes === 1 &&
+  lock.permits === 1 &&
+  marks.some(
+    (mark) =>
+      mark.part?.lock === call.key &&
+      mark.origin.time < grant.time &&
+      isAliveAt(mark, grant.time) &&
+      !isAliveAt(mark, start),
+  );
 
 /** How long it was inside and not paused. */
 function workedMs(hold: Hold, trial: Trial): number {

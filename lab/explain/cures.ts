@@ -69,6 +69,8 @@ export const SPECIAL_CURES = {
   releaseAfterRefusal: "Release only in a call that got the lock, and only if it is still that call's.",
   cutOffMember:
     "Keep a local deadline, and move it only on answers that needed the leader: a member that is cut off may go on answering.",
+  lapsedPlace:
+    "When the wait is over, check that the call's own entry is still there before entering: it can run out in the queue.",
   droppedExpiry:
     "Give every write to the lock an expiry: a SET with neither PX nor KEEPTTL removes the one that it had.",
   silentSession:

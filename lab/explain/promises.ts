@@ -34,8 +34,8 @@ export function claimsOf({ tellsOfLoss, renews, token, sequencer, survives }: Pr
 
 /** What a holder could rely on, as the sentence that a bug breaks. */
 export function promiseTo({ client, enter, isKnownStale }: Hold, trial: Trial): string {
-  if (enter.signs) return `While ${client}'s signal is not aborted and isValid() is true, ${client} holds the lock.`;
   if (isKnownStale) return "A lock does not begin the work on a lease that it can know to be over.";
+  if (enter.signs) return `While ${client}'s signal is not aborted and isValid() is true, ${client} holds the lock.`;
   if (trial.lastsWhileConnected)
     return `The lock lasts as long as its connection, so ${client} holds it until a fault gets in the way.`;
   if (trial.lock.renews) return `The lock renews its lease, so ${client} holds it until a fault gets in the way.`;

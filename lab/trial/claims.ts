@@ -16,9 +16,13 @@ export function holdsOf(trial: Trial): Hold[] {
   const grantOf = grantFinder(trial);
   return trial.stays.map((stay) => {
     const grant = grantOf(stay);
-    const { signs } = stay.enter;
-    const isKnownStale = !signs && couldKnowItWasOver(stay, grant, trial);
-    const claimEnd = signs ? lastGoodLook(stay, trial) : isKnownStale ? Infinity : impliedClaimEnd(stay, grant, trial);
+    // To let it in is a claim too, which a sign that comes with the entry does not take back.
+    const isKnownStale = couldKnowItWasOver(stay, grant, trial);
+    const claimEnd = isKnownStale
+      ? Infinity
+      : stay.enter.signs
+        ? lastGoodLook(stay, trial)
+        : impliedClaimEnd(stay, grant, trial);
     return { grant, claimEnd: Math.min(claimEnd, stay.end), isKnownStale, ...stay };
   });
 }

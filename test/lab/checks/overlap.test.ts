@@ -148,6 +148,23 @@ it.each([
   expect(run.kinds()).toEqual([`overlap ${blame} stale-grant`]);
 });
 
+it("blames a waiter that is let in long after its place ran out, though it is told so as it enters", () => {
+  const run = history()
+    .learnedAs({ parts: [{ key: ["stock/", ""] }] })
+    .acquire(0, "A", { key: "stock/a", px: 2000 })
+    .call(100, "B")
+    .set(100, "B", { key: "stock/b" })
+    .fault(200, "partition", { client: "B", forMs: 1300 })
+    .ask(1500, "B")
+    .exit(1900, "A")
+    .add({ type: "enter", time: 2010, client: "B", call: 1, signs: true })
+    .look(2010, "B", false)
+    .acquire(2020, "C", { key: "stock/c", goodUntil: 2100 });
+  expect(run.findings()).toMatchObject([
+    { blame: "bug", cause: "stale-grant", fix: expect.stringContaining("own entry is still there") },
+  ]);
+});
+
 it("does not count the time in which a late entrant was paused", () => {
   const run = history().call(0, "A").set(0, "A").acquire(1050, "B").ask(1100, "A").enter(1500, "A");
   expect(run.fault(1110, "pause", { client: "A", forMs: 380 }).kinds()).toEqual(["overlap limit stale-grant"]);

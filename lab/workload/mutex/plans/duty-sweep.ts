@@ -36,6 +36,24 @@ export function givingUp(profile: Profile, lock: Declaration): ScenarioPlan[] {
   return [waiting({}, {}), ...(multi ? [waiting({ key: OTHER_KEY }, both), waiting({}, both)] : [])];
 }
 
+/** A waiter loses its session or its place, and is back well before the holder leaves. Others have queued behind it. */
+export function lapsedWaiter(profile: Profile, lock: Declaration): ScenarioPlan[] {
+  const ttl = ttlOf(profile);
+  const { permits, sessionsEndBy, learned } = profile;
+  if (sessionsEndBy !== "silence" && !lock.fair) return [];
+  const waiter = clientName(permits);
+  const when = after(waiter, "call", { plusMs: ttl(0.25) });
+  // A server may be late to end a session.
+  const forMs = Math.min(Math.max(learned?.leaseMs ?? 0, ttl(1)), ttl(2)) + ttl(0.6);
+  const clients = [
+    ...range(permits).map((index) => client(clientName(index), { holdMs: forMs + ttl(1.1) })),
+    client(waiter, { start: after("A", "read", { plusMs: ttl(0.05) }), holdMs: ttl(0.5) }),
+    ...range(permits).map((index) => client(clientName(permits + 1 + index), { start: when, holdMs: ttl(0.5) })),
+  ];
+  const faults = [verbs.partition, verbs.pause, verbs.reset].map((verb) => verb({ client: waiter, when, forMs }));
+  return eachAlone(clients, faults).map((plan) => ({ ...plan, waitMs: forMs + ttl(3) }));
+}
+
 /** A has one of two keys and is held up. Its lease runs out while it waits for the other, and a third takes it. */
 export function secondKey(profile: Profile, lock: Declaration): ScenarioPlan[] {
   const ttl = ttlOf(profile);

@@ -9,7 +9,7 @@ import { unsupportedOnService } from "../../../model/service.js";
 import * as verbs from "../../../model/verbs.js";
 import { consensusPlans } from "./consensus-sweep.js";
 import { designPlans } from "./design-sweep.js";
-import { givingUp, halfLease, lockingAgain, oneError, secondKey, timeouts } from "./duty-sweep.js";
+import { givingUp, halfLease, lapsedWaiter, lockingAgain, oneError, secondKey, timeouts } from "./duty-sweep.js";
 import { boundaries, boundariesOf, crossed, eachAlone, MAX_COMMANDS } from "./fault-grid.js";
 import { outagePlans, slotPlans } from "./outage-sweep.js";
 import { latecomer, longHold, rivals, shortHold } from "./rivals.js";
@@ -25,6 +25,7 @@ export function sweepPlans(profile: Profile, lock: Declaration, seed: number, lo
     calm(profile, lock),
     oneError(profile),
     givingUp(profile, lock),
+    lapsedWaiter(profile, lock),
     lockingAgain(profile, lock),
     secondKey(profile, lock),
     designPlans(profile),
