@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { messageOf, UsageError } from "../model/errors.js";
 import { packagePath } from "../system/paths.js";
 import { jsonFlag } from "./options.js";
 import type { Project } from "./project.js";
 
+const LANGUAGES = ["python", "go", "java"] as const;
 const ADAPTER = "test/my-lock.ts";
 
 interface Starter {
@@ -68,37 +69,70 @@ function writeNew(files: Map<string, string>): void {
   }
 }
 
-export const initCommand = new Command("init")
-  .description("write an adapter and a test for the lock library in your package.json")
-  .addOption(jsonFlag())
-  .action(async ({ json }: { json?: boolean }) => {
-    const project = (await import("./project.js")).nearestProject();
-    const starter = starterFor(project);
-    const runner = runnerFor(project);
-    const fromHere = (file: string): string => relative(".", join(project.folder, file));
-    const [adapter, test] = [fromHere(ADAPTER), fromHere(runner.file)];
-    writeNew(
-      new Map([
-        [adapter, adapterFor(project, starter)],
-        [test, readFileSync(packagePath(runner.template), "utf8")],
-      ]),
-    );
+interface Written {
+  /** For --json. */
+  facts: object;
+  lines: string[];
+  next: string[];
+}
 
-    const missing = [...new Set(["locklab", starter.library, starter.client])].filter(
-      (name) => !project.hasInstalled(name),
-    );
-    const undeclared = missing.filter((name) => !project.dependsOn(name));
-    const install = undeclared.length > 0 ? `npm install --save-dev ${undeclared.join(" ")}` : "npm install";
-    const next = [...(missing.length > 0 ? [install] : []), `npx locklab test ${adapter}`, `${runner.command} ${test}`];
-    const library = starter.library === starter.client ? null : starter.library;
-    const lines = [
-      library
-        ? `Wrote ${adapter}, an adapter for ${library}. Give it the options that you ship.`
-        : `Found no lock library that locklab knows. Wrote ${adapter}, a plain lock on ${starter.client}: put yours in its place.`,
-      `Wrote ${test}, which fails when the lab finds a bug.`,
-      "",
-      "Next:",
-      ...next.map((command) => `  ${command}`),
-    ];
-    console.log(json ? JSON.stringify({ format: 1, library, adapter, test, next }, null, 2) : lines.join("\n"));
+async function initNode(): Promise<Written> {
+  const project = (await import("./project.js")).nearestProject();
+  const starter = starterFor(project);
+  const runner = runnerFor(project);
+  const fromHere = (file: string): string => relative(".", join(project.folder, file));
+  const [adapter, test] = [fromHere(ADAPTER), fromHere(runner.file)];
+  writeNew(
+    new Map([
+      [adapter, adapterFor(project, starter)],
+      [test, readFileSync(packagePath(runner.template), "utf8")],
+    ]),
+  );
+
+  const missing = [...new Set(["locklab", starter.library, starter.client])].filter(
+    (name) => !project.hasInstalled(name),
+  );
+  const undeclared = missing.filter((name) => !project.dependsOn(name));
+  const install = undeclared.length > 0 ? `npm install --save-dev ${undeclared.join(" ")}` : "npm install";
+  const next = [...(missing.length > 0 ? [install] : []), `npx locklab test ${adapter}`, `${runner.command} ${test}`];
+  const library = starter.library === starter.client ? null : starter.library;
+  const lines = [
+    library
+      ? `Wrote ${adapter}, an adapter for ${library}. Give it the options that you ship.`
+      : `Found no lock library that locklab knows. Wrote ${adapter}, a plain lock on ${starter.client}: put yours in its place.`,
+    `Wrote ${test}, which fails when the lab finds a bug.`,
+  ];
+  return { facts: { library, adapter, test }, lines, next };
+}
+
+async function initLanguage(lang: (typeof LANGUAGES)[number]): Promise<Written> {
+  const kits = await import("./kits.js");
+  const starter = kits.KITS[lang]();
+  const { library, kit, adapter, exec, notes } = starter;
+  writeNew(new Map(Object.entries(starter.files)));
+  const files = Object.keys(starter.files);
+  const others = files.filter((file) => file !== kit && file !== adapter);
+  const lines = [
+    `Wrote ${adapter}, an adapter for ${library}. Put your own lock in its place, with the options that you ship.`,
+    `Wrote ${kit}, which talks to the lab. You need not edit it.`,
+    ...(others.length > 0 ? [`Wrote ${others.join(" and ")}.`] : []),
+    ...notes,
+  ];
+  return {
+    facts: { lang, library, adapter, kit, files, exec },
+    lines,
+    next: [...starter.setup, kits.testCommand(starter)],
+  };
+}
+
+export const initCommand = new Command("init")
+  .description(
+    "write an adapter and a test for the lock library in your package.json, or an adapter in another language",
+  )
+  .addOption(new Option("--lang <language>", "write an adapter for --exec in this language").choices(LANGUAGES))
+  .addOption(jsonFlag())
+  .action(async ({ lang, json }: { lang?: (typeof LANGUAGES)[number]; json?: boolean }) => {
+    const { facts, lines, next } = await (lang ? initLanguage(lang) : initNode());
+    const text = [...lines, "", "Next:", ...next.map((command) => `  ${command}`)].join("\n");
+    console.log(json ? JSON.stringify({ format: 1, ...facts, next }, null, 2) : text);
   });

@@ -27,7 +27,7 @@ function readManifest(path: string): z.infer<typeof manifestSchema> {
   return parseOrExplain(manifestSchema, json, `${path} is not a valid package.json`, WAY_OUT);
 }
 
-function findUp(folder: string, file: string): string | undefined {
+export function findUp(folder: string, file: string): string | undefined {
   if (existsSync(join(folder, file))) return join(folder, file);
   return dirname(folder) === folder ? undefined : findUp(dirname(folder), file);
 }
@@ -37,7 +37,10 @@ export type Project = ReturnType<typeof nearestProject>;
 /** The user's npm package. */
 export function nearestProject() {
   const path = findUp(process.cwd(), "package.json");
-  if (!path) throw new UsageError('There is no package.json here or above. Go to your project, or run "npm init".');
+  if (!path)
+    throw new UsageError(
+      'There is no package.json here or above. Go to your project, or run "npm init". For a lock that is not in Node, add --lang python, go or java.',
+    );
   const { type, peerDependencies, optionalDependencies, devDependencies, dependencies } = readManifest(path);
   const ranges = { ...peerDependencies, ...optionalDependencies, ...devDependencies, ...dependencies };
   const folder = dirname(path);

@@ -16,11 +16,6 @@
       <artifactId>redisson</artifactId>
       <version>4.7.0</version>
     </dependency>
-    <dependency>
-      <groupId>com.google.code.gson</groupId>
-      <artifactId>gson</artifactId>
-      <version>2.13.2</version>
-    </dependency>
   </dependencies>
 
   <build>
