@@ -9,7 +9,7 @@ import { fewErrors } from "../model/verdict.js";
 import { whyCannotRun } from "../runner/runner.js";
 import type { Budget, TrialSeries } from "../search/budget.js";
 import { located } from "../search/located.js";
-import { inOrder, Pace } from "../search/pacing.js";
+import { Pace, sideBySide } from "../search/pacing.js";
 import { resultOf } from "../search/result.js";
 import { costOf, grantsIn } from "../trial/cost.js";
 import { planDigestOf } from "./digest.js";
@@ -124,10 +124,8 @@ async function runCells(stage: string, all: readonly Cell[], budget: Budget): Pr
       yield async () => [cell, await cell.run(Math.floor(job / cells.length))];
     }
   }
-  for await (const [cell, history] of inOrder(
-    jobs(),
-    Math.max(1, ...cells.map(({ tested }) => tested.runner.parallelism)),
-  )) {
+  const runners = [...new Set(cells.map(({ tested }) => tested.runner))];
+  for await (const [cell, history] of sideBySide(jobs(), runners)) {
     signal?.throwIfAborted();
     if (cell.record(history)) {
       // A trace slows its worker's later trials, so only a soak, which reports as it goes, has it now.

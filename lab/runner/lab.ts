@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import pLimit, { type LimitFunction } from "p-limit";
+import { Admission } from "./admission.js";
 import type { NamedEngine } from "../engines/real/real-engine.js";
 import type { EngineName } from "../model/history.js";
 import type { ServiceName } from "../model/service.js";
@@ -7,19 +7,16 @@ import type { Runner } from "./runner.js";
 import { SimPool } from "./sim-pool.js";
 import { SimRunner } from "./sim-runner.js";
 
-/** Real trials mostly wait, so more run at once than there are cores. */
-const REAL_TRIALS_AT_ONCE = 8;
-
 /** Owns the processes that trials run in. */
 export class Lab {
   readonly pool: SimPool;
   readonly simulator: SimRunner;
   private readonly real = new Map<string, Promise<NamedEngine>>();
-  private readonly realTrials: LimitFunction;
+  private readonly realTrials: Admission;
   private isClosed = false;
 
   constructor(workers?: number) {
-    this.realTrials = pLimit(workers ?? REAL_TRIALS_AT_ONCE);
+    this.realTrials = new Admission(workers);
     this.pool = new SimPool(Math.min(workers ?? Infinity, availableParallelism()));
     this.simulator = new SimRunner(this.pool);
   }
@@ -38,6 +35,7 @@ export class Lab {
   async close(): Promise<void> {
     this.isClosed = true;
     this.pool.close();
+    this.realTrials.close();
     await Promise.all(
       [...this.real.values()].map(async (starting) => (await starting.catch(() => undefined))?.close()),
     );

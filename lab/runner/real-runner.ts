@@ -1,4 +1,6 @@
-import type { LimitFunction } from "p-limit";
+import type { ClientProgram } from "../sandbox/connect-lock.js";
+import type { Admission } from "./admission.js";
+import { type RunOnce, Sharing } from "./sharing.js";
 import type { NamedEngine } from "../engines/real/real-engine.js";
 import { judge } from "../judge/judge.js";
 import type { History, RealEngineName } from "../model/history.js";
@@ -28,20 +30,38 @@ export async function untilSettled(
   }
 }
 
-export function realRunner(name: RealEngineName, engine: NamedEngine, limit: LimitFunction): Runner {
-  const run = async (lock: LoadedLock, plan: Plan, isTraced = false): Promise<History> => {
-    const once = (): Promise<History> => engine.run(lock.program, plan, learnedAt(lock.learned, plan.ttlMs), isTraced);
-    return refuseBrokenLock(lock, await limit(untilSettled, once, lock.declaration));
+/** Of each program that says that it serves many clients. */
+const sharings = new WeakMap<ClientProgram, Sharing>();
+
+function sharingOf({ program, declaration }: LoadedLock): Sharing | undefined {
+  if ("command" in program && program.manyClients && !sharings.has(program))
+    sharings.set(program, new Sharing(declaration));
+  return sharings.get(program);
+}
+
+export function realRunner(name: RealEngineName, engine: NamedEngine, admission: Admission): Runner {
+  const run = async (lock: LoadedLock, plan: Plan, use: "plain" | "traced" | "search"): Promise<History> => {
+    const { program, learned, declaration } = lock;
+    const unadmitted: RunOnce = (own, isShared, watcher) =>
+      engine.run(isShared ? { ...program, isShared } : program, own, learnedAt(learned, own.ttlMs), use === "traced", watcher);
+    const settled: RunOnce = (own, isShared, watcher) =>
+      untilSettled(() => admission.run((machine) => unadmitted(own, isShared, { ...machine, ...watcher })), declaration);
+    const sharing = admission.limit > 1 ? sharingOf(lock) : undefined;
+    sharing?.examine(unadmitted, plan);
+    return refuseBrokenLock(lock, await (sharing && use === "search" ? sharing.run(settled, plan) : settled(plan, false)));
   };
   return {
     engine: name,
     server: engine.server,
     batchSize: 1,
-    parallelism: limit.concurrency,
-    run,
-    trace: (lock, plan) => run(lock, plan, true),
+    get parallelism() {
+      return admission.limit;
+    },
+    run: (lock, plan) => run(lock, plan, "plain"),
+    trace: (lock, plan) => run(lock, plan, "traced"),
     summarise: (lock, plans) =>
-      Promise.all(plans.map(async (plan) => summaryOf(await run(lock, plan), lock.declaration))),
+      Promise.all(plans.map(async (plan) => summaryOf(await run(lock, plan, "search"), lock.declaration))),
     unsupported: (plan) => unsupportedFault(name, plan),
+    remarksOn: ({ program }) => sharings.get(program),
   };
 }

@@ -10,9 +10,9 @@ export interface Runner {
   engine: EngineName;
   /** The name and version of the server that it runs, or models. */
   server: string;
-  /** How many plans a call to `summarise` should bring, and how many such calls can run at once. */
+  /** How many plans a call to `summarise` should bring, and how many such calls can run at once for now. */
   batchSize: number;
-  parallelism: number;
+  readonly parallelism: number;
   run(lock: LoadedLock, plan: Plan): Promise<History>;
   /** As `run`, with a trace in the history if the lock is a file. */
   trace(lock: LoadedLock, plan: Plan): Promise<History>;
@@ -20,6 +20,8 @@ export interface Runner {
   summarise(lock: LoadedLock, plans: Plan[]): Promise<TrialSummary[]>;
   /** Why this engine cannot make one of the plan's faults on this platform. */
   unsupported?(plan: Plan): string | undefined;
+  /** What the user should know of how it ran this lock's search. */
+  remarksOn?(lock: LoadedLock): { note: string | undefined; doubt: string | undefined } | undefined;
 }
 
 /** Why one of the plan's faults cannot be made: on the service, the deployment, the engine or the lock's process. */

@@ -43,8 +43,11 @@ async function minimalPlan({ kind, plans }: FindingGroup, reruns: Reruns): Promi
 /** Each group's finding as its shrunk plan shows it, unless a simulated one never shows again. */
 export async function evidenceFor(groups: FindingGroup[], reruns: Reruns): Promise<(Evidence | undefined)[]> {
   const real = new RealShrinker(reruns);
-  const smallest = async (group: FindingGroup): Promise<History> =>
-    group.shown ? real.smallest(group.kind, group.shown) : reruns.run(await minimalPlan(group, reruns));
+  const smallest = async (group: FindingGroup): Promise<History> => {
+    if (!group.shown) return reruns.run(await minimalPlan(group, reruns));
+    // A limit is not for mending, and the sweep's plans are small already.
+    return group.kind.blame === "bug" ? real.smallest(group.kind, group.shown) : group.shown;
+  };
   const found = await Promise.all(groups.map(async (group) => reruns.evidenceIn(await smallest(group), group.kind)));
   const placed = await located(
     reruns.tested,

@@ -14,7 +14,6 @@ const DESIGN_SHARE = 1 / 8;
 const LONG_TTL_SHARE = 1 / 16;
 /** Drawn together, whatever the engine's batches, so that a seed gives the same plans everywhere. */
 const PLANS_PER_DRAW = 64;
-const REAL_TRIALS = 60;
 const LONGEST_OUTAGE_MS = 600_000;
 
 /** Fixed for a given lock, so that a run repeats: fewer for one that sends many commands, to stay within seconds. */
@@ -77,7 +76,7 @@ export async function searchPlans(tested: LockUnderTest, budget: Budget): Promis
   const workload = await workloadOf(profile).plans();
   const canRun = (plan: Plan): boolean => whyCannotRun(tested, plan) === undefined;
   const sweep = profile.hopeless ? [] : workload.sweep(profile, lock.declaration, seed, long).filter(canRun);
-  const usual = runner.engine === "sim" ? sweep.length + defaultRandomTrials(profile) : REAL_TRIALS;
+  const usual = sweep.length + (runner.engine === "sim" ? defaultRandomTrials(profile) : 0);
   function* everyPlan(): Generator<Plan> {
     yield* sweep.map(withBoundedOutages);
     for (const plan of randomPlans(workload, tested, seed)) if (canRun(plan)) yield withBoundedOutages(plan);

@@ -70,9 +70,13 @@ async function resultWith(
   const shown = await evidenceOf(wanted.map(({ group }) => group));
   const findings = wanted.flatMap(({ occurrences }, index) => (shown[index] ? [{ ...shown[index], occurrences }] : []));
   findings.sort(byImportance);
-  const doubt = tally.problem ?? reruns.failure ?? doubtAboutLost(wanted, findings) ?? unfinished ?? unsettled;
+  const remarks = tested.runner.remarksOn?.(tested.lock);
+  const failure = tally.problem ?? reruns.failure;
+  const doubt = failure ?? doubtAboutLost(wanted, findings) ?? unfinished ?? unsettled ?? remarks?.doubt;
+  const result = resultOf(tested, { scenario: null, trials, findings, doubt, errors, broken });
   return {
-    ...resultOf(tested, { scenario: null, trials, findings, doubt, errors, broken }),
+    ...result,
+    notes: [...result.notes, ...(remarks?.note ? [remarks.note] : [])],
     coverage,
     ...(budget.shard && { sightings: seen.map(({ group: _, ...sighting }) => sighting) }),
   };

@@ -4,7 +4,7 @@ import { shareOf, WHOLE } from "../model/shard.js";
 import { count } from "../model/words.js";
 import type { TrialSummary } from "../runner/summary.js";
 import type { Budget, TrialSeries } from "./budget.js";
-import { inOrder, Pace } from "./pacing.js";
+import { Pace, sideBySide } from "./pacing.js";
 import { type PlacedPlan, type SearchPlans, searchPlans } from "./plans.js";
 import { Reruns } from "./reruns.js";
 import { resultOf } from "./result.js";
@@ -55,7 +55,7 @@ async function run(state: SearchState, plans: SearchPlans, total: number): Promi
     }
   }
   for (;;) {
-    for await (const [batch, summaries] of inOrder(batches(), runner.parallelism)) {
+    for await (const [batch, summaries] of sideBySide(batches(), [runner])) {
       signal?.throwIfAborted();
       const known = tally.groups.size;
       for (const [index, summary] of summaries.entries()) tally.add(...(batch[index] as PlacedPlan), summary);

@@ -189,7 +189,7 @@ export class RealTrial implements World {
       await Promise.all(names.map((name) => this.routesOf(name)));
     };
     await Promise.all([startServers(), ...names.map((name) => this.client(name))]);
-    context.watcher.began?.();
+    await context.watcher.began?.();
     context.clock.start();
     context.director.start();
   }

@@ -14,8 +14,8 @@ export type ClientEffect = Exclude<Effect, { node: number }>;
 
 /** Hears how a trial fares on the machine, while it runs. */
 export interface TrialWatcher {
-  /** Its servers and its clients' processes have started. */
-  began?(): void;
+  /** Its servers and its clients' processes have started. Its time 0 waits for the answer. */
+  began?(): void | Promise<void>;
   stalled?(ms: number): void;
   /** One of its clients lives in a process with another trial's. */
   sharedProcess?(): void;
