@@ -1,6 +1,7 @@
 import { Argument, Command, Option } from "commander";
 import { jepsenEtcd } from "../commands/experiments/jepsen-etcd.js";
 import { REAL_ENGINES, type RealEngineName } from "../model/history.js";
+import { FEWEST_AT_ONCE } from "../runner/admission.js";
 import { durationBetween, HOUR_MS, jsonFlag, seed, wholeNumber } from "./options.js";
 
 const EXPERIMENTS = { [jepsenEtcd.name]: jepsenEtcd };

@@ -108,7 +108,11 @@ export function withJudgingFlags(command: Command): Command {
       ),
     )
     .addOption(new Option("--guard <kind>", "give the stock an optimistic version check").choices(["version"]))
-    .option("--workers <n>", "trials at once (default: every core; on real servers, as many as there is room for)", wholeNumber(1, 256))
+    .option(
+      "--workers <n>",
+      "trials at once (default: every core; on real servers, as many as there is room for)",
+      wholeNumber(1, 256),
+    )
     .option("--env <NAME={url}>", "set a variable for the lock; {url}, {host} and {port} are the server's", variable)
     .option("--confirm", "replay each simulated finding on real servers")
     .addOption(new Option("--confirm-on <engine>", "the same, on this engine").choices(REAL_ENGINES))

@@ -89,7 +89,10 @@ export class Admission {
     this.stalled += (this.stalledMs / (Math.max(1, this.running) * (idle + active)) - this.stalled) / 4;
     this.busy += (utilization - this.busy) / 4;
     this.stalledMs = 0;
-    const [memory, available] = [Math.min(totalmem(), process.constrainedMemory() || Infinity), process.availableMemory()];
+    const [memory, available] = [
+      Math.min(totalmem(), process.constrainedMemory() || Infinity),
+      process.availableMemory(),
+    ];
     const strain = {
       stalled: this.stalled,
       busy: this.busy,
@@ -98,6 +101,9 @@ export class Admission {
       memoryLeft: process.platform === "linux" ? available / memory : 1,
     };
     this.trials.concurrency = nextLimit(this.limit, this.running, strain, availableParallelism());
-    if (process.env.LL_DEBUG) console.error(`tick ${(performance.now()/1000).toFixed(1)} limit ${this.limit} running ${this.running} starting ${this.starting.activeCount} stalled ${strain.stalled.toFixed(3)} busy ${strain.busy.toFixed(2)} mem ${strain.memoryTaken.toFixed(2)}`);
+    if (process.env.LL_DEBUG)
+      console.error(
+        `tick ${(performance.now() / 1000).toFixed(1)} limit ${this.limit} running ${this.running} starting ${this.starting.activeCount} stalled ${strain.stalled.toFixed(3)} busy ${strain.busy.toFixed(2)} mem ${strain.memoryTaken.toFixed(2)}`,
+      );
   }
 }

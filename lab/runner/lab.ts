@@ -1,8 +1,8 @@
 import { availableParallelism } from "node:os";
-import { Admission } from "./admission.js";
 import type { NamedEngine } from "../engines/real/real-engine.js";
 import type { EngineName } from "../model/history.js";
 import type { ServiceName } from "../model/service.js";
+import { Admission } from "./admission.js";
 import type { Runner } from "./runner.js";
 import { SimPool } from "./sim-pool.js";
 import { SimRunner } from "./sim-runner.js";

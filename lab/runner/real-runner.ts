@@ -1,6 +1,3 @@
-import type { ClientProgram } from "../sandbox/connect-lock.js";
-import type { Admission } from "./admission.js";
-import { type RunOnce, Sharing } from "./sharing.js";
 import type { NamedEngine } from "../engines/real/real-engine.js";
 import { judge } from "../judge/judge.js";
 import type { History, RealEngineName } from "../model/history.js";
@@ -8,10 +5,13 @@ import { learnedAt } from "../model/learned.js";
 import type { Declaration } from "../model/lock.js";
 import type { Plan } from "../model/plan.js";
 import { isUnacceptedBug } from "../model/verdict.js";
+import type { ClientProgram } from "../sandbox/connect-lock.js";
 import { unsupportedFault } from "../system/programs.js";
 import type { Guarantees } from "../trial/trial.js";
+import type { Admission } from "./admission.js";
 import { type LoadedLock, refuseBrokenLock } from "./loaded-lock.js";
 import type { Runner } from "./runner.js";
+import { type RunOnce, Sharing } from "./sharing.js";
 import { summaryOf } from "./summary.js";
 
 const TRIES = 3;
@@ -43,12 +43,24 @@ export function realRunner(name: RealEngineName, engine: NamedEngine, admission:
   const run = async (lock: LoadedLock, plan: Plan, use: "plain" | "traced" | "search"): Promise<History> => {
     const { program, learned, declaration } = lock;
     const unadmitted: RunOnce = (own, isShared, watcher) =>
-      engine.run(isShared ? { ...program, isShared } : program, own, learnedAt(learned, own.ttlMs), use === "traced", watcher);
+      engine.run(
+        isShared ? { ...program, isShared } : program,
+        own,
+        learnedAt(learned, own.ttlMs),
+        use === "traced",
+        watcher,
+      );
     const settled: RunOnce = (own, isShared, watcher) =>
-      untilSettled(() => admission.run((machine) => unadmitted(own, isShared, { ...machine, ...watcher })), declaration);
+      untilSettled(
+        () => admission.run((machine) => unadmitted(own, isShared, { ...machine, ...watcher })),
+        declaration,
+      );
     const sharing = admission.limit > 1 ? sharingOf(lock) : undefined;
     sharing?.examine(unadmitted, plan);
-    return refuseBrokenLock(lock, await (sharing && use === "search" ? sharing.run(settled, plan) : settled(plan, false)));
+    return refuseBrokenLock(
+      lock,
+      await (sharing && use === "search" ? sharing.run(settled, plan) : settled(plan, false)),
+    );
   };
   return {
     engine: name,
