@@ -20,7 +20,7 @@ const SUITES = [
 /** These too run in real time, and mostly wait. `npm test` runs them beside the suites, and the rest at a lower priority. */
 const IN_REAL_TIME = [
   "test/lab/engines/real/*.test.ts",
-  "test/lab/engines/real/clients/exec/{trials,commands}.test.ts",
+  "test/lab/engines/real/clients/exec/{trials,many-clients,commands}.test.ts",
   "test/lab/services/sessions/slow-server.test.ts",
   "test/lab/cli/{lock-files,soak,full-disk,round-trip,server}.test.ts",
   "test/whole/libraries/confirmed.test.ts",

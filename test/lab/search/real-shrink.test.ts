@@ -64,3 +64,10 @@ it("does not wait for a trial that outlasts its time", async () => {
   expect(await new RealShrinker(reruns, shown.endTime + 500).smallest(kind, shown)).toBe(shown);
   expect(run).toHaveBeenCalled();
 });
+
+it("spends no real trial on a limit", async () => {
+  const run = vi.fn();
+  const { groups, reruns } = searchWith(run);
+  await evidenceFor([{ ...groups[0], kind: { ...groups[0].kind, blame: "limit" } }], reruns);
+  expect(run).not.toHaveBeenCalled();
+});

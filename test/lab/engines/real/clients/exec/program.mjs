@@ -9,20 +9,23 @@ const say = (line) => console.log(typeof line === "string" ? line : JSON.stringi
 const freeze = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 const UNLOCK = "return redis.call('get',KEYS[1])==ARGV[1] and redis.call('del',KEYS[1]) or 0";
 
-let setting;
+/** By client. With `global`, each client takes the last one's servers. */
+const settings = new Map();
+const settingOf = (client) => (has("global") ? [...settings.values()].at(-1) : settings.get(client));
 const held = new Map();
 
 /** Each command on a connection of its own. Gives the reply's first line. */
-const redis = (...args) =>
+const send = (client, ...args) =>
   new Promise((resolve, reject) => {
-    const socket = connect(setting.servers[0]).on("error", reject);
+    const socket = connect(settingOf(client).servers[0]).on("error", reject);
     socket.on("end", () => reject(new Error("hung up")));
     socket.write(`*${args.length}\r\n${args.map((arg) => `$${String(arg).length}\r\n${arg}\r\n`).join("")}`);
     socket.once("data", (reply) => resolve(String(reply).split("\r")[0]) ?? socket.destroy());
   });
 
-async function acquire({ call, key }) {
-  const { ttlMs, waitMs } = setting;
+async function acquire({ client, call, key }) {
+  const redis = (...args) => send(client, ...args);
+  const { ttlMs, waitMs } = settingOf(client);
   const value = `${process.pid}-${call}`;
   for (const giveUpAt = performance.now() + waitMs; performance.now() < giveUpAt; await sleep(20)) {
     const askedAt = performance.now();
@@ -48,7 +51,8 @@ async function acquire({ call, key }) {
   say({ type: "done", call });
 }
 
-async function release({ call, key }) {
+async function release({ client, call, key }) {
+  const redis = (...args) => send(client, ...args);
   const { value, timer } = held.get(call);
   held.delete(call);
   clearTimeout(timer);
@@ -79,11 +83,12 @@ createInterface(process.stdin)
       const invalid = has("signs") ? [...held].filter(([, { valid }]) => !valid).map(([call]) => call) : [];
       say({ type: "pong", invalid, ...(has("clock") && { clock: has("stopped-clock") ? 0 : Date.now() }) });
     } else if (order.type === "connect") {
-      setting = order;
-      say({ type: "connected" });
+      settings.set(order.client, order);
+      say({ type: "connected", client: order.client });
     } else if (order.type === "close") {
       if (has("once")) process.exit();
-      say({ type: "closed" });
+      if (has("lingers")) setInterval(() => send(order.client, "del", "stock").catch(() => {}), 20);
+      say({ type: "closed", client: order.client });
     } else {
       (order.type === "acquire" ? acquire : release)(order).catch((error) => failed(order.call, error));
     }
