@@ -4,6 +4,7 @@ import type { Scenario } from "./model/scenario.js";
 export type { Fault } from "./model/faults.js";
 export type {
   Acceptance,
+  CallOptions,
   Lease,
   LockClient,
   LockContext,

@@ -30,7 +30,9 @@ export const crash: Check = (trial) =>
     explain() {
       const { client, how, message, time } = event;
       const culprit = suspectOf(event, trial);
-      const fault = trial.faultsTouching(client).findLast(({ start }) => start <= time);
+      const fault = trial
+        .faultsOn(client)
+        .findLast(({ start, fault }) => start <= time && fault.kind !== "work-throws");
       const what = `the lock's code ended ${client}'s process with ${WAYS[how]}: "${shortened(message, 200)}"`;
       return {
         summary: capitalised(fault ? `${faultClause(fault, trial.lock.nodes)}, and ${what}` : what),

@@ -178,6 +178,8 @@ function expiry(victim: Hold, loss: Loss, isBug: boolean, trial: Trial): Reason 
   const slowWork = { name: "slow-work", clause: () => `${client}'s work outlasted its ${lease()}` };
   if (!isRenewing && workedMs(victim, trial) >= ttlMs) return slowWork;
   if (fault) return { name: pause ? "pause" : "network", fault, clause: ranOut };
+  const { cancel } = victim.call;
+  if (isRenewing && cancel?.cancelled?.phase === "acquire") return { name: "cancel", fault: cancel, clause: ranOut };
   const lostMs = stalledMs(trial, { start: grant.time, end: loss.time }, client);
   if (lostMs > ttlMs / 20)
     return { name: "pause", clause: () => `the machine stalled for ${duration(lostMs)}, ${ranOut()}` };

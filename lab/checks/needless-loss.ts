@@ -11,12 +11,12 @@ import { firstFatalStall, stalledMs } from "../trial/stalls.js";
 import type { Trial } from "../trial/trial.js";
 import type { Check, Detection } from "./detection.js";
 
-/** With no fault at all, a lock that renews told its holder that it was lost, or lost it. */
+/** With no fault but the cancelling of other calls, a lock that renews told its holder that it was lost, or lost it. */
 export const needlessLoss: Check = (trial, holds) => {
   if (!trial.lock.renews) return [];
-  const firstFault = trial.faults[0]?.start ?? Infinity;
+  const firstFault = trial.faults.find(({ cancelled }) => !cancelled)?.start ?? Infinity;
   return holds.flatMap((hold) => {
-    if (hold.start >= firstFault) return [];
+    if (hold.start >= firstFault || hold.call.cancel?.cancelled?.phase === "acquire") return [];
     const toldAt = hold.looks.find(({ good }) => !good)?.time ?? Infinity;
     const loss = lossOf(hold.grant, trial, Math.min(toldAt, hold.end));
     // A lock that a command took away is another check's to tell of, and so is one that was over before the work.
@@ -63,6 +63,10 @@ function detection(hold: Hold, time: number, hasExpired: boolean, trial: Trial):
     explain() {
       const name = nameOf(hold, trial);
       const what = hasExpired ? `${name}'s lease ran out` : `${name} was told that its lock was lost`;
+      const cancel = trial.faultsOn(hold.client).findLast(({ start }) => start <= time);
+      const after = cancel
+        ? `After another call of ${hold.client}'s was cancelled`
+        : `With no fault${trial.faults.some(({ start }) => start <= time) ? ` on ${hold.client}` : ""}`;
       const isAlarm = (event: CodeEvent): boolean =>
         !hasExpired && Math.abs(event.time - time) <= trial.history.roundTripMs;
       return {
@@ -70,7 +74,7 @@ function detection(hold: Hold, time: number, hasExpired: boolean, trial: Trial):
           sender(failed, "the command that renewed nothing", trial) ??
           suspect(codeEventsOf(hold.client, "abort", trial).find(isAlarm), `where ${name}'s signal was aborted`) ??
           lastWord(hold, time, trial),
-        summary: `With no fault, ${what} ${duration(time - hold.start)} into its work${clause}.`,
+        summary: `${after}, ${what} ${duration(time - hold.start)} into its work${clause}.`,
         promise: "A lock that renews keeps its lease for as long as nothing goes wrong.",
         climax: { client: name, text: hasExpired ? "works on with no lease" : "is told that the lock is lost" },
         asides: failed ? [momentOf(failed, deedWords(failed))] : [],

@@ -32,6 +32,7 @@ function wasPassed(waiter: Call, { call, start }: Hold, trial: Trial): boolean {
   // A waiter that was hindered may have come late to the queue, or have been taken for dead.
   const wait = { start: waiter.began.time, end: start + roundTripMs };
   if (trial.faultsTouching(waiter.client).some((span) => intersects(span, wait))) return false;
+  if (waiter.cancel && intersects(waiter.cancel, wait)) return false;
   const isLate = stalledMs(trial, { start: wait.start, end: call.began.time }) > 0;
   if (isLate || stalledMs(trial, wait) > trial.ttlMs / 10) return false;
   const [asked] = trial.commandsOf(waiter.client, { start: wait.start, end: call.began.time });

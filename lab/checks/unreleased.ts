@@ -13,6 +13,7 @@ import { groupsOf, intersects } from "../trial/spans.js";
 import { stalledMs } from "../trial/stalls.js";
 import { type Call, type FaultSpan, keysOf, type Stay, type Trial, thrownByLock } from "../trial/trial.js";
 import { excuseAt } from "./blame.js";
+import { leftByCancel, takenAfterCancel } from "./cancelled/left-behind.js";
 import type { Check, Detection } from "./detection.js";
 import { keptOut, quoted } from "./kept-out.js";
 
@@ -20,7 +21,7 @@ import { keptOut, quoted } from "./kept-out.js";
 export const unreleased: Check = (trial, holds) => {
   // Without what was learned, a record beside the lock would pass for a lock that was left.
   if (!trial.lock.releases || !trial.history.learned) return [];
-  const left = trial.calls.flatMap((call) => leftBy(call, holds, trial));
+  const left = trial.calls.flatMap((call) => [...leftBy(call, holds, trial), ...takenAfterCancel(call, trial)]);
   return left.length > 0 ? left : keptOut(trial, holds);
 };
 
@@ -46,11 +47,20 @@ function leftBy(call: Call, holds: readonly Hold[], trial: Trial): Detection[] {
     .filter((other) => other !== call && other.began.within !== began.call);
   if (others.some((other) => other.end > returned.time || !other.returned)) return [];
   const faults = trial.faultsTouching(client).filter(({ start }) => start <= time);
-  const proven = faults.length === 0 ? marks : others.length > 0 ? [] : ofCleanRelease(call, marks, time, holds, trial);
+  // What a cancelled call sent may land after it has settled, and after another fault at any time.
+  const cancelled = trial
+    .callsOf(client, { start: faults.length > 0 ? 0 : since - trial.ttlMs / 2, end: time })
+    .filter(({ cancel }) => cancel && cancel.start <= time);
+  const isMuddled = others.length > 0 || cancelled.length > 0;
+  const proven = faults.length === 0 ? marks : isMuddled ? [] : ofCleanRelease(call, marks, time, holds, trial);
   const blocking = groupsOf(proven, ({ part }) => part?.lock).find((some) => keepsOut(some, trial));
   const sent = trial.commandsOf(client, { start: call.stay?.end ?? began.time, end: time });
   // A command that this server lacks says nothing of the lock on one that has it.
   if (!blocking || sent.some(isUnknownCommand)) return [];
+  if (cancelled.length > 0)
+    return others.length === 0 && cancelled.every((one) => one === call)
+      ? leftByCancel(call, blocking[0], time, trial)
+      : [];
   return [leftover(call, others, blocking[0], sent, time, trial)];
 }
 

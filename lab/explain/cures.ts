@@ -8,6 +8,8 @@ import type { Trial } from "../trial/trial.js";
 const UNKNOWN = "The lab cannot tell the cause, so the story has the commands that the servers ran.";
 const IF_CAPPED = "If it caps its renewals on purpose, accept this finding.";
 const ON_PURPOSE = "If it keeps others out on purpose, declare `releases: false`.";
+const SHIELD =
+  "Run the release to its end out of the cancel's reach, and forget the owner's value only once it has run.";
 const OWNER_CHECK = "Store a unique value, and compare and delete in one script.";
 
 /** By cause. */
@@ -50,6 +52,12 @@ const BUG_CURES: Record<string, string> = {
   refused: "Let everything that a dead client leaves behind expire.",
   "pending-acquire": "Bound every wait by a timer: for a reply, for a vote, and for a message that may never come.",
   "pending-release": "Bound the release by a timer, and settle it without waiting for every server.",
+  "ignored-cancel":
+    "End every wait when the call is cancelled, and do not catch the cancel as an error to retry. If the lock cannot be cancelled, leave out `cancels`.",
+  "cancelled-release": SHIELD,
+  "cancelled-waiter": "Stop trying when the call is cancelled, and give back a grant that comes after that.",
+  "after-cancel":
+    "However a call ends, clear what the client keeps for it, and reuse no connection whose reply is still unread.",
   "queue-jump": "Keep the waiters in a queue on the server, and grant only to its head.",
   "minority-down": "Settle a vote as soon as a majority has answered, and give each server a timeout.",
   "unhandled-error-event":
@@ -60,6 +68,20 @@ const BUG_CURES: Record<string, string> = {
     "Catch errors in timers and callbacks. If the library documents throwing as its default when a lock is lost, give it a handler.",
   "process-exit": "Abort the work's signal or reject the call, and leave the process to its owner.",
   failover: "Wait for the replica on the connection that wrote, and give the lock back unless it answered.",
+};
+
+const UNDO = "When a call is cancelled, undo what it may have taken, out of the cancel's reach";
+
+/** By cause, for a bug that nothing but a cancel brought about. */
+const CANCEL_CURES: Record<string, string> = {
+  "leaked-renewal": `${UNDO}. Stop its renewals whether or not that works, and start none on a reply that comes later.`,
+  "open-connection": `${UNDO}, or close its connection.`,
+  refused: `${UNDO}: its place in a queue too.`,
+  "no-grant": "Treat a cancel as a refusal, and reuse no connection whose reply is still unread.",
+  "pending-acquire": "However a call ends, free what the client's other calls wait for, in a finally block.",
+  "sibling-release": "Give each call a value of its own, and have a cancelled call undo only what bears that value.",
+  "no-renewal": "Stop only the cancelled call's renewals, and leave those of the client's other calls running.",
+  "unhandled-rejection": "Catch the errors of a promise that a cancelled call no longer waits for.",
 };
 
 /** For a bug whose history shows that the usual cure for its cause does not fit. */
@@ -131,6 +153,11 @@ function remediesFor({ check, cause }: FindingKind, trial: Trial): (string | fal
       "have the server probe its connections (tcp_keepalives_idle), since by default that takes two hours",
       "use a lock with a lease",
     ],
+    cancel: [
+      check === "unreleased"
+        ? "undo a cancelled acquire and finish a cancelled release, out of the cancel's reach"
+        : "begin no work for a call that was cancelled",
+    ],
     "hung-holder": [`put a deadline on the work${lock.renews ? ", and a cap on renewals" : ""}`],
   };
   return remedies[cause] ?? [];
@@ -138,6 +165,9 @@ function remediesFor({ check, cause }: FindingKind, trial: Trial): (string | fal
 
 export function cureFor(kind: FindingKind, trial: Trial): string {
   const { check, blame, cause } = kind;
+  const isOfCancel = trial.faults.length > 0 && trial.faults.every(({ cancelled }) => cancelled);
+  const forCancel = blame === "bug" && isOfCancel && CANCEL_CURES[cause];
+  if (forCancel) return forCancel;
   if (blame === "bug" && cause === "unknown") return `${UNKNOWN}${check === "unreleased" ? ` ${ON_PURPOSE}` : ""}`;
   if (blame === "bug" && check === "needless-loss" && cause === "no-renewal")
     return "Renew well before the lease ends. If the lock is not meant to renew, leave out `renews`.";

@@ -18,7 +18,10 @@ const STATES: Record<LastingError, string> = {
 };
 
 /** A fault as a clause in the past tense. */
-export function faultClause({ fault, nodes }: Pick<FaultEvent, "fault" | "nodes">, all: number): string {
+export function faultClause(
+  { fault, nodes, cancelled }: Pick<FaultEvent, "fault" | "nodes" | "cancelled">,
+  all: number,
+): string {
   const servers = serversIn(nodes, all);
   const lasting = `for ${duration(durationOf(fault))}`;
   const jumped = (byMs: number): string => `jumped ${duration(byMs)} ${byMs < 0 ? "back" : "ahead"}`;
@@ -49,6 +52,8 @@ export function faultClause({ fault, nodes }: Pick<FaultEvent, "fault" | "nodes"
       return `${servers} ${STATES[fault.error]} ${lasting} (${fault.error})`;
     case "work-throws":
       return `${fault.client}'s work threw an error`;
+    case "cancel":
+      return `${fault.client}'s ${cancelled?.phase ?? "call"} was cancelled`;
     case "replication-lag":
       return `replication from ${servers} ${fault.ms < durationOf(fault) ? `ran ${duration(fault.ms)} behind` : "fell behind"}`;
     case "server-clock-jump":

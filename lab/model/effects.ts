@@ -8,6 +8,8 @@ export type Effect =
   | { type: "pause" | "resume"; client: string }
   /** If `silently`, the servers never hear that its connections have ended. */
   | { type: "kill"; client: string; silently?: boolean | undefined }
+  /** In place once the client has heard of it. A paused one hears when it wakes. */
+  | { type: "cancel"; client: string; call: number }
   | { type: "client-clock"; client: string; byMs: number }
   /** `Infinity` holds every message. 0 ends the latency, and what was held lands at once, in order. */
   | { type: "latency"; client: string; node: number; direction: Direction; ms: number }

@@ -45,6 +45,8 @@ export interface FaultFields {
   /** The server is in the state that gives this error. One that is LOADING has just restarted. */
   "server-error": OnServers & { error: LastingError; forMs: number };
   "work-throws": OnClient;
+  /** The caller cancels an acquire or a release: of several, the one that began last. The lock must declare `cancels`. */
+  cancel: OnClient;
   "replication-lag": OnServers & { ms: number; forMs?: number | undefined };
   "server-clock-jump": OnServers & { byMs: number };
   "client-clock-jump": OnClient & { byMs: number };

@@ -75,6 +75,12 @@ export interface LapseEvent {
   keys: string[];
 }
 
+/** What a `cancel` hit. */
+export interface Cancelled {
+  call: number;
+  phase: "acquire" | "release";
+}
+
 export interface FaultEvent {
   type: "fault";
   time: number;
@@ -82,6 +88,7 @@ export interface FaultEvent {
   fault: Fault;
   /** The servers that it hit, or those at the far end of the links that it hit. */
   nodes: number[];
+  cancelled?: Cancelled | undefined;
 }
 
 interface HealEvent {

@@ -44,10 +44,13 @@ export interface CallOptions {
 }
 
 export interface LockClient {
-  /** Waits up to `waitMs`, runs `work` under the lock, and releases. Not calling `work` means "not acquired". */
-  withLock(key: string, work: Work): unknown;
+  /**
+   * Waits up to `waitMs`, runs `work` under the lock, and releases. Not calling `work` means "not acquired".
+   * Only a lock that declares `cancels` is given `options`.
+   */
+  withLock(key: string, work: Work, options: CallOptions): unknown;
   /** The same for several keys, all or none. A lock that declares `multi` has it. */
-  withLocks?(keys: string[], work: Work): unknown;
+  withLocks?(keys: string[], work: Work, options: CallOptions): unknown;
   close?(): unknown;
 }
 

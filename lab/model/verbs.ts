@@ -68,6 +68,7 @@ export const serverStall = verb("server-stall");
 export const serverDown = verb("server-down");
 export const serverError = verb("server-error");
 export const workThrows = verb("work-throws");
+export const cancel = verb("cancel");
 export const replicationLag = verb("replication-lag");
 export const serverClockJump = verb("server-clock-jump");
 export const clientClockJump = verb("client-clock-jump");

@@ -17,8 +17,16 @@ export const isSimulable = (program: ClientProgram): program is LockProgram & { 
   "bundle" in program && program.service === "redis";
 
 /** Why one of the plan's faults cannot be made on this lock's own process. */
-export const unsupportedByClient = ({ program }: LoadedLock, { faults }: Pick<Plan, "faults">): string | undefined =>
-  "command" in program && faults.some(({ kind }) => kind === "client-clock-jump") ? program.fixedClock : undefined;
+export function unsupportedByClient(
+  { program, declaration }: LoadedLock,
+  { faults }: Pick<Plan, "faults">,
+): string | undefined {
+  if (!declaration.cancels && faults.some(({ kind }) => kind === "cancel"))
+    return "It does not declare `cancels`, so the lab cannot cancel its calls.";
+  return "command" in program && faults.some(({ kind }) => kind === "client-clock-jump")
+    ? program.fixedClock
+    : undefined;
+}
 
 /** Gives the trial back, unless it shows that the lock file is the user's to mend. */
 export function refuseBrokenLock<Trial extends { problem?: Problem | undefined }>(

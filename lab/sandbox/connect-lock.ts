@@ -48,8 +48,13 @@ export async function importLock(load: () => Promise<unknown>): Promise<LockDefi
   throw new Error(`${NO_CONNECT} Write: export default defineLock({ name, connect })`);
 }
 
+export interface ConnectedLock {
+  lock: LockClient;
+  cancels: boolean;
+}
+
 /** Imports the lock and connects one client. Rejects with a sentence for the user. */
-export async function connectLock(load: () => Promise<unknown>, context: LockContext): Promise<LockClient> {
+export async function connectLock(load: () => Promise<unknown>, context: LockContext): Promise<ConnectedLock> {
   const definition = await importLock(load);
   let client: Partial<LockClient> | undefined;
   try {
@@ -57,6 +62,7 @@ export async function connectLock(load: () => Promise<unknown>, context: LockCon
   } catch (error) {
     throw new Error(`The lock's connect() failed: ${messageOf(error)}`);
   }
-  if (typeof client?.withLock === "function") return client as LockClient;
+  if (typeof client?.withLock === "function")
+    return { lock: client as LockClient, cancels: definition.cancels === true };
   throw new Error("The lock's connect() must return an object with withLock(key, work).");
 }

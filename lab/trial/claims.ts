@@ -42,9 +42,11 @@ function lastGoodLook({ looks, client, call }: Stay, trial: Trial): number {
   return claimEnd;
 }
 
-function impliedClaimEnd({ client }: Stay, grant: Grant, trial: Trial): number {
+function impliedClaimEnd({ client, call }: Stay, grant: Grant, trial: Trial): number {
   const firstLeaseEnd = grant.time + TRUSTED_SHARE * trial.ttlMs;
   if (!trial.lock.renews && !trial.lastsWhileConnected) return firstLeaseEnd;
+  // Its caller has said that it no longer wants the lock, so a lock may stop renewing it.
+  if (call.cancel?.cancelled?.phase === "acquire") return firstLeaseEnd;
   // With one server, a grant shows that earlier faults are over. With several, a link may still be reconnecting.
   const since = trial.lock.nodes === 1 ? grant.time : -Infinity;
   const touching = trial.faultsTouching(client).filter(({ end }) => end >= since);

@@ -30,6 +30,8 @@ export interface Call {
   /** When it returned, its client died, or the trial ended. */
   end: number;
   entered: boolean;
+  /** The fault that cancelled it. */
+  cancel?: FaultSpan;
   /** An inner call on a key that its outer call holds has none of its own. */
   stay?: Stay;
 }
@@ -164,10 +166,10 @@ export class Trial {
     );
   }
 
-  /** Each for as long as the client can feel it. Work that throws does not touch the lock. */
+  /** Each for as long as the client can feel it. Work that throws does not touch the lock, and a cancel only its own call. */
   faultsTouching(client: string): FaultSpan[] {
     return this.faultsOn(client)
-      .filter(({ fault }) => fault.kind !== "work-throws")
+      .filter(({ fault }) => fault.kind !== "work-throws" && fault.kind !== "cancel")
       .map((span) => (aftermathMs(span.fault) > 0 ? { ...span, end: span.end + aftermathMs(span.fault) } : span));
   }
 
@@ -216,10 +218,14 @@ export class Trial {
           if (call) [call.returned, call.end] = [event, Math.min(call.end, time)];
           break;
         }
-        case "fault":
-          this.faults.push({ start: time, end: time, ...event });
+        case "fault": {
+          const span = { start: time, end: time, ...event };
+          this.faults.push(span);
+          const cancelled = event.cancelled && calls.get(event.cancelled.call);
+          if (cancelled) cancelled.cancel = span;
           if (killsClient(event.fault)) this.died(event.fault.client, time);
           break;
+        }
         case "heal":
           for (const span of this.faults) if (span.index === event.index) span.end = time;
           break;

@@ -37,6 +37,7 @@ function isHidden({ client, call, start }: Stay, trial: Trial): boolean {
 }
 
 function metFault({ client, call, start }: Stay, trial: Trial): boolean {
+  if (call.cancel && call.cancel.start <= start) return true;
   const askedAt = trial.commandsOf(client, { start: call.began.time, end: start }).at(-1)?.time ?? call.began.time;
   const faults = trial.faultsTouching(client).filter((span) => span.fault.kind !== "pause" && span.start <= start);
   return faults.some(({ fault, end }) => end >= askedAt || fault.kind === "error-reply");

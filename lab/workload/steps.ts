@@ -1,6 +1,7 @@
 import type { EnterEvent, ExitEvent, LookEvent, ReturnEvent } from "../model/history.js";
 import type { LockClient } from "../model/lock.js";
 import type { OfWorkload } from "../model/workload.js";
+import type { Cancellations } from "./cancellations.js";
 
 /** One call, as the lab orders it from a client. */
 export interface CallOrder extends OfWorkload {
@@ -41,6 +42,8 @@ export interface ClientHost {
   note(note: Note): void;
   /** Only a traced trial has one. */
   tracer?: CallTracer | undefined;
+  /** Only for a lock that declares `cancels`. */
+  cancellations?: Cancellations | undefined;
   step(report: StepReport): Directive | Promise<Directive>;
 }
 

@@ -1,4 +1,4 @@
-import type { CallEvent, ReturnEvent } from "../../model/history.js";
+import type { CallEvent, Cancelled, ReturnEvent } from "../../model/history.js";
 import { DEFAULT_KEY } from "../../model/keys.js";
 import type { Task } from "../../model/plan.js";
 import type { Step } from "../../model/trigger.js";
@@ -29,6 +29,9 @@ class RunningCall {
   entered = false;
   inside = false;
   returned = false;
+  cancelled = false;
+  /** When its acquire began, or its release. */
+  phaseBegan = 0;
   /** The trial no longer waits for it: its client died, its work never ends, or it hangs. */
   abandoned = false;
 
@@ -129,6 +132,7 @@ export class Callers implements OpenCalls {
     }
     if (report.type === "enter" || report.type === "exit") {
       call.inside = report.type === "enter";
+      call.phaseBegan = this.world.now();
       this.director.record(report);
     }
     // A probe or an inner call only asks whether the lock can be had.
@@ -148,6 +152,17 @@ export class Callers implements OpenCalls {
     if (!call.outer) this.director.stepped(event.client, "return");
     if (!call.outer && !call.abandoned) this.continueLoop(call);
     this.settle(call);
+  }
+
+  /** The call of this client's that began to acquire or release last, unless it was cancelled before. */
+  cancel(name: string): Cancelled | undefined {
+    const call = [...this.open]
+      .filter(({ client, inside, returned, cancelled }) => client === name && !inside && !returned && !cancelled)
+      .sort((first, second) => first.phaseBegan - second.phaseBegan)
+      .at(-1);
+    if (!call) return undefined;
+    call.cancelled = true;
+    return { call: call.call, phase: call.entered ? "release" : "acquire" };
   }
 
   died(name: string): void {
@@ -209,6 +224,7 @@ export class Callers implements OpenCalls {
   private begin(call: RunningCall): void {
     const { client, key, outer, loop } = call;
     call.begun = true;
+    call.phaseBegan = this.world.now();
     this.open.add(call);
     const event: CallEvent = { type: "call", time: this.world.now(), client, call: call.call, key };
     if (outer) event.within = outer.call;
@@ -218,9 +234,9 @@ export class Callers implements OpenCalls {
     this.director.record(event);
   }
 
-  private continueLoop({ loop, entered }: RunningCall): void {
+  private continueLoop({ loop, entered, cancelled }: RunningCall): void {
     const { persistMs = 0, restMs = 0 } = loop.task;
-    if (!entered && this.world.now() - loop.roundBegan < persistMs) {
+    if (!entered && !cancelled && this.world.now() - loop.roundBegan < persistMs) {
       this.director.schedule(this.director.plan.ttlMs / SLICES_PER_TTL, () => this.call(loop));
     } else if (loop.roundsLeft > 0) {
       this.director.schedule(restMs, () => this.beginRound(loop));

@@ -74,6 +74,7 @@ export class Director {
       replicas: plan.replicas === true || elects,
       elects,
       isAlive: (client) => this.callers.isAlive(client),
+      cancel: (client) => this.callers.cancel(client),
       leases: () => this.marks.at(world.now()).filter((mark) => mayBeLock(mark, setting.learned)),
       lockKey: () => nameOn(firstKeyOf(plan), setting.learned?.parts[0]?.key ?? [DEFAULT_KEY]).join(""),
       endsSessionsByDisconnection: SERVICES[setting.service ?? "redis"].sessionsEndBy === "disconnection",
@@ -182,7 +183,8 @@ export class Director {
         fault: { kind: "session-loss", client, when: fault.when },
         nodes: strike.nodes,
       });
-    this.record({ type: "fault", time, index, fault, nodes: strike.nodes });
+    const { nodes, cancelled } = strike;
+    this.record({ type: "fault", time, index, fault, nodes, ...(cancelled && { cancelled }) });
     this.pending++;
     world.apply(strike.effects, (aftermath) => {
       for (const { node, keys } of aftermath) this.record({ type: "keys", time: world.now(), node, keys, index });

@@ -1,6 +1,7 @@
 import type { Direction, Effect } from "../../model/effects.js";
 import type { Nodes } from "../../model/fault-kinds.js";
 import { clientOf, durationOf, type Fault, type FaultOf } from "../../model/faults.js";
+import type { Cancelled } from "../../model/history.js";
 import { isBoundToConnection, type Mark } from "../../model/marks.js";
 import { range } from "../../model/numbers.js";
 import type { WorkFaults } from "../../workload/contract.js";
@@ -12,6 +13,7 @@ export interface Strike {
   heal?: () => Effect[];
   /** Clients whose locks go with the connections that it closes. */
   losingSessions?: string[];
+  cancelled?: Cancelled;
 }
 
 /** What the nemesis needs to know of the trial. */
@@ -22,6 +24,8 @@ export interface Targets {
   elects: boolean;
   /** Whether the client's process is running or paused. */
   isAlive(client: string): boolean;
+  /** Picks the client's acquire or release that a cancel hits, and notes that it did. */
+  cancel(client: string): Cancelled | undefined;
   /** What clients hold on the servers now. */
   leases(): Mark[];
   /** A key of the lock, for when nobody holds it. */
@@ -94,6 +98,11 @@ export class Nemesis {
         return this.onClient({ type: "client-clock", client: fault.client, byMs: fault.byMs });
       case "work-throws":
         return this.onWork(fault.client, { throws: true });
+      case "cancel": {
+        const { client } = fault;
+        const cancelled = this.targets.cancel(client);
+        return cancelled && { nodes: [], effects: [{ type: "cancel", client, call: cancelled.call }], cancelled };
+      }
       case "hung-holder":
         return this.onWork(fault.client, { hangs: true });
       case "late-write":

@@ -195,7 +195,9 @@ export class RealTrial implements World {
   }
 
   private async applyOne(effect: Effect): Promise<NodeResult[]> {
-    if (!("node" in effect)) {
+    if (effect.type === "cancel") {
+      await (await this.client(effect.client)).cancel(effect.call);
+    } else if (!("node" in effect)) {
       if (effect.type === "kill" && effect.silently)
         for (const { links } of await this.routesOf(effect.client))
           for (const { relay } of links) relay?.clientVanishes();

@@ -10,6 +10,7 @@ import type { Lua } from "../../services/redis/model/lua/lua.js";
 import { errorReply, type Reply } from "../../services/redis/resp.js";
 import type { Tracer } from "../../source/tracer.js";
 import { runCall } from "../../workload/calls.js";
+import { Cancellations } from "../../workload/cancellations.js";
 import type { CallOrder, ClientHost } from "../../workload/steps.js";
 import { Director } from "../director/director.js";
 import { contextFor, type World } from "../director/world.js";
@@ -35,6 +36,9 @@ const MAX_CONNECTIONS = 50_000;
 interface Client {
   actor: Actor;
   lock?: LockClient;
+  cancellations?: Cancellations;
+  /** A cancel is on its way to it. */
+  isBeingCancelled?: boolean;
 }
 
 /** One simulated trial. */
@@ -91,8 +95,9 @@ export class SimWorld implements World, ActorWorld {
 
     this.scheduler.after(0, actor, () =>
       connectLock(this.load, contextFor(this.plan, this.topology.entry)).then(
-        (lock) => {
+        ({ lock, cancels }) => {
           client.lock = lock;
+          if (cancels) client.cancellations = new Cancellations();
           this.after(ROUND_TRIP_MS, () => done(actor.dead ? "The lock's process ended as it connected." : undefined));
         },
         (error) => this.after(0, () => done(messageOf(error))),
@@ -101,8 +106,9 @@ export class SimWorld implements World, ActorWorld {
   }
 
   call(order: CallOrder): void {
-    const { actor, lock } = this.client(order.client);
-    if (lock) this.scheduler.after(0, actor, () => runCall(lock, order, this.hostOf(actor)));
+    const client = this.client(order.client);
+    const { actor, lock } = client;
+    if (lock) this.scheduler.after(0, actor, () => runCall(lock, order, this.hostOf(client)));
   }
 
   apply(effects: readonly Effect[], done: (aftermath: Aftermath[]) => void): void {
@@ -165,6 +171,7 @@ export class SimWorld implements World, ActorWorld {
     if (!("node" in effect)) {
       const { actor } = this.client(effect.client);
       if (effect.type === "client-clock") actor.clockOffset += effect.byMs;
+      else if (effect.type === "cancel") this.cancel(this.client(effect.client), effect.call);
       else if (effect.type === "pause") actor.paused = true;
       else if (effect.type === "resume") this.scheduler.resume(actor);
       else if (effect.type === "kill" && effect.silently) actor.dead = true;
@@ -183,6 +190,15 @@ export class SimWorld implements World, ActorWorld {
       machine.apply(effect);
     const changesKeys = effect.type === "stop" ? !effect.keepData : effect.type === "evict" || effect.type === "delete";
     return changesKeys ? effect.node : undefined;
+  }
+
+  /** In a task of the client's own, since the lock's listeners run there. */
+  private cancel(client: Client, call: number): void {
+    client.isBeingCancelled = true;
+    this.scheduler.after(0, client.actor, () => {
+      client.isBeingCancelled = false;
+      client.cancellations?.cancel(call);
+    });
   }
 
   private kill(actor: Actor): void {
@@ -206,7 +222,8 @@ export class SimWorld implements World, ActorWorld {
     return link;
   }
 
-  private hostOf(actor: Actor): ClientHost {
+  private hostOf(client: Client): ClientHost {
+    const { actor, cancellations } = client;
     const { scheduler, director } = this;
     return {
       now: () => scheduler.now,
@@ -215,9 +232,10 @@ export class SimWorld implements World, ActorWorld {
         if (!actor.dead) director.note(note);
       },
       tracer: this.tracer,
+      cancellations,
       step(report) {
         const directive = director.step(report);
-        if (!actor.paused && !actor.dead) return directive;
+        if (!actor.paused && !actor.dead && !client.isBeingCancelled) return directive;
         return new Promise((resolve) => scheduler.after(0, actor, () => resolve(directive)));
       },
     };

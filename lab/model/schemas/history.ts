@@ -65,7 +65,14 @@ const event: z.ZodType<HistoryEvent> = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal("keys"), time, node, keys: keyStates, index }),
   z.object({ type: z.literal("lapse"), time, node, keys: z.array(z.string()) }),
-  z.object({ type: z.literal("fault"), time, index, fault: faultSchema, nodes: z.array(node) }),
+  z.object({
+    type: z.literal("fault"),
+    time,
+    index,
+    fault: faultSchema,
+    nodes: z.array(node),
+    cancelled: z.object({ call: z.int(), phase: z.enum(["acquire", "release"]) }).optional(),
+  }),
   z.object({ type: z.literal("heal"), time, index }),
   z.object({ type: z.literal("stall"), time, client: client.optional(), ms: z.number().min(0) }),
   z.object({

@@ -39,6 +39,7 @@ const FAULT_FIELDS = {
   "server-down": { nodes, forMs: lasting, vanishes: z.boolean().optional() },
   "server-error": { nodes, error: z.enum(LASTING_ERRORS), forMs: lasting },
   "work-throws": { client },
+  cancel: { client },
   "replication-lag": { nodes, ms: lasting, forMs: lasting.optional() },
   "server-clock-jump": { nodes, byMs },
   "client-clock-jump": { client, byMs },

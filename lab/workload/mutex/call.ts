@@ -1,6 +1,6 @@
 import { messageOf } from "../../model/errors.js";
 import { type ExitEvent, type Token, WORK_ERROR } from "../../model/history.js";
-import type { Lease, LockClient, Sequencer, Work } from "../../model/lock.js";
+import type { CallOptions, Lease, LockClient, Sequencer, Work } from "../../model/lock.js";
 import type { CallOrder, ClientHost, Directive, MakeCall } from "../steps.js";
 
 /** Takes the lock, looks, reads the stock, works, writes the stock less one, and releases. */
@@ -10,9 +10,11 @@ export const buyOne: MakeCall = (lock, order, host) =>
 async function buy(lock: LockClient, order: CallOrder, host: ClientHost): Promise<void> {
   const { client, call, key, alsoKeys } = order;
   const work: Work = (lease) => new CriticalSection(lock, lease ?? {}, order, host).run();
+  // Any other lock may have a third parameter of its own.
+  const options = (host.cancellations ? [{ signal: host.cancellations.signalOf(call) }] : []) as [CallOptions];
   try {
-    if (!alsoKeys) await lock.withLock(key, work);
-    else if (lock.withLocks) await lock.withLocks([key, ...alsoKeys], work);
+    if (!alsoKeys) await lock.withLock(key, work, ...options);
+    else if (lock.withLocks) await lock.withLocks([key, ...alsoKeys], work, ...options);
     else
       host.note({
         type: "misuse",
@@ -58,6 +60,7 @@ class CriticalSection {
 
   async run(): Promise<void> {
     const { client, call } = this.order;
+    this.host.cancellations?.working.add(call);
     const exit = await new Promise<ExitEvent>((resolve) => {
       this.leave = (how) => {
         if (!this.open) return;
@@ -67,6 +70,7 @@ class CriticalSection {
       this.work().catch((error) => this.misuse(error));
     });
     this.lease.signal?.removeEventListener("abort", this.onAbort);
+    this.host.cancellations?.working.delete(call);
     await this.host.step(exit);
     if (exit.how === "threw") throw new Error(WORK_ERROR);
   }

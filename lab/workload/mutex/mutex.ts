@@ -1,3 +1,5 @@
+import { ignoredCancel } from "../../checks/cancelled/ignored.js";
+import { unfitAfterCancel } from "../../checks/cancelled/unfit-client.js";
 import { crash } from "../../checks/crash.js";
 import { foreignRelease } from "../../checks/foreign-release.js";
 import { hang } from "../../checks/hang.js";
@@ -35,5 +37,7 @@ export const mutex: Workload = {
     unfair,
     unreleased,
     needlessLoss,
+    ignoredCancel,
+    unfitAfterCancel,
   ],
 };

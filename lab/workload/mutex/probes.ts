@@ -23,7 +23,9 @@ export class Probes {
     const { host } = this;
     // With nothing of any client's left on the servers, a fresh client meets what the first one met.
     const hasLeftovers = host.marks.at(host.now()).length > 0 || host.marks.hasWrittenList || this.calls.hasPending;
-    if (host.plan.experiment || !hasLeftovers) host.end();
+    // A cancelled call may have been the only one, or may still be at it.
+    const cancels = host.plan.faults.some(({ kind }) => kind === "cancel");
+    if (host.plan.experiment || !(hasLeftovers || cancels)) host.end();
     else if (host.hasFaultFired()) this.send();
     // With no fault it must get in at once, and so it comes after any release that was not waited for.
     else host.schedule(graceMs(host.plan, host.roundTripMs), () => this.send());

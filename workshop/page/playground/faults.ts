@@ -26,6 +26,7 @@ export function freshFaults(client: string, ttlMs: number): { [Kind in RedisFaul
     "server-down": { when, forMs: ms },
     "server-error": { error: "READONLY", when, forMs: ms },
     "work-throws": { client, when },
+    cancel: { client, when: afterCommand(client) },
     "replication-lag": { when: at(0), ms: ttlMs },
     "server-clock-jump": { nodes, when, byMs: ttlMs },
     "client-clock-jump": { client, when, byMs: -ttlMs },

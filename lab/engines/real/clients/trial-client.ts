@@ -10,7 +10,7 @@ import type { LinkContext } from "../links/link-context.js";
 import type { ClientProcess } from "./client-process.js";
 import type { Pauses, TimeRange } from "./pauses.js";
 
-export type ClientEffect = Exclude<Effect, { node: number }>;
+export type ClientEffect = Exclude<Effect, { node: number } | { type: "cancel" }>;
 
 /** Hears how a trial fares on the machine, while it runs. */
 export interface TrialWatcher {
@@ -46,6 +46,8 @@ export interface TrialClient extends Resource {
   connect(context: LockContext, env: Record<string, string>, links: ProxiedLink[]): Promise<string | undefined>;
   call(order: CallOrder): void;
   apply(effect: ClientEffect): void;
+  /** Resolves when the client has heard of it, or cannot: it is paused, or dead. */
+  cancel(call: number): Promise<void>;
   /** The ports that it was given are free again. */
   linksClosed?(): void;
 }

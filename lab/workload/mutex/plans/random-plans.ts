@@ -15,6 +15,8 @@ const HOLDS = [0.01, 0.01, 0.05, 0.05, 0.1, 0.2, 0.2, 0.5, 0.8, 0.8, 1.3, 2.5];
 const SIZES = [0.1, 0.3, 0.5, 0.7, 0.95, 1.05, 1.2, 1.5, 1.5, 2, 2.5, 4];
 const OFFSETS = [0, 0, 0, 0.02, 0.1, 0.3, 0.6, 1.1];
 
+const CANCELLED_PHASES = ["call", "call", "exit"] as const;
+
 /** These need three members. */
 const BY_CONSENSUS: FaultKind[] = ["leader-loss", "member-partition"];
 
@@ -75,7 +77,8 @@ export function arbitraryPlan(profile: Profile, lock: Declaration, design: boole
 
   const lag: FaultKind[] =
     profile.needsReplicas || lock.survives.includes("failover") ? ["replication-lag", "replication-lag"] : [];
-  const everyday = draw(lock, [...EVERYDAY, ...lag, ...lock.survives, ...lock.survives]);
+  const cancels: FaultKind[] = lock.cancels ? ["cancel", "cancel", "cancel", "cancel"] : [];
+  const everyday = draw(lock, [...EVERYDAY, ...lag, ...cancels, ...lock.survives, ...lock.survives]);
   const draws = design
     ? fc.tuple(draw(lock, DESIGN_FAULTS), fc.array(everyday, { maxLength: 1 })).map(([first, rest]) => [first, ...rest])
     : fc.array(everyday, { minLength: 1, maxLength: lock.nodes === 1 ? 3 : 4 });
@@ -103,7 +106,9 @@ export function arbitraryPlan(profile: Profile, lock: Declaration, design: boole
 function triggerOf(die: Draw, index: number, tasks: readonly Task[], profile: Profile): Trigger {
   const client = clientName(index);
   const round = 1 + (die.round % tasks.reduce((sum, { rounds = 1 }) => sum + rounds, 0));
-  const phase = PHASES[die.moment % 5];
+  // A cancel misses a call that is at work.
+  const isCancel = die.kind === "cancel";
+  const phase = isCancel ? CANCELLED_PHASES[die.moment % 5] : PHASES[die.moment % 5];
   const commands = {
     call: profile.acquireCommands,
     enter: Math.min(profile.workCommands, 3),
@@ -113,7 +118,8 @@ function triggerOf(die: Draw, index: number, tasks: readonly Task[], profile: Pr
     const moment = die.kind === "error-reply" || die.nth % 2 === 0 ? "before" : "after";
     return { on: "command", client, since: phase, round, nth: 1 + ((die.nth >> 1) % commands[phase]), moment };
   }
-  const step = STEPS[die.nth % STEPS.length] ?? "read";
+  if (isCancel && die.flip) return { on: "step", client, step: "exit", round };
+  const step = isCancel ? "call" : (STEPS[die.nth % STEPS.length] ?? "read");
   return { on: "step", client, step, round, ...(die.offset > 0 && { plusMs: ttlOf(profile)(die.offset) }) };
 }
 
@@ -130,6 +136,7 @@ function faultOf(die: Draw, client: string, when: Trigger, profile: Profile): Fa
     case "kill":
     case "client-vanish":
     case "work-throws":
+    case "cancel":
     case "force-unlock":
     case "hung-holder":
     case "session-loss":

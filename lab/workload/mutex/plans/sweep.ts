@@ -7,6 +7,7 @@ import { LONG_HOLD_TTLS, type LongTtl, type Profile, planBase, ttlOf } from "../
 import type { ScenarioPlan } from "../../../model/scenario.js";
 import { unsupportedOnService } from "../../../model/service.js";
 import * as verbs from "../../../model/verbs.js";
+import { cancelPlans } from "./cancel-sweep.js";
 import { consensusPlans } from "./consensus-sweep.js";
 import { designPlans } from "./design-sweep.js";
 import { givingUp, halfLease, lapsedWaiter, lockingAgain, oneError, secondKey, timeouts } from "./duty-sweep.js";
@@ -28,6 +29,7 @@ export function sweepPlans(profile: Profile, lock: Declaration, seed: number, lo
     lapsedWaiter(profile, lock),
     lockingAgain(profile, lock),
     secondKey(profile, lock),
+    cancelPlans(profile, lock),
     designPlans(profile),
     quorum(profile, lock),
     holder(profile, lock),

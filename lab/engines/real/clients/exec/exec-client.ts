@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pTimeout from "p-timeout";
 import type { LockContext } from "../../../../model/lock.js";
 import { STALL_MS } from "../../../../system/lab-clock.js";
@@ -19,6 +20,8 @@ import { type Heard, RemoteCalls } from "./remote-calls.js";
 import { complaint, ProgramEnded } from "./running-program.js";
 
 const CLOSE_LIMIT_MS = 5000;
+/** The thread that answers pings may only have passed a cancel on to the one that runs the call. */
+const CANCEL_MS = 15;
 /** How a process ends that somebody else ends, such as a kernel short of memory. A shell adds 128 to the signal. */
 const ENDED_FROM_OUTSIDE = ["SIGKILL", "SIGTERM", "exit code 137", "exit code 143"];
 
@@ -77,6 +80,13 @@ export class ExecClient implements TrialClient, Guest {
   apply(effect: ClientEffect): void {
     if (effect.type === "kill") this.host.pings.abandon();
     applyTo(this.host.program, effect, this.pauses, this.trial);
+  }
+
+  async cancel(call: number): Promise<void> {
+    this.calls.cancellations.cancel(call);
+    if (this.pauses.isPaused) return;
+    await Promise.race([this.heard(), this.host.program.child.ended]);
+    await sleep(CANCEL_MS);
   }
 
   async dispose(): Promise<void> {

@@ -22,6 +22,7 @@ export type ClientOrder =
     } & Partial<Topology>)
   | { type: "acquire"; call: number; thread: number; key: string; alsoKeys: string[] }
   | { type: "release"; call: number; thread: number; key: string; alsoKeys: string[]; threw: boolean }
+  | { type: "cancel"; call: number }
   | { type: "close" };
 
 export type Order = (ClientOrder & { client?: number }) | { type: "ping" };

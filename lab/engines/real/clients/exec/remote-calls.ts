@@ -1,5 +1,6 @@
 import type { Lease, LockClient, Work } from "../../../../model/lock.js";
 import { runCall } from "../../../../workload/calls.js";
+import { Cancellations } from "../../../../workload/cancellations.js";
 import type { CallOrder, ClientHost } from "../../../../workload/steps.js";
 import type { ClientContext } from "../trial-client.js";
 import { BadLine, type ClientOrder, type LineOf } from "./protocol.js";
@@ -37,6 +38,7 @@ interface RemoteCall {
  * the time of that ping, so the work goes on only while the program does and no look is newer than what it saw.
  */
 export class RemoteCalls {
+  readonly cancellations = new Cancellations();
   private readonly calls = new Map<number, RemoteCall>();
   private readonly busyThreads = new Set<number>();
 
@@ -55,8 +57,8 @@ export class RemoteCalls {
     while (this.busyThreads.has(id)) id++;
     const thread: Thread = { id, last: { time: this.trial.clock.now(), invalid: [] } };
     const lock: LockClient = {
-      withLock: (key, work) => this.withLocks(thread, [key], work),
-      withLocks: (keys, work) => this.withLocks(thread, keys, work),
+      withLock: (key, work, { signal }) => this.withLocks(thread, [key], work, signal),
+      withLocks: (keys, work, { signal }) => this.withLocks(thread, keys, work, signal),
     };
     this.busyThreads.add(id);
     await runCall(lock, order, this.hostOn(thread));
@@ -94,7 +96,12 @@ export class RemoteCalls {
     return this.calls.get(number) as RemoteCall;
   }
 
-  private async withLocks(thread: Thread, [key = "", ...alsoKeys]: string[], work: Work): Promise<void> {
+  private async withLocks(
+    thread: Thread,
+    [key = "", ...alsoKeys]: string[],
+    work: Work,
+    signal: AbortSignal,
+  ): Promise<void> {
     const call: RemoteCall = { thread, stage: "acquiring", answer: () => {} };
     const about = { call: this.remote.numberCall(), thread: thread.id, key, alsoKeys };
     this.calls.set(about.call, call);
@@ -105,15 +112,23 @@ export class RemoteCalls {
       await this.hear(thread);
       return line;
     };
+    const cancel = (): void => {
+      if (call.stage === "acquiring" || call.stage === "releasing")
+        this.remote.send({ type: "cancel", call: about.call });
+    };
+    signal.addEventListener("abort", cancel);
     this.remote.send({ type: "acquire", ...about });
+    if (signal.aborted) cancel();
     let line = await answer();
     if (line.type === "acquired") {
       const isValid = (): boolean => !thread.last.invalid.includes(about.call);
       const lease: Lease = { token: line.token ?? undefined, sequencer: line.sequencer ?? undefined };
+      const wasTooLate = signal.aborted;
       const working = work({ ...lease, ...(call.lost && { signal: call.lost.signal, isValid }) });
       const [{ status }] = await Promise.allSettled([working]);
       call.stage = "releasing";
       this.remote.send({ type: "release", ...about, threw: status === "rejected" });
+      if (signal.aborted && !wasTooLate) cancel();
       line = await answer();
       await working;
     }
@@ -125,6 +140,7 @@ export class RemoteCalls {
     return {
       now: () => thread.last.time,
       after: (ms, run) => void clock.after(ms, () => this.hear(thread).then(run).catch(fail)),
+      cancellations: this.cancellations,
       note: (note) => director.note(note),
       step: async (report) => {
         const directive = director.step(report);

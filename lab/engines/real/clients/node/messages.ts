@@ -22,6 +22,8 @@ export interface WorkerQuestions {
   connect(setting: ConnectSetting): string | undefined;
   /** By link. */
   traffic(nothing: null): Traffic[];
+  /** Answered once the lock has had its turn to act on it. */
+  cancel(call: number): void;
   /** Closes the lock, and says whether the process is fit for another trial. */
   retire(nothing: null): boolean;
 }

@@ -55,6 +55,12 @@ export class NodeClient implements TrialClient {
     applyTo(this.worker, effect, this.pauses, this.trial);
   }
 
+  async cancel(call: number): Promise<void> {
+    // A process that ends over it is told of as a crash.
+    const heard = this.worker.ask("cancel", call).catch(() => {});
+    if (!this.pauses.isPaused) await heard;
+  }
+
   async dispose(): Promise<void> {
     const { worker } = this;
     this.stopWatching();

@@ -2,7 +2,7 @@
 
 import { Socket } from "node:net";
 import { setInterval, setTimeout } from "node:timers";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../../../model/errors.js";
 import type { LockClient, Server } from "../../../../model/lock.js";
 import { addonHint, noteAddons } from "../../../../sandbox/addons.js";
@@ -14,6 +14,7 @@ import { Tracer } from "../../../../source/tracer.js";
 import { CLOCK_FILE_VARIABLE } from "../../../../system/fake-clock.js";
 import { LATE_MS, msSince, PULSE_MS, STALL_MS } from "../../../../system/lab-clock.js";
 import { runCall } from "../../../../workload/calls.js";
+import { Cancellations } from "../../../../workload/cancellations.js";
 import type { CallOrder, ClientHost, Directive } from "../../../../workload/steps.js";
 import { Footprint } from "./footprint.js";
 import { guardClient, hearThreads } from "./guard-client.js";
@@ -89,7 +90,9 @@ async function connect({ context, env, isTraced }: ConnectSetting): Promise<stri
   tracer = isTraced ? newTracer(context.ttlMs) : undefined;
   Object.assign(process.env, env);
   try {
-    lock = await connectLock(load, context);
+    const connected = await connectLock(load, context);
+    lock = connected.lock;
+    host.cancellations = connected.cancels ? new Cancellations() : undefined;
     return undefined;
   } catch (error) {
     return messageOf(error);
@@ -124,6 +127,9 @@ function answer({ type, about }: WorkerQuestion): unknown {
       return connect(about);
     case "traffic":
       return footprint?.traffic(links.map(({ port }) => port));
+    case "cancel":
+      host.cancellations?.cancel(about);
+      return nextTurn();
     case "retire":
       return retire();
   }
