@@ -8,7 +8,7 @@ import { isGoodbye } from "../trial/commands.js";
 import { isRemovedBy, isReplaced, type Loss, lossOf } from "../trial/grants.js";
 import { intersects } from "../trial/spans.js";
 import { stalledMs } from "../trial/stalls.js";
-import type { Call, FaultSpan, Trial } from "../trial/trial.js";
+import { type Call, type FaultSpan, isCancelledAcquiring, type Trial } from "../trial/trial.js";
 import { isStrayRenewal, isSweep } from "./foreign-release.js";
 
 /** Why one holder too many could enter. */
@@ -178,8 +178,8 @@ function expiry(victim: Hold, loss: Loss, isBug: boolean, trial: Trial): Reason 
   const slowWork = { name: "slow-work", clause: () => `${client}'s work outlasted its ${lease()}` };
   if (!isRenewing && workedMs(victim, trial) >= ttlMs) return slowWork;
   if (fault) return { name: pause ? "pause" : "network", fault, clause: ranOut };
-  const { cancel } = victim.call;
-  if (isRenewing && cancel?.cancelled?.phase === "acquire") return { name: "cancel", fault: cancel, clause: ranOut };
+  if (isRenewing && isCancelledAcquiring(victim.call))
+    return { name: "cancel", fault: victim.call.cancel, clause: ranOut };
   const lostMs = stalledMs(trial, { start: grant.time, end: loss.time }, client);
   if (lostMs > ttlMs / 20)
     return { name: "pause", clause: () => `the machine stalled for ${duration(lostMs)}, ${ranOut()}` };

@@ -8,7 +8,7 @@ import type { Hold } from "../trial/claims.js";
 import { isOn } from "../trial/commands.js";
 import { lossOf } from "../trial/grants.js";
 import { firstFatalStall, stalledMs } from "../trial/stalls.js";
-import type { Trial } from "../trial/trial.js";
+import { isCancelledAcquiring, type Trial } from "../trial/trial.js";
 import type { Check, Detection } from "./detection.js";
 
 /** With no fault but the cancelling of other calls, a lock that renews told its holder that it was lost, or lost it. */
@@ -16,7 +16,7 @@ export const needlessLoss: Check = (trial, holds) => {
   if (!trial.lock.renews) return [];
   const firstFault = trial.faults.find(({ cancelled }) => !cancelled)?.start ?? Infinity;
   return holds.flatMap((hold) => {
-    if (hold.start >= firstFault || hold.call.cancel?.cancelled?.phase === "acquire") return [];
+    if (hold.start >= firstFault || isCancelledAcquiring(hold.call)) return [];
     const toldAt = hold.looks.find(({ good }) => !good)?.time ?? Infinity;
     const loss = lossOf(hold.grant, trial, Math.min(toldAt, hold.end));
     // A lock that a command took away is another check's to tell of, and so is one that was over before the work.

@@ -6,7 +6,7 @@ import { listed } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
 import { isRefusal } from "../trial/commands.js";
 import { isRemovedBy, lossOf, nodesOf } from "../trial/grants.js";
-import type { Trial } from "../trial/trial.js";
+import { isCancelledAcquiring, type Trial } from "../trial/trial.js";
 import { amongCalls, causeOfLoss, type OverlapCause } from "./loss-cause.js";
 
 /** Whether, on a single server, a holder gave up all that it had there while it was still inside. */
@@ -21,12 +21,11 @@ export function releasedWhileInside(hold: Hold, trial: Trial, time: number): boo
   );
 }
 
-/** Its client got both an error and a grant while several of its calls were asking, and either may have been this one's. */
+/** Its client got a grant, and an error or a cancel, while several of its calls were asking. Either may have been this one's. */
 function mayHaveEnteredOnError(hold: Hold, trial: Trial): boolean {
+  if (hold.grant.marks.length === 0 || !trial.hasSiblings(hold)) return false;
   const asking = { start: hold.call.began.time, end: hold.start };
-  return (
-    hold.grant.marks.length > 0 && trial.hasSiblings(hold) && trial.commandsOf(hold.client, asking).some(isRefusal)
-  );
+  return isCancelledAcquiring(hold.call) || trial.commandsOf(hold.client, asking).some(isRefusal);
 }
 
 /** Reads from the history why `entrant` could join those `inside`. */

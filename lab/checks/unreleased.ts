@@ -47,20 +47,20 @@ function leftBy(call: Call, holds: readonly Hold[], trial: Trial): Detection[] {
     .filter((other) => other !== call && other.began.within !== began.call);
   if (others.some((other) => other.end > returned.time || !other.returned)) return [];
   const faults = trial.faultsTouching(client).filter(({ start }) => start <= time);
-  // What a cancelled call sent may land after it has settled, and after another fault at any time.
   const cancelled = trial
-    .callsOf(client, { start: faults.length > 0 ? 0 : since - trial.ttlMs / 2, end: time })
+    .callsOf(client, { start: 0, end: time })
     .filter(({ cancel }) => cancel && cancel.start <= time);
-  const isMuddled = others.length > 0 || cancelled.length > 0;
-  const proven = faults.length === 0 ? marks : isMuddled ? [] : ofCleanRelease(call, marks, time, holds, trial);
+  // What a cancelled call sent may land after it has settled, and after another fault at any time.
+  const isLately = cancelled.some((one) => one.end >= since - trial.ttlMs / 2);
+  const isCancelsDoing = isLately && faults.length === 0 && others.length === 0 && cancelled.at(-1) === call;
+  const isMuddled = others.length > 0 || isLately || (cancelled.length > 0 && faults.length > 0);
+  const isPlain = isCancelsDoing || faults.length + cancelled.length === 0;
+  const proven = isPlain ? marks : isMuddled ? [] : ofCleanRelease(call, marks, time, holds, trial);
   const blocking = groupsOf(proven, ({ part }) => part?.lock).find((some) => keepsOut(some, trial));
   const sent = trial.commandsOf(client, { start: call.stay?.end ?? began.time, end: time });
   // A command that this server lacks says nothing of the lock on one that has it.
   if (!blocking || sent.some(isUnknownCommand)) return [];
-  if (cancelled.length > 0)
-    return others.length === 0 && cancelled.every((one) => one === call)
-      ? leftByCancel(call, blocking[0], time, trial)
-      : [];
+  if (isCancelsDoing) return leftByCancel(call, blocking[0], time, trial);
   return [leftover(call, others, blocking[0], sent, time, trial)];
 }
 

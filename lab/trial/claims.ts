@@ -1,7 +1,7 @@
 import { TRUSTED_SHARE } from "../model/marks.js";
 import { type Grant, grantFinder, lossOf } from "./grants.js";
 import { firstFatalStall, stalledMs } from "./stalls.js";
-import type { Stay, Trial } from "./trial.js";
+import { isCancelledAcquiring, type Stay, type Trial } from "./trial.js";
 
 /** A stay, with what the servers gave it and what its lock told it. */
 export interface Hold extends Stay {
@@ -46,7 +46,7 @@ function impliedClaimEnd({ client, call }: Stay, grant: Grant, trial: Trial): nu
   const firstLeaseEnd = grant.time + TRUSTED_SHARE * trial.ttlMs;
   if (!trial.lock.renews && !trial.lastsWhileConnected) return firstLeaseEnd;
   // Its caller has said that it no longer wants the lock, so a lock may stop renewing it.
-  if (call.cancel?.cancelled?.phase === "acquire") return firstLeaseEnd;
+  if (isCancelledAcquiring(call)) return firstLeaseEnd;
   // With one server, a grant shows that earlier faults are over. With several, a link may still be reconnecting.
   const since = trial.lock.nodes === 1 ? grant.time : -Infinity;
   const touching = trial.faultsTouching(client).filter(({ end }) => end >= since);

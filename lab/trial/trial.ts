@@ -53,6 +53,8 @@ export type Guarantees = Pick<Declaration, "nodes" | "renews" | "releases" | "pe
 
 export const keysOf = ({ began }: Call): string[] => [began.key, ...(began.alsoKeys ?? [])];
 
+export const isCancelledAcquiring = ({ cancel }: Call): boolean => cancel?.cancelled?.phase === "acquire";
+
 /** What a call threw, unless that was only its work's own error. */
 export const thrownByLock = ({ returned }: Call): string | undefined =>
   returned?.error === WORK_ERROR ? undefined : returned?.error;

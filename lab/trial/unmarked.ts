@@ -1,7 +1,7 @@
 import { DEFAULT_KEY, type KeyState } from "../model/keys.js";
 import { isAliveAt, type Mark } from "../model/marks.js";
 import { bestMatch } from "../model/patterns.js";
-import type { Stay, Trial } from "./trial.js";
+import { isCancelledAcquiring, type Stay, type Trial } from "./trial.js";
 
 /** What is known of a holder that wrote no mark of its own. `had` are those of its client. */
 export function withoutMarks(stay: Stay, had: readonly Mark[], trial: Trial): { isHidden?: true; shared?: Mark } {
@@ -37,7 +37,7 @@ function isHidden({ client, call, start }: Stay, trial: Trial): boolean {
 }
 
 function metFault({ client, call, start }: Stay, trial: Trial): boolean {
-  if (call.cancel && call.cancel.start <= start) return true;
+  if (isCancelledAcquiring(call)) return true;
   const askedAt = trial.commandsOf(client, { start: call.began.time, end: start }).at(-1)?.time ?? call.began.time;
   const faults = trial.faultsTouching(client).filter((span) => span.fault.kind !== "pause" && span.start <= start);
   return faults.some(({ fault, end }) => end >= askedAt || fault.kind === "error-reply");

@@ -1,7 +1,7 @@
 import { type Explanation, momentOf } from "../../explain/explanation.js";
 import { deedWords, faultClause } from "../../explain/fault-words.js";
 import { NOTHING_LEFT } from "../../explain/promises.js";
-import { leaver, sender } from "../../explain/suspects.js";
+import { leaver, sender, thrower } from "../../explain/suspects.js";
 import { isAliveAt, type Mark } from "../../model/marks.js";
 import { graceMs } from "../../model/plan.js";
 import { duration, fromBytes } from "../../model/words.js";
@@ -13,6 +13,12 @@ import { quoted } from "../kept-out.js";
 
 /** What runtimes call a cancel: CancelledError, context canceled, AbortError, InterruptedException. */
 const TELLS_OF_CANCEL = /cancel|abort|interrupt/i;
+
+/** Whether it threw something else than the cancel. */
+function hasFailed(call: Call): boolean {
+  const error = thrownByLock(call);
+  return error !== undefined && !TELLS_OF_CANCEL.test(error);
+}
 
 /**
  * For a cancelled call that left this mark, with no other fault. A lock that stops when it is told to, and says so,
@@ -27,11 +33,10 @@ export function leftByCancel(call: Call, mark: Mark, time: number, trial: Trial)
   ];
   if (mark.renewals.some((at) => at > time) && mark.end.by === "expiry")
     return found("bug", "leaked-renewal", "went on renewing");
-  const error = thrownByLock(call);
-  if (!call.entered || TELLS_OF_CANCEL.test(error ?? "")) return found("limit", "cancel", "left");
-  // The work's own error hides what the release said.
-  if (error === undefined && call.returned?.error !== undefined) return found("limit", "cancel", "left");
-  return found("bug", "cancelled-release", `${error === undefined ? "reported no error" : "failed"}, and left`);
+  if (call.entered && hasFailed(call)) return found("bug", "cancelled-release", "failed, and left");
+  // An error of the work's own may hide that of the release.
+  const isSilent = call.entered && call.returned?.error === undefined;
+  return isSilent ? found("bug", "cancelled-release", "reported no error, and left") : found("limit", "cancel", "left");
 }
 
 /** A cancelled call had settled, and only later did it take the lock, which it kept. */
@@ -71,7 +76,7 @@ function explanation(call: Call, cancel: FaultSpan, mark: Mark, how: string, tri
     summary: `${faultClause(cancel, trial.lock.nodes)}. The call ${how} ${key}, which ${effect} for ${lasting}.${quoted(call)}`,
     promise: NOTHING_LEFT,
     climax: { text: `${client}'s key ${key} is still there` },
-    suspect: leaver(mark, call, trial),
+    suspect: (hasFailed(call) ? thrower(client, call.end, trial) : undefined) ?? leaver(mark, call, trial),
     asides: [momentOf(mark.origin, deedWords(mark.origin))],
     clients: [client],
     since: call.began.time,

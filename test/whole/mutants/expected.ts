@@ -2,6 +2,10 @@ import type { CheckName } from "../../../lab/model/finding.js";
 
 /** The bug that a default search must report for each file in `locks/`, and a part of the line that it must point at. */
 export const EXPECTED: Record<string, [check: CheckName, cause: string, line: string]> = {
+  "busy-after-cancel": ["unavailable", "after-cancel", "throw new Error("],
+  "cancel-retried": ["hang", "ignored-cancel", "redis.set("],
+  "cancel-taken-for-grant": ["overlap", "no-grant", "redis.set("],
+  "cancelled-waiter-polls-on": ["unreleased", "cancelled-waiter", "redis.set("],
   "constant-value": ["foreign-release", "unchecked-release", "release:"],
   "deadline-from-reply": ["overlap", "stale-grant", "redis.set("],
   "error-counted-as-yes": ["overlap", "no-quorum", "node.set("],
@@ -10,6 +14,7 @@ export const EXPECTED: Record<string, [check: CheckName, cause: string, line: st
   "extend-ignores-duration": ["overlap", "silent-loss", "redis.eval(RENEW"],
   "failed-extend-releases": ["overlap", "early-release", 'slip === "failed-extend-releases"'],
   "fails-open": ["overlap", "no-grant", "redis.set("],
+  "forgets-owner-on-cancel": ["unreleased", "cancelled-release", "this lock has no owner"],
   "get-then-del": ["foreign-release", "unchecked-release", "redis.del("],
   "getset-takeover": ["foreign-release", "takeover", '"GET")'],
   "half-quorum": ["overlap", "no-quorum", "node.set("],
@@ -19,6 +24,8 @@ export const EXPECTED: Record<string, [check: CheckName, cause: string, line: st
   "never-restarts": ["overlap", "no-renewal", "redis.eval(RENEW"],
   "no-deadline": ["overlap", "silent-loss", "redis.eval(RENEW"],
   "no-finally": ["stuck", "leaked-renewal", "await work()"],
+  "outlives-cancelled-acquire": ["stuck", "leaked-renewal", "redis.set("],
+  "outlives-cancelled-release": ["stuck", "leaked-renewal", "await work("],
   "outlives-failed-unlock": ["stuck", "leaked-renewal", "redis.eval(RELEASE"],
   "owners-by-key": ["overlap", "sibling-release", "release:"],
   "pid-owner": ["overlap", "sibling-release", "release:"],
