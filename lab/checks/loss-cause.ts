@@ -1,11 +1,11 @@
 import { cureForBug, cureForRemoval, SPECIAL_CURES } from "../explain/cures.js";
 import { commandWords, faultClause } from "../explain/fault-words.js";
 import { nameOf } from "../explain/holder-names.js";
-import { isAliveAt, isBoundToConnection, TRUSTED_SHARE } from "../model/marks.js";
+import { isBoundToConnection, TRUSTED_SHARE } from "../model/marks.js";
 import { duration } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
 import { isGoodbye } from "../trial/commands.js";
-import { isRemovedBy, isReplaced, type Loss, lossOf } from "../trial/grants.js";
+import { isRemovedBy, isReplaced, type Loss, lossOf, marksAhead } from "../trial/grants.js";
 import { intersects } from "../trial/spans.js";
 import { stalledMs } from "../trial/stalls.js";
 import { type Call, type FaultSpan, isCancelledAcquiring, type Trial } from "../trial/trial.js";
@@ -154,7 +154,8 @@ function expiry(victim: Hold, loss: Loss, isBug: boolean, trial: Trial): Reason 
   const lease = (): string => `${duration(loss.mark.lease?.ms ?? ttlMs)} lease`;
   const ranOut = (): string => `${pause ? its(victim, trial) : `${nameOf(victim, trial)}'s`} ${lease()} ran out`;
   if (loss.time <= victim.start) {
-    const fix = (): string | undefined => (waitedInLine(victim, trial) ? SPECIAL_CURES.lapsedPlace : undefined);
+    const fix = (): string | undefined =>
+      trial.lock.permits === 1 && marksAhead(loss.mark, trial).length > 0 ? SPECIAL_CURES.lapsedPlace : undefined;
     return { name: "stale-grant", fault, clause: () => `${ranOut()} before its work began`, fix };
   }
 
@@ -185,18 +186,6 @@ function expiry(victim: Hold, loss: Loss, isBug: boolean, trial: Trial): Reason 
     return { name: "pause", clause: () => `the machine stalled for ${duration(lostMs)}, ${ranOut()}` };
   return isRenewing ? { name: "unknown", clause: ranOut } : slowWork;
 }
-
-/** Whether its write to the lock was a place in a queue: it came while another's stood, and that one left first. */
-const waitedInLine = ({ call, grant, start }: Hold, { lock, marks }: Trial): boolean =>
-  lock.nodes === 1 &&
-  lock.permits === 1 &&
-  marks.some(
-    (mark) =>
-      mark.part?.lock === call.key &&
-      mark.origin.time < grant.time &&
-      isAliveAt(mark, grant.time) &&
-      !isAliveAt(mark, start),
-  );
 
 /** How long it was inside and not paused. */
 function workedMs(hold: Hold, trial: Trial): number {

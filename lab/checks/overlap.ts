@@ -1,4 +1,4 @@
-import type { StoryMoment } from "../explain/explanation.js";
+import { momentOf, type StoryMoment } from "../explain/explanation.js";
 import { deedWords, faultClause } from "../explain/fault-words.js";
 import { nameOf } from "../explain/holder-names.js";
 import { mutualExclusion, promiseTo } from "../explain/promises.js";
@@ -51,6 +51,13 @@ function grantingLine(entrant: Hold, trial: Trial): StoryMoment[] {
   return command ? [{ time: command.time, client: nameOf(entrant, trial), text: deedWords(command), command }] : [];
 }
 
+/** The first word from a server that a holder had after the end of a lease on which it was still to enter. */
+function hearingLine(hold: Hold, trial: Trial): StoryMoment[] {
+  const loss = hold.isKnownStale ? lossOf(hold.grant, trial, hold.start) : undefined;
+  const [command] = loss ? trial.commandsOf(hold.client, { start: loss.time, end: hold.start }) : [];
+  return command ? [momentOf(command, deedWords(command))] : [];
+}
+
 function suspectOf({ name, victim }: OverlapCause, entrant: Hold, trial: Trial): Suspect | undefined {
   const loss = lossOf(victim.grant, trial, entrant.start);
   if (name === "early-release" && victim.call.returned && victim.call.end < victim.end)
@@ -90,7 +97,10 @@ export function judgeOverlap(inside: readonly Hold[], entrant: Hold, trial: Tria
         promise: isBroken ? promiseTo(cause.victim, trial) : mutualExclusion(trial.lock.permits),
         climax: { client: nameOf(entrant, trial), text: `enters ${meanwhile}` },
         suspect: suspectOf(cause, entrant, trial),
-        asides: cause.name === "double-grant" || cause.remover === entrant.client ? grantingLine(entrant, trial) : [],
+        asides: [
+          ...(cause.name === "double-grant" || cause.remover === entrant.client ? grantingLine(entrant, trial) : []),
+          ...hearingLine(cause.victim, trial),
+        ],
         clients: [...[...others, entrant].map(({ client }) => client), ...(cause.remover ? [cause.remover] : [])],
         since: Math.min(...[...others, entrant].map(({ grant }) => grant.time)),
       };

@@ -1,6 +1,6 @@
 import { SPECIAL_CURES } from "../explain/cures.js";
 import { momentOf, type StoryMoment } from "../explain/explanation.js";
-import { commandWords, exchangeWords, faultClause } from "../explain/fault-words.js";
+import { commandWords, deedWords, exchangeWords, faultClause } from "../explain/fault-words.js";
 import { lastRequestOf, leaver, type Suspect, sender, suspect } from "../explain/suspects.js";
 import type { CommandEvent } from "../model/history.js";
 import type { KeyState } from "../model/keys.js";
@@ -51,6 +51,7 @@ export const stuck: Check = (trial, holds) => {
           : suspect(lastRequestOf(second, second.end, trial), "the command that was refused"),
         asides: blocker && [
           ...(holds.some(({ grant }) => grant.marks.includes(blocker)) ? [] : [writing(blocker)]),
+          ...(isOrphan(blocker, trial) ? lastTry(blocker, since, trial) : []),
           ...keeping(blocker, cause, since, trial),
         ],
         clients: [...(blocker ? [blocker.writer] : trial.history.plan.clients.map(({ name }) => name)), first.client],
@@ -77,13 +78,28 @@ function diagnose(
   const persisting = removalOfExpiry(blocker, trial);
   if (persisting)
     return ["no-expiry", `${key} lost its expiry to ${commandWords(persisting)}`, SPECIAL_CURES.droppedExpiry];
-  if ((blocker.renewals.at(-1) ?? 0) > since) return ["leaked-renewal", `${key} went on being renewed`];
+  if ((blocker.renewals.at(-1) ?? 0) > since)
+    return isOrphan(blocker, trial)
+      ? ["leaked-renewal", `${key} was left behind in a session that lived on`, SPECIAL_CURES.orphan]
+      : ["leaked-renewal", `${key} went on being renewed`];
   if (blocker.tampering.some(({ time }) => time > since)) return ["renewed-by-waiters", `each waiter renewed ${key}`];
   if (blocker.lease.ms > trial.ttlMs * 1.5)
     return ["long-lease", `${key} had a lease of ${duration(blocker.lease.ms)}`];
   // By what was learned its lease is over, so the lab cannot tell that it is what keeps others out.
   if (blocker.end && blocker.end.time !== blocker.goneAt) return ["unknown", unknown];
   return ["long-lease", `${key} outlived its TTL`];
+}
+
+/** It goes with a session, and no call that may have written it is still going. */
+const isOrphan = ({ key, origin, writer }: Mark, trial: Trial): boolean =>
+  origin.changes.some((state) => state.key === key && state.sessionMs !== undefined) &&
+  trial.callsOf(writer, { start: origin.time, end: origin.time }).every(({ returned }) => returned);
+
+/** The last that its writer sent about it, such as a delete that failed. */
+function lastTry(mark: Mark, since: number, trial: Trial): StoryMoment[] {
+  const sent = trial.commandsOf(mark.writer, { start: mark.origin.time, end: since });
+  const command = sent.findLast(({ args, changes }) => changes.length === 0 && args.includes(mark.key));
+  return command ? [momentOf(command, deedWords(command))] : [];
 }
 
 /** The last write to a key that was granted with an expiry, if that left it with none. */

@@ -9,6 +9,7 @@ import { graceMs } from "../model/plan.js";
 import { duration, fromBytes } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
 import { isOn, isSameStep, isScript, isUnknownCommand, setsLease } from "../trial/commands.js";
+import { marksAhead } from "../trial/grants.js";
 import { groupsOf, intersects } from "../trial/spans.js";
 import { stalledMs } from "../trial/stalls.js";
 import { type Call, type FaultSpan, keysOf, type Stay, type Trial, thrownByLock } from "../trial/trial.js";
@@ -28,8 +29,8 @@ export const unreleased: Check = (trial, holds) => {
 function leftBy(call: Call, holds: readonly Hold[], trial: Trial): Detection[] {
   const { client, returned, began } = call;
   if (!returned || began.within !== undefined || began.probe) return [];
-  const after = { start: returned.time, end: returned.time + graceMs(trial, trial.history.roundTripMs) };
-  const time = after.end + stalledMs(trial, { ...after, start: call.stay?.end ?? began.time }, client);
+  const due = Math.max(returned.time, turnOf(call, trial)) + graceMs(trial, trial.history.roundTripMs);
+  const time = due + stalledMs(trial, { start: call.stay?.end ?? began.time, end: due }, client);
   if (time > trial.history.endTime) return [];
   const isLeft = (mark: Mark): boolean =>
     isAliveAt(mark, time) &&
@@ -62,6 +63,16 @@ function leftBy(call: Call, holds: readonly Hold[], trial: Trial): Detection[] {
   if (!blocking || sent.some(isUnknownCommand)) return [];
   if (isCancelsDoing) return leftByCancel(call, blocking[0], time, trial);
   return [leftover(call, others, blocking[0], sent, time, trial)];
+}
+
+/** When the last of those ahead of a call that gave up in a queue had gone. Until then its place kept nobody out. */
+function turnOf({ client, began, end, entered }: Call, trial: Trial): number {
+  if (entered || trial.lock.permits > 1) return 0;
+  const places = trial
+    .lockMarksOf(client, { start: end, end })
+    .filter((mark) => mark.origin.time >= began.time && isAliveAt(mark, end));
+  const ahead = places.flatMap((place) => marksAhead(place, trial)).filter((mark) => !places.includes(mark));
+  return Math.max(0, ...ahead.map((mark) => mark.end?.time ?? Infinity));
 }
 
 /** After a fault, only its grant is held against a call, and only on servers that ran its release undisturbed. */

@@ -93,6 +93,8 @@ export const SPECIAL_CURES = {
     "Keep a local deadline, and move it only on answers that needed the leader: a member that is cut off may go on answering.",
   lapsedPlace:
     "When the wait is over, check that the call's own entry is still there before entering: it can run out in the queue.",
+  orphan:
+    "After any error, look for the call's own entry and delete it, until that works or the session has ended. Or end the session.",
   droppedExpiry:
     "Give every write to the lock an expiry: a SET with neither PX nor KEEPTTL removes the one that it had.",
   silentSession:

@@ -32,6 +32,16 @@ export const isReplaced = ({ end }: Mark): boolean => end?.by === "command" && e
 
 const partKey = ({ part }: Mark): string => `${part?.index} ${part?.lock}`;
 
+/** Those that stood in the same part of the same lock when a mark was written. With one permit, it queued behind them. */
+export const marksAhead = (mark: Mark, { marks }: Trial): Mark[] =>
+  marks.filter(
+    (other) =>
+      other.node === mark.node &&
+      partKey(other) === partKey(mark) &&
+      other.origin.time < mark.origin.time &&
+      isAliveAt(other, mark.origin.time),
+  );
+
 /** Of several marks in one place, one call has only one. The rest are earlier attempts, or other calls'. */
 const placeOf = (mark: Mark, { history }: Trial): string =>
   `${mark.node} ${history.learned ? partKey(mark) : mark.key}`;

@@ -24,6 +24,8 @@ class PostgresObserver implements Observer {
   /** The session of each transaction that was seen running. */
   private readonly authors = new Map<string, string | undefined>();
   private backends: BackendRow[] = [];
+  /** Rows that were to be deleted while a transaction had them locked. They go as soon as it lets them. */
+  private readonly condemned = new Set<string>();
 
   constructor(private readonly pool: Pool) {}
 
@@ -36,12 +38,14 @@ class PostgresObserver implements Observer {
     this.rows = rows;
 
     const entries: StoredEntry[] = held.map(({ key, session }) => ({ key: toBytes(key), value: session, session }));
+    this.places.clear();
     for (const table of tables) {
       for (const { place, xid, entry } of this.reader.entriesOf(table, rows.get(table.name) ?? [])) {
-        entries.push({ ...entry, author: this.authorOf(xid, backends) });
         this.places.set(entry.key, [table.name, place]);
+        if (!this.condemned.has(entry.key)) entries.push({ ...entry, author: this.authorOf(xid, backends) });
       }
     }
+    if (!tables.some(({ isLocked }) => isLocked)) await this.deleteCondemned();
     this.remember(backends);
     return { entries, sessions: new Map(backends.map(({ session }) => [session, null])) };
   }
@@ -55,10 +59,10 @@ class PostgresObserver implements Observer {
   /** What goes with a connection can be taken from it only by ending it. */
   async delete(entries: StoredEntry[]): Promise<void> {
     for (const { key, session } of entries) {
-      const [table, place] = this.places.get(key) ?? [];
-      if (session !== undefined) await this.endSession(session);
-      else if (table !== undefined) await this.pool.query(deleteRow(table), [place]);
+      if (session === undefined) this.condemned.add(key);
+      else await this.endSession(session);
     }
+    await this.deleteCondemned();
   }
 
   async endSession(session: string): Promise<void> {
@@ -69,6 +73,14 @@ class PostgresObserver implements Observer {
   close(): void {
     // Not waited for, since the server may be frozen.
     this.pool.end().catch(() => {});
+  }
+
+  private async deleteCondemned(): Promise<void> {
+    for (const key of this.condemned) {
+      const [table, place] = this.places.get(key) ?? [];
+      if (table === undefined || (await this.pool.query(deleteRow(table), [place])).rowCount)
+        this.condemned.delete(key);
+    }
   }
 
   /**

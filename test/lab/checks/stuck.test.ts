@@ -54,3 +54,20 @@ it("names the oldest part of the lock that is left, and no waiter behind it or k
   const [finding] = probed(run.set(2, "C", { key: "stock/2", px: null }).fault(3, "kill", { client: "B" })).findings();
   expect(finding?.summary).toContain("B's key stock/1");
 });
+
+it("names an orphan in a living session, with the delete that failed", () => {
+  const node = (key) => ({ key, type: "string", items: [["", ""]], expiresAt: null, sessionMs: 1000 });
+  const run = history()
+    .learnedAs({ parts: [{ key: ["stock/", ""] }] })
+    .call(0, "A")
+    .command(1, "A", "create", node("stock/1"))
+    .call(2, "B")
+    .command(3, "B", "create", node("stock/2"))
+    .fault(4, "error-reply", { client: "A" })
+    .add({ type: "command", time: 5, client: "A", node: 0, args: ["delete", "stock/1"], reply: "TIMEOUT", changes: [] })
+    .return(6, "A", "timed out")
+    .command(2500, "A", "ping", node("stock/1"));
+  const [finding] = probed(run).findings();
+  expect(finding?.summary).toContain("A's key stock/1 was left behind in a session that lived on");
+  expect(finding?.story.map(({ text }) => text)).toContain("DELETE stock/1 → TIMEOUT");
+});

@@ -41,6 +41,24 @@ it("blames a call that gave up only if no fault touched it at all", () => {
   expect(gaveUp().fault(5, "reset", { client: "A" }).kinds(500)).toEqual([]);
 });
 
+it.each([
+  [650, []],
+  [750, ["unreleased bug abandoned-attempt"]],
+])("judges a place in a queue from when its turn comes, at 601: given back at %i", (time, kinds) => {
+  const gone = (key) => ({ key, type: "none", items: [], expiresAt: null });
+  const run = history()
+    .learnedAs({ parts: [{ key: ["stock/", ""] }] })
+    .acquire(0, "A", { key: "stock/a" })
+    .call(10, "B")
+    .set(10, "B", { key: "stock/b" })
+    .return(100, "B")
+    .exit(600, "A")
+    .command(601, "A", "del", gone("stock/a"))
+    .return(602, "A")
+    .command(time, "B", "del", gone("stock/b"));
+  expect(run.kinds(900)).toEqual(kinds);
+});
+
 it("does not blame one call for what another on its client still holds", () => {
   const run = history().learnedAs().call(0, "A#2").acquire(0, "A").return(100, "A#2");
   expect(run.kinds(500)).toEqual([]);

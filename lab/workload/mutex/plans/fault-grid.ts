@@ -18,19 +18,23 @@ const SIZES = [0.5, 1.5, 2.5];
 export const MAX_COMMANDS: Record<Phase, number> = { call: 6, enter: 3, exit: 6 };
 
 /** Before and after each command of one phase of a client's first call. */
-export function boundaries(name: string, since: Phase, commands: number): CommandTrigger[] {
+export function boundaries(name: string, since: Phase, commands: number, first = 1): CommandTrigger[] {
   return range(Math.min(commands, MAX_COMMANDS[since])).flatMap((index) => [
-    beforeCommand(name, { since, nth: index + 1 }),
-    afterCommand(name, { since, nth: index + 1 }),
+    beforeCommand(name, { since, nth: first + index }),
+    afterCommand(name, { since, nth: first + index }),
   ]);
 }
 
+/** Where an acquire has too many commands to try each, those that only prepare for the grant are left out. */
+const firstTried = ({ acquireCommands, grantingCommand }: Profile): number =>
+  Math.max(1, Math.min(grantingCommand, acquireCommands - MAX_COMMANDS.call + 1));
+
 /** Those of A's first call, by phase. `firstRenewal` is the start of `working`. */
-export const boundariesOf = ({ acquireCommands, workCommands, releaseCommands }: Profile) => ({
-  acquiring: boundaries("A", "call", acquireCommands),
-  working: boundaries("A", "enter", workCommands),
-  firstRenewal: boundaries("A", "enter", Math.min(workCommands, 1)),
-  releasing: boundaries("A", "exit", releaseCommands),
+export const boundariesOf = (profile: Profile) => ({
+  acquiring: boundaries("A", "call", profile.acquireCommands, firstTried(profile)),
+  working: boundaries("A", "enter", profile.workCommands),
+  firstRenewal: boundaries("A", "enter", Math.min(profile.workCommands, 1)),
+  releasing: boundaries("A", "exit", profile.releaseCommands),
 });
 
 /** A plan for each fault. */

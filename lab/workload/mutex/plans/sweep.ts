@@ -119,7 +119,9 @@ function waiter(profile: Profile, lock: Declaration): ScenarioPlan[] {
   const ttl = ttlOf(profile);
   const late = latecomer(profile, after("A", "return"), ttl(0.8));
   const clients = [client("A", { holdMs: ttl(0.2) }), ...rivals(profile, after("A", "read")), late];
-  return crossed(profile, lock, clients, boundaries("B", "call", 3), false);
+  // With sessions, it takes that many to open one, join the queue, look at it and watch the one ahead.
+  const commands = profile.sessionsEndBy === "silence" ? 5 : 3;
+  return crossed(profile, lock, clients, boundaries("B", "call", commands), false);
 }
 
 /** A's last word from the servers comes late, and it reaches them no more: a lease counted from a reply shows. */

@@ -155,6 +155,18 @@ describeWithPrograms(programs, "PostgreSQL behind its dialect", () => {
     expect(await rowOf("leases/stock")).toBeUndefined();
   });
 
+  it("deletes a row that a transaction has locked once that has committed", async () => {
+    const a = await client();
+    await a.query("CREATE TABLE beats (name text PRIMARY KEY, beat int); INSERT INTO beats VALUES ('stock', 1)");
+    await a.query("BEGIN; UPDATE beats SET beat = 2");
+    await observer.delete([await rowOf("beats/stock")]);
+    await a.query("COMMIT");
+    expect(await rowOf("beats/stock")).toBeUndefined();
+    expect((await a.query("TABLE beats")).rows).toEqual([]);
+    await a.query("INSERT INTO beats VALUES ('stock', 3)");
+    expect(await rowOf("beats/stock")).toBeDefined();
+  });
+
   it("keeps what was committed through a crash", async () => {
     const a = await client();
     await a.query("CREATE DATABASE shop");
