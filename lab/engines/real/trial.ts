@@ -95,6 +95,7 @@ export class RealTrial implements World {
       hasRelays: needsRelays(plan),
       forwarding: site.forwarding,
       startServer: (mode, jumpsClock) => scope.own(() => site.startServer({ mode, jumpsClock, onDeath: this.fail })),
+      startLastingServer: site.startServer,
       startProxy: (port) => scope.own(() => site.toxiproxy.proxyTo(port)),
       noteLapse: (time, node, keys) => director.note({ type: "lapse", time, node, keys }),
       fail: this.fail,

@@ -1,5 +1,6 @@
 import type { ServiceModule } from "../contract/service.js";
-import { ensembles, type MemberConfig } from "../sessions/ensemble.js";
+import { ensembles } from "../sessions/ensemble.js";
+import type { MemberConfig } from "../sessions/members.js";
 import { consulDialect } from "./dialect.js";
 import { ConsulObserver } from "./observer.js";
 import { consulLauncher, findConsul } from "./server.js";

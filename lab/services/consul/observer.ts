@@ -1,4 +1,5 @@
 import { fromBytes, toBytes } from "../../model/words.js";
+import { LivingSessions } from "../sessions/living-sessions.js";
 import type { Observer, ServiceSnapshot, StoredEntry } from "../sessions/observer.js";
 import { HttpConnection } from "../wire/http.js";
 import { NODE_NAME } from "./server.js";
@@ -47,6 +48,10 @@ export function snapshotOf(keys: Key[], sessions: Session[]): ServiceSnapshot {
 
 export class ConsulObserver implements Observer {
   private readonly http = new HttpConnection();
+  private readonly sessions = new LivingSessions<Session>(async () => {
+    const sessions = await this.list<Session>("/v1/session/list?consistent");
+    return new Map(sessions.map((session) => [session.ID, session]));
+  });
   private isRegistered = false;
 
   constructor(private readonly port: number) {}
@@ -54,7 +59,8 @@ export class ConsulObserver implements Observer {
   async look(): Promise<ServiceSnapshot> {
     if (!this.isRegistered) await this.expectRegistration();
     const keys = await this.list<Key>("/v1/kv/?recurse&consistent");
-    return snapshotOf(keys, await this.list<Session>("/v1/session/list?consistent"));
+    const sessions = await this.sessions.given(keys.map(({ Session }) => Session));
+    return snapshotOf(keys, [...sessions.values()]);
   }
 
   async delete(entries: StoredEntry[]): Promise<void> {

@@ -2,8 +2,8 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { findExecutable, isAtLeast, type Prerequisite } from "../../system/programs.js";
 import { LOOPBACK } from "../../system/sockets.js";
-import type { Launcher } from "../contract/launcher.js";
-import type { MemberConfig } from "../sessions/ensemble.js";
+import { type Launcher, SMALL_GO_SERVER } from "../contract/launcher.js";
+import type { MemberConfig } from "../sessions/members.js";
 
 export const NODE_NAME = "locklab";
 
@@ -40,6 +40,11 @@ export const consulLauncher = (file: string, version: string | undefined): Launc
     const path = join(folder, "consul.json");
     await writeFile(path, JSON.stringify(settings));
     // With its log on disk a server waits 1 to 2 s before it elects itself. In memory it waits a twentieth of that.
-    return { file, port: http, args: ["agent", durable ? "-bootstrap" : "-dev", "-config-file", path] };
+    return {
+      file,
+      port: http,
+      args: ["agent", durable ? "-bootstrap" : "-dev", "-config-file", path],
+      env: SMALL_GO_SERVER,
+    };
   },
 });

@@ -7,6 +7,8 @@ import type { RealServer } from "./server.js";
 export interface KeyTracker {
   /** Whether the commands belong in the history. */
   readonly reports: boolean;
+  /** Whether only the machine can make a command slow now, so that a slow one is a stall. */
+  readonly isPrompt?: boolean;
   /** What the command that has the turn did to the keys. */
   changes(request: TappedRequest, client: string, time: number): Promise<KeyState[]>;
   /** Notes what the server did of its own accord, where a key's end cannot be told beforehand. */

@@ -3,7 +3,7 @@ import type { Server } from "../../model/lock.js";
 import type { ServiceName } from "../../model/service.js";
 import type { LabClock } from "../../system/lab-clock.js";
 import type { Resource, Scope } from "../../system/scope.js";
-import type { RealServer } from "./server.js";
+import type { RealServer, StartServer } from "./server.js";
 
 /** A proxy to one port, which can make network faults. */
 export interface FaultProxy extends Resource {
@@ -32,6 +32,8 @@ export interface ServiceHost<Mode = unknown> {
   scope: Scope;
   forwarding: PortForwarding;
   startServer(mode: Mode, jumpsClock: boolean): Promise<RealServer>;
+  /** Unlike the rest, such a server ends only when it is disposed of, or with the engine. */
+  startLastingServer: StartServer;
   startProxy(sitePort: number): Promise<FaultProxy>;
   /** Tells the history of keys that went with a session. */
   noteLapse(time: number, node: number, keys: string[]): void;

@@ -21,3 +21,6 @@ export interface Launcher<Mode = unknown> {
   /** `folder` is empty at first, and as the last run left it if the server returns with its data. */
   prepare(folder: string, mode: Mode): Promise<Launch>;
 }
+
+/** For a server in Go that has a few clients: no threads that spin in search of work, and fewer collections. */
+export const SMALL_GO_SERVER = { GOMAXPROCS: "1", GOGC: "400" };

@@ -15,6 +15,8 @@ export interface NodeOptions {
   jumpsClock: boolean;
   /** Whether the plan stops a server and brings it back with its data. */
   durable: boolean;
+  /** Whether it brings one back without. */
+  empties: boolean;
   /** Whether the plan cuts a member off from the others. */
   isolates: boolean;
 }
@@ -27,6 +29,7 @@ export function nodeOptionsOf(plan: Plan, count: number): NodeOptions {
     replicated: plan.replicas === true,
     jumpsClock: has("server-clock-jump"),
     durable: has("server-down"),
+    empties: has("restart-empty"),
     isolates: has("member-partition"),
   };
 }

@@ -14,14 +14,20 @@ export class Gateway {
   }
 
   /** A linearizable read of the keys from `from` up to `to`, which by default is all of them. */
-  async range(from = "\0", to = "\0"): Promise<Pair[]> {
-    const { kvs = [] } = await this.post<{ kvs?: Pair[] }>("kv/range", { key: btoa(from), range_end: btoa(to) });
-    return kvs.map(({ key, value = "", lease }) => ({ key: atob(key), value: atob(value), lease }));
+  async range(from = "\0", to = "\0"): Promise<{ pairs: Pair[]; term: string | undefined }> {
+    const { kvs = [], header } = await this.post<Range>("kv/range", { key: btoa(from), range_end: btoa(to) });
+    const pairs = kvs.map(({ key, value = "", lease }) => ({ key: atob(key), value: atob(value), lease }));
+    return { pairs, term: header?.raft_term };
   }
 
   close(): void {
     this.http.close();
   }
+}
+
+interface Range {
+  kvs?: Pair[];
+  header?: { raft_term?: string };
 }
 
 /** In byte strings. */

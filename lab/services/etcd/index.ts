@@ -1,5 +1,6 @@
 import type { ServiceModule } from "../contract/service.js";
-import { ensembles, type MemberConfig } from "../sessions/ensemble.js";
+import { ensembles } from "../sessions/ensemble.js";
+import type { MemberConfig } from "../sessions/members.js";
 import { etcdDialect } from "./dialect.js";
 import { methodAt } from "./methods.js";
 import { observeEtcd } from "./observer.js";

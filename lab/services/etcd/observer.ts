@@ -1,3 +1,4 @@
+import { LivingSessions } from "../sessions/living-sessions.js";
 import type { Observer } from "../sessions/observer.js";
 import { Gateway } from "./gateway.js";
 
@@ -10,18 +11,17 @@ export function observeEtcd(ports: number[]): Observer {
   const members = ports.map((port) => new Gateway(port));
   const [member] = members;
   if (!member) throw new Error("etcd has no member left.");
-  let sessions = new Map<string, number>();
 
   /** A member that has answered a linearizable read has every lease that was granted before it. */
-  const livingLeases = async (): Promise<Map<string, number>> => {
+  const livingLeases = new LivingSessions<number>(async (last) => {
     const { leases = [] } = await member.post<{ leases?: { ID: string }[] }>("lease/leases");
     const living = new Map<string, number>();
     for (const { ID } of leases) {
-      const ms = sessions.get(ID) ?? (await grantedMs(ID));
+      const ms = last.get(ID) ?? (await grantedMs(ID));
       if (ms > 0) living.set(ID, ms);
     }
     return living;
-  };
+  });
 
   /** 0 for a lease that has gone meanwhile. */
   const grantedMs = async (ID: string): Promise<number> =>
@@ -29,9 +29,9 @@ export function observeEtcd(ports: number[]): Observer {
 
   return {
     async look() {
-      const entries = (await member.range()).map(({ key, value, lease }) => ({ key, value, session: lease }));
-      sessions = await livingLeases();
-      return { entries, sessions };
+      const { pairs, term } = await member.range();
+      const entries = pairs.map(({ key, value, lease }) => ({ key, value, session: lease }));
+      return { entries, sessions: await livingLeases.given(pairs.map(({ lease }) => lease)), term };
     },
     async delete(entries) {
       for (const { key } of entries) await member.post("kv/deleterange", { key: btoa(key) });

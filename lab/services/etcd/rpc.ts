@@ -117,7 +117,11 @@ export class Rpc {
     answer: Promise<RpcResult | undefined>,
   ) {
     const gateway = new Gateway(this.tap.serverPort());
-    const line = () => gateway.range(`${atob(name)}/`, `${atob(name)}0`).catch(() => []);
+    const line = () =>
+      gateway.range(`${atob(name)}/`, `${atob(name)}0`).then(
+        ({ pairs }) => pairs,
+        () => [],
+      );
     // Given no lease, the server makes one.
     const others = lease === NO_LEASE ? (await line()).map((pair) => pair.lease) : undefined;
     const isOwn = (pair: Pair): boolean => (others ? !others.includes(pair.lease) : pair.lease === lease);

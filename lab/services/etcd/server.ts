@@ -2,8 +2,8 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { findExecutable, isAtLeast, type Prerequisite } from "../../system/programs.js";
 import { LOOPBACK } from "../../system/sockets.js";
-import type { Launcher } from "../contract/launcher.js";
-import type { MemberConfig } from "../sessions/ensemble.js";
+import { type Launcher, SMALL_GO_SERVER } from "../contract/launcher.js";
+import type { MemberConfig } from "../sessions/members.js";
 
 /** The oldest that is known to keep its data through a kill when it does not sync. */
 const OLDEST = "3.4.16";
@@ -17,6 +17,9 @@ export async function findEtcd(): Promise<Prerequisite> {
 
 /** A lone member elects itself at once. Three get time enough not to depose a leader that the machine held up. */
 const electionMs = (members: number): number => (members === 1 ? 100 : 250);
+
+/** The fewest that it allows. Ticking is most of what a member costs, and nothing but an election waits for a tick. */
+const TICKS_PER_ELECTION = 5;
 
 const urlOf = (port = 0, host = LOOPBACK): string => `http://${host}:${port}`;
 
@@ -38,7 +41,7 @@ export const etcdLauncher = (file: string): Launcher<MemberConfig> => ({
       "initial-advertise-peer-urls": urlOf(peerPort, peerHost),
       "initial-cluster": ports.map(([, peer], member) => `member-${member}=${urlOf(peer, peerHost)}`).join(),
       "election-timeout": electionMs(ports.length),
-      "heartbeat-interval": electionMs(ports.length) / 10,
+      "heartbeat-interval": electionMs(ports.length) / TICKS_PER_ELECTION,
       "pre-vote": true,
       // It still writes before it answers, so only a crash of the machine loses data.
       "unsafe-no-fsync": true,
@@ -51,6 +54,11 @@ export const etcdLauncher = (file: string): Launcher<MemberConfig> => ({
     await writeFile(config, JSON.stringify(settings));
     const proxy = proxyPort && { HTTP_PROXY: `socks5://${LOOPBACK}:${proxyPort}`, NO_PROXY: "", no_proxy: "" };
     // Before 3.6 it starts on Arm only when told that it may.
-    return { file, port, args: ["--config-file", config], env: { ETCD_UNSUPPORTED_ARCH: process.arch, ...proxy } };
+    return {
+      file,
+      port,
+      args: ["--config-file", config],
+      env: { ...SMALL_GO_SERVER, ETCD_UNSUPPORTED_ARCH: process.arch, ...proxy },
+    };
   },
 });

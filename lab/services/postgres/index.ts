@@ -1,6 +1,7 @@
 import type { ServiceModule } from "../contract/service.js";
 import { loadClient } from "../libraries.js";
-import { ensembles, type MemberConfig } from "../sessions/ensemble.js";
+import { ensembles } from "../sessions/ensemble.js";
+import type { MemberConfig } from "../sessions/members.js";
 import { dialect } from "./dialect.js";
 import { observeWith } from "./observer.js";
 import { launcher, programs } from "./server.js";

@@ -7,7 +7,7 @@ import type { Processes } from "../../system/processes.js";
 import { findExecutable, namesIn, type Prerequisite } from "../../system/programs.js";
 import { LOOPBACK } from "../../system/sockets.js";
 import type { Launcher } from "../contract/launcher.js";
-import type { MemberConfig } from "../sessions/ensemble.js";
+import type { MemberConfig } from "../sessions/members.js";
 
 /** The one role and the one database. */
 export const LOGIN = { user: "postgres", database: "postgres" };

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { messageOf } from "../../model/errors.js";
 import { range } from "../../model/numbers.js";
@@ -8,10 +9,11 @@ import type { ServiceHost } from "../contract/host.js";
 import type { EffectResult, ServerEffect, ServiceNode } from "../contract/node.js";
 import type { RealServer } from "../contract/server.js";
 import type { StartNodes } from "../contract/service.js";
-import type { Observe, Observer, StoredEntry } from "./observer.js";
-import { PeerNetwork } from "./peer-network.js";
+import { type Loan, MemberPool, type Reuse } from "./member-pool.js";
+import type { MemberConfig, Members } from "./members.js";
+import type { Observe, Observer, ServiceSnapshot, StoredEntry } from "./observer.js";
+import type { PeerNetwork } from "./peer-network.js";
 import { Pinning } from "./pinning.js";
-import { reservePorts } from "./ports.js";
 import { SessionTracker } from "./session-tracker.js";
 import { stallingIfSlow } from "./slow-server.js";
 
@@ -20,38 +22,30 @@ const CLUSTER_SIZE = 3;
 const LOOK_EVERY_MS = 100;
 const RETRY_MS = 20;
 
-const starting = startLimiter();
-
-/** Which member of an ensemble a server is, and the ports of each. */
-export interface MemberConfig {
-  index: number;
-  /** The first of each member's is for clients. */
-  ports: number[][];
-  /** Whether the plan may restart it with its data. If not, it may keep them in memory. */
-  durable: boolean;
-  /** The port of a SOCKS proxy through which it must dial the other members, if the plan may cut it off from them. */
-  proxyPort?: number | undefined;
-}
+/** A start that is not worth saving mostly waits, for an election or the disk. */
+const LIGHT_STARTS_PER_CORE = 2;
 
 /** The nodes of a service that has sessions. */
-export function ensembles(portsPerMember: number, observe: Observe): StartNodes<MemberConfig> {
-  return (trial, { count, replicated, isolates, durable, jumpsClock }) => {
+export function ensembles(portsPerMember: number, observe: Observe, reuse?: Reuse): StartNodes<MemberConfig> {
+  const pool = new MemberPool(reuse ? startLimiter() : pLimit(LIGHT_STARTS_PER_CORE * availableParallelism()), reuse);
+  return (trial, { count, replicated, isolates, durable, empties, jumpsClock }) => {
     const size = replicated && hasFault(trial.service, "leader-loss") ? CLUSTER_SIZE : 1;
+    const hasNetwork = isolates && size > 1;
+    // Servers that are kept must suit any plan.
+    const layout = { size, portsPerMember, hasNetwork, durable: durable || reuse !== undefined, jumpsClock };
     async function start(node: number): Promise<Ensemble> {
-      const reserving = range(size).map(() => trial.scope.own(() => reservePorts(portsPerMember)));
-      const ports = (await Promise.all(reserving)).map((reservation) => reservation.ports);
-      const network = isolates && size > 1 ? await PeerNetwork.open(trial, ports) : undefined;
-      const members = range(size).map((index) => ({ index, ports, durable, proxyPort: network?.proxyPorts[index] }));
-      const servers = await Promise.all(members.map((member) => trial.startServer(member, jumpsClock)));
-      return (await trial.scope.own(async () => new Ensemble(trial, observe, node, servers, network))).open();
+      // When a server loses its data its counters start again, and how far they fall must not rest on earlier trials.
+      const loan = await pool.take(trial, layout, empties);
+      return (await trial.scope.own(async () => new Ensemble(trial, observe, node, loan, reuse))).open();
     }
-    return Promise.all(range(count).map((node) => starting(start, node)));
+    return Promise.all(range(count).map(start));
   };
 }
 
 /** One server, or three that agree by consensus. A plan sees them as one node. */
 class Ensemble implements ServiceNode {
   private readonly members: ServerEndpoint[];
+  private readonly network: PeerNetwork | undefined;
   private living: ServerEndpoint[];
   private pinning: Pinning | undefined;
   private rejoining: Promise<void> | undefined;
@@ -64,17 +58,22 @@ class Ensemble implements ServiceNode {
   private observer: Observer | undefined;
   private restart: Promise<unknown> | undefined;
   private keepsData = true;
+  private lastLook: { term: string | undefined; askedAt: number } | undefined;
+  private isSpoilt = false;
   private isOver = false;
 
   constructor(
     private readonly trial: ServiceHost<MemberConfig>,
     private readonly observerOf: Observe,
     node: number,
-    servers: RealServer[],
-    private readonly network: PeerNetwork | undefined,
+    loan: Loan,
+    private readonly reuse: Reuse | undefined,
   ) {
+    const { servers, network } = loan.members;
+    this.network = network;
+    loan.letGo = () => this.letGo(loan.members);
     this.tracker = new SessionTracker({
-      look: () => this.ask((observer) => observer.look()),
+      look: () => this.look(),
       isWaiting: (session) => this.ask(async (observer) => observer.isWaiting?.(session) ?? true),
       now: () => trial.clock.now(),
       lapsed: (time, keys) => trial.noteLapse(time, node, keys),
@@ -125,6 +124,31 @@ class Ensemble implements ServiceNode {
     this.dropObserver();
   }
 
+  /** Ends the faults that are still in place. Members of which most are dead are not worth keeping. */
+  private async letGo(members: Members): Promise<boolean> {
+    await this.dispose();
+    await Promise.allSettled([this.queue(() => {}), this.rejoining]);
+    await this.restart;
+    const inState = (state: ServerEndpoint["state"]): RealServer[] =>
+      this.members.filter((member) => member.state === state).map(({ server }) => server);
+    members.killed = inState("stopped");
+    await Promise.all(inState("stalled").map((server) => server.thaw()));
+    this.network?.heal();
+    return !this.isSpoilt && !members.layout.jumpsClock && members.killed.length < this.members.length / 2;
+  }
+
+  private async look(): Promise<ServiceSnapshot> {
+    const askedAt = performance.now();
+    const snapshot = await this.ask((observer) => observer.look());
+    const { term } = snapshot;
+    // An election that no fault called for: the machine held the leader up, at some time since the last look.
+    if (this.lastLook && this.lastLook.term !== term && !this.isDisrupted)
+      this.trial.clock.stalledFor(performance.now() - this.lastLook.askedAt);
+    this.lastLook = { term, askedAt };
+    this.isSpoilt ||= snapshot.entries.some((entry) => this.reuse?.isSpoiltBy(entry));
+    return snapshot;
+  }
+
   /** The history has an outage end when the service answers again, and not when it begins to come back. */
   private overWhen(isBack: Promise<void>): EffectResult {
     return { election: { win: () => isBack, install: async () => this.tracker.without(() => false) } };
@@ -132,6 +156,8 @@ class Ensemble implements ServiceNode {
 
   private async applyInTurn(effect: ServerEffect): Promise<EffectResult> {
     const { tracker } = this;
+    // The servers may be another trial's by now.
+    if (this.isOver) return {};
     switch (effect.type) {
       case "stall":
         return this.onEach("stalled", ({ server }) => server.freeze());
@@ -202,6 +228,7 @@ class Ensemble implements ServiceNode {
   private async rejoin(): Promise<void> {
     // The others' election ends first. A ZooKeeper that comes back into one can wait for followers in vain.
     await this.turn(() => {});
+    if (this.isOver) return;
     const isolated = this.living.filter(({ state }) => state === "isolated");
     const observer = this.observe([...isolated, ...this.majority]);
     this.network?.heal();

@@ -18,6 +18,8 @@ export interface ServiceSnapshot {
    * disconnection ends it. Read after the entries, so that an entry that went with its session is never taken for deleted.
    */
   sessions: Map<string, number | null>;
+  /** What changes at each election, where a leader that is merely slow can be deposed. */
+  term?: string | undefined;
 }
 
 /** The lab's own client, which no fault touches. A call that rejects is made again, for up to 15 s. */

@@ -1,5 +1,4 @@
 import { Agent, type IncomingHttpHeaders, type IncomingMessage, request } from "node:http";
-import { buffer } from "node:stream/consumers";
 import { LOOPBACK } from "../../system/sockets.js";
 
 export interface HttpRequest {
@@ -40,7 +39,7 @@ export class HttpConnection {
       const options = { host: LOOPBACK, port, method, path: url, headers: sized, agent: this.agent };
       request(options, resolve).on("error", reject).end(body);
     });
-    return { status: response.statusCode ?? 0, headers: response.headers, body: await buffer(response) };
+    return { status: response.statusCode ?? 0, headers: response.headers, body: await readBody(response, Infinity) };
   }
 
   close(): void {

@@ -1,5 +1,7 @@
 import type { ServiceModule } from "../contract/service.js";
-import { ensembles, type MemberConfig } from "../sessions/ensemble.js";
+import { ensembles } from "../sessions/ensemble.js";
+import type { MemberConfig } from "../sessions/members.js";
+import { reuse } from "./clearing.js";
 import { dialect } from "./dialect.js";
 import { ZooKeeperObserver } from "./observer.js";
 import { findJava, findZooKeeper } from "./programs.js";
@@ -19,5 +21,5 @@ export default {
     identity: (args) => args.join("\0"),
   },
   // A port for clients, one for followers, and one for elections.
-  nodes: () => ensembles(3, (ports) => new ZooKeeperObserver(ports)),
+  nodes: () => ensembles(3, (ports) => new ZooKeeperObserver(ports), reuse),
 } satisfies ServiceModule<MemberConfig>;

@@ -1,18 +1,18 @@
 import { posix } from "node:path";
 import type { Observer, ServiceSnapshot, StoredEntry } from "../sessions/observer.js";
 import { askFourLetters } from "./connection.js";
-import { LabSession } from "./lab-session.js";
+import { closeSession, LabSession } from "./lab-session.js";
 import { sessionName, statIn } from "./protocol.js";
 import { termsOf } from "./seen-sessions.js";
-import { LONGEST_SESSION_MS } from "./server.js";
 
-const NEW_SESSION = { id: 0n, password: "", timeoutMs: LONGEST_SESSION_MS };
-const ANY_VERSION = -1;
+export const ANY_VERSION = -1;
 
 interface View {
   session: LabSession;
   /** The one member that times the sessions. */
   leaderPort: number;
+  /** The last change before the last look began. Sessions too begin and end by a change. */
+  seenZxid?: bigint;
 }
 
 export class ZooKeeperObserver implements Observer {
@@ -23,11 +23,16 @@ export class ZooKeeperObserver implements Observer {
   constructor(private readonly ports: number[]) {}
 
   look(): Promise<ServiceSnapshot> {
-    return this.withView(async ({ session, leaderPort }) => {
-      const [, entries] = await Promise.all([session.call("sync", "/"), entriesFrom(session, "/")]);
+    return this.withView(async (view) => {
+      const { session, leaderPort } = view;
+      await session.call("sync", "/");
+      const { zxid } = session;
+      if (this.last && zxid === view.seenZxid) return this.last;
+      const entries = await entriesFrom(session, "/");
       const living = await this.livingSessions(entries, leaderPort);
       const sessions = new Map(living.map((name) => [name, termsOf(name, this.ports)?.timeoutMs ?? null]));
       this.last = { entries, sessions };
+      view.seenZxid = zxid;
       return this.last;
     });
   }
@@ -38,26 +43,16 @@ export class ZooKeeperObserver implements Observer {
     });
   }
 
-  /** ZooKeeper has no call for it. Its makers' way is to resume the session elsewhere, and close it there. */
   endSession(name: string): Promise<void> {
     return this.withView(async ({ leaderPort }) => {
       const terms = termsOf(name, this.ports);
       if (!terms) throw new Error(`No client opened the session ${name}.`);
-      const resumed = new LabSession(leaderPort);
-      try {
-        if (await resumed.open(terms)) await resumed.call("closeSession");
-      } finally {
-        resumed.disconnect();
-      }
+      await closeSession(leaderPort, terms);
     });
   }
 
   async leader(): Promise<number> {
-    const answers = await Promise.all(this.ports.map((port) => askFourLetters(port, "srvr")));
-    const modes = answers.map((answer) => /^Mode: (\w+)/m.exec(answer)?.[1]);
-    const leader = modes.findIndex((mode) => mode === "leader" || mode === "standalone");
-    if (leader < 0 || modes.includes(undefined)) throw new Error("A member is not serving requests.");
-    return leader;
+    return leaderAmong(await Promise.all(this.ports.map((port) => askFourLetters(port, "srvr"))));
   }
 
   close(): void {
@@ -89,7 +84,7 @@ export class ZooKeeperObserver implements Observer {
     if (this.isClosed) throw new Error("The observer is closed.");
     const view = { leaderPort, session: new LabSession(this.ports.find((port) => port !== leaderPort) ?? leaderPort) };
     this.view = view;
-    await view.session.open(NEW_SESSION);
+    await view.session.open();
     return view;
   }
 
@@ -97,6 +92,14 @@ export class ZooKeeperObserver implements Observer {
     this.view?.session.disconnect();
     this.view = undefined;
   }
+}
+
+/** The leader's place, from each member's answer to `srvr`. */
+export function leaderAmong(reports: string[]): number {
+  const modes = reports.map((report) => /^Mode: (\w+)/m.exec(report)?.[1]);
+  const leader = modes.findIndex((mode) => mode === "leader" || mode === "standalone");
+  if (leader < 0 || modes.includes(undefined)) throw new Error("A member is not serving requests.");
+  return leader;
 }
 
 /** A node that has ever had a child is a parent, and nobody's lock. */

@@ -127,9 +127,11 @@ export function replyIn(message: Buffer) {
 
 export const statIn = (body: Fields) => ({
   createdAt: body.long(),
-  childChanges: body.skip(28).int(),
+  dataChanges: body.skip(24).int(),
+  childChanges: body.int(),
+  aclChanges: body.int(),
   /** The session of an ephemeral node, and 0 for any other. */
-  owner: body.skip(4).long(),
+  owner: body.long(),
   dataLength: body.int(),
 });
 

@@ -3,7 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LOOPBACK } from "../../system/sockets.js";
 import type { Launcher } from "../contract/launcher.js";
-import type { MemberConfig } from "../sessions/ensemble.js";
+import type { MemberConfig } from "../sessions/members.js";
 import { classPathOf } from "./programs.js";
 
 export const LONGEST_SESSION_MS = 24 * 3_600_000;
@@ -60,6 +60,8 @@ const JVM_FLAGS = [
   "-Djdk.net.hosts.file=hosts",
   "-Djava.net.preferIPv4Stack=true",
   "-Dzookeeper.jmx.log4j.disable=true",
+  // It would remove empty containers every minute, which on a kept server is at any moment of a trial.
+  `-Dznode.container.checkIntervalMs=${LONGEST_SESSION_MS}`,
   "-Dlogback.configurationFile=logback.xml",
   "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
   ...READY_LOGGERS.map((name) => `-Dorg.slf4j.simpleLogger.log.${name}=info`),

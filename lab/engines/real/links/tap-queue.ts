@@ -3,6 +3,7 @@ import type { KeyState } from "../../../model/keys.js";
 import { SERVICES } from "../../../model/service.js";
 import type { RequestQueue, ServerDirectory, TappedRequest } from "../../../services/contract/dialect.js";
 import type { ServerEndpoint } from "../../../services/contract/endpoint.js";
+import { stallingIfSlow } from "../../../services/sessions/slow-server.js";
 import { inTime } from "../../../system/waiting.js";
 import type { LinkContext } from "./link-context.js";
 
@@ -150,7 +151,8 @@ export class TapQueue implements RequestQueue {
   private async inTurn(arrivedAt: number, action: () => Promise<unknown>, kind?: TappedRequest["kind"]): Promise<void> {
     const attempt = async (): Promise<boolean> => {
       if (this.waitMs(arrivedAt, kind) > 0) return false;
-      if (!this.isCutOff()) await action();
+      if (this.isCutOff()) return true;
+      await (this.link.endpoint.tracker.isPrompt ? stallingIfSlow(this.trial.clock, action) : action());
       return true;
     };
     while (!(await this.link.endpoint.turn(attempt))) await this.wait(arrivedAt, kind);

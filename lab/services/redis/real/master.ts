@@ -24,6 +24,10 @@ export class Master implements KeyTracker {
     this.keyspace = new Keyspace(clock, this.admin);
   }
 
+  get isPrompt(): boolean {
+    return this.servesKeys;
+  }
+
   changes(): Promise<KeyState[]> {
     return this.servesKeys ? this.keyspace.changes() : Promise.resolve([]);
   }
