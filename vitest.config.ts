@@ -22,6 +22,7 @@ const IN_REAL_TIME = [
   "test/lab/engines/real/*.test.ts",
   "test/lab/engines/real/clients/exec/{trials,many-clients,commands}.test.ts",
   "test/lab/services/sessions/slow-server.test.ts",
+  "test/lab/services/zookeeper/clearing.test.ts",
   "test/lab/cli/{lock-files,soak,full-disk,round-trip,server}.test.ts",
   "test/whole/libraries/confirmed.test.ts",
   "test/reports/page-real.test.ts",

@@ -43,13 +43,16 @@ describeWithPrograms(
   [...REAL_ENGINE, (await findEtcd()).path ?? "etcd"],
   "a server that the machine does not run",
   () => {
-    it("is a stall, though the trial ends before it answers", async () => {
-      const engine = await startRealEngine("real", "etcd");
+    it.each([
+      ["etcd", "locks/etcd.ts"],
+      ["redis", "locks/watchdog.ts"],
+    ])("is a stall on %s, though the trial ends before it answers", async (service, file) => {
+      const engine = await startRealEngine("real", service);
       onTestFinished(() => engine.close());
       starveServerOfRival();
       const clients = [client("A", { holdMs: 1 }), client(RIVAL, { start: after("A", "return"), holdMs: 1 })];
       const experiment = { until: [after(RIVAL, "call", { plusMs: WAIT_MS })] };
-      const program = { ...(await programOf("locks/etcd.ts")), service: "etcd" };
+      const program = { ...(await programOf(file)), service };
       const history = keepHistory(await engine.run(program, planOf(clients, [], { ttlMs: 2 * WAIT_MS, experiment })));
       const { trial, unsettled } = judge(history, LOCK);
       expect(history.problem).toBeUndefined();
