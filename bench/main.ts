@@ -2,9 +2,10 @@ import { cpus } from "node:os";
 import { Argument, Command } from "commander";
 import { measureCheck } from "./check.js";
 import { measureCommands, measureLibrary } from "./commands.js";
-import { measureExec, measureReal, measureServices } from "./real.js";
+import { measureReal, measureServices } from "./real.js";
 import type { Row } from "./row.js";
 import { measureScaling } from "./scaling.js";
+import { measureSearches } from "./searches.js";
 import { measureTargets } from "./targets.js";
 import { measureWorkshop } from "./workshop.js";
 
@@ -17,7 +18,7 @@ const PARTS: Record<string, () => AsyncGenerator<Row>> = {
   workshop: measureWorkshop,
   real: measureReal,
   services: measureServices,
-  exec: measureExec,
+  searches: measureSearches,
 };
 
 const { args } = new Command("bench")

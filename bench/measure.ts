@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { onExit } from "signal-exit";
+import { sum } from "../lab/model/numbers.js";
 import type { Plan } from "../lab/model/plan.js";
 import type { Report, SavedPlan } from "../lab/model/report.js";
 import { count } from "../lab/model/words.js";
@@ -23,9 +24,9 @@ export interface Measurement {
 async function megabytesOf(pid: number | undefined): Promise<number> {
   const { stdout } = await execa("ps", ["-A", "-o", "pid=,ppid=,rss="], { lines: true });
   const rows = stdout.map((line) => line.trim().split(/\s+/).map(Number));
-  return rows
-    .filter(([own, parent]) => own === pid || parent === pid)
-    .reduce((sum, [, , rss = 0]) => sum + rss / 1024, 0);
+  const withDescendants = (root: number | undefined): number =>
+    sum(rows.map(([own, parent, rss = 0]) => (own === root ? rss / 1024 : parent === root ? withDescendants(own) : 0)));
+  return withDescendants(pid);
 }
 
 interface Setting {
@@ -33,17 +34,19 @@ interface Setting {
   /** How often its memory is looked at. */
   sampleMs?: number;
   out?: string | undefined;
+  /** The folder of the locklab to run. */
+  root?: string;
 }
 
 /** Times one whole command as a user would, start-up, checks, shrinking and the report included. */
 export async function measure(
   args: string[],
-  { oneCore = false, sampleMs = 500, out = scratch }: Setting = {},
+  { oneCore = false, sampleMs = 500, out = scratch, root = packagePath() }: Setting = {},
 ): Promise<Measurement> {
-  const command = [process.execPath, packagePath("dist", "lab", "cli", "main.js"), ...args, "--json", "--out", out];
+  const command = [process.execPath, join(root, "dist", "lab", "cli", "main.js"), ...args, "--json", "--out", out];
   const pinned = oneCore && process.platform === "linux" ? ["taskset", "-c", "0"] : [];
   const [program = "", ...rest] = [...pinned, ...command, ...(oneCore ? ["--workers", "1"] : [])];
-  const subprocess = execa(program, rest, { reject: false, cwd: packagePath() });
+  const subprocess = execa(program, rest, { reject: false, cwd: root });
   let peakMegabytes = 0;
   const sampler = setInterval(async () => {
     peakMegabytes = Math.max(peakMegabytes, await megabytesOf(subprocess.pid));
