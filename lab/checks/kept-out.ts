@@ -1,11 +1,10 @@
-import { commandWords } from "../explain/fault-words.js";
 import { NOTHING_LEFT } from "../explain/promises.js";
+import { isRetryOf } from "../explain/resends.js";
 import { sender, thrower } from "../explain/suspects.js";
-import type { CommandEvent } from "../model/history.js";
 import { TRUSTED_SHARE } from "../model/marks.js";
 import { duration, shortened } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
-import { isSameStep, isUnknownCommand } from "../trial/commands.js";
+import { isUnknownCommand } from "../trial/commands.js";
 import { lossOf } from "../trial/grants.js";
 import { stalledMs } from "../trial/stalls.js";
 import { type Call, type Trial, thrownByLock } from "../trial/trial.js";
@@ -16,9 +15,6 @@ export const quoted = (call: Call | undefined): string => {
   const error = call && thrownByLock(call);
   return error === undefined ? "" : ` ${call?.client}'s call threw: "${shortened(error, 300)}"`;
 };
-
-const isRetryOf = (first: CommandEvent, later: CommandEvent): boolean =>
-  first.node === later.node && isSameStep(first, later) && commandWords(first) === commandWords(later);
 
 /** With no fault and every call settled, the lab's fresh client did not get in at once, whatever stood in its way. */
 export function keptOut(trial: Trial, holds: readonly Hold[]): Detection[] {

@@ -1,12 +1,13 @@
 import { type Explanation, momentOf } from "../explain/explanation.js";
-import { deedWords } from "../explain/fault-words.js";
+import { deedWords, faultClause } from "../explain/fault-words.js";
 import { NOTHING_LEFT } from "../explain/promises.js";
-import { leaver, thrower } from "../explain/suspects.js";
+import { resendWords, resentWrites } from "../explain/resends.js";
+import { leaver, ranTwice, thrower } from "../explain/suspects.js";
 import type { CommandEvent } from "../model/history.js";
 import { majorityOf } from "../model/lock.js";
 import { isAliveAt, type Mark } from "../model/marks.js";
 import { graceMs } from "../model/plan.js";
-import { duration, fromBytes } from "../model/words.js";
+import { capitalised, duration, fromBytes } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
 import { isOn, isSameStep, isScript, isUnknownCommand, setsLease } from "../trial/commands.js";
 import { marksAhead } from "../trial/grants.js";
@@ -91,7 +92,17 @@ function ofCleanRelease(call: Call, marks: Mark[], time: number, holds: readonly
   );
   const isReached = ({ node, key }: Mark): boolean =>
     sent.some((one) => one.node === node && isOn(one, [call.key, key]) && !isRenewal(one, hold, trial));
-  return hasLostAttempts ? [] : marks.filter((mark) => hold.grant.marks.includes(mark) && isReached(mark));
+  const isOwn = (mark: Mark): boolean => hold.grant.marks.includes(mark) && !mayHaveLateWrite(mark, hold, trial);
+  return hasLostAttempts ? [] : marks.filter((mark) => isOwn(mark) && isReached(mark));
+}
+
+/** An earlier call gave up during a fault that lasted into this one, so one of several writes may have been that call's. */
+function mayHaveLateWrite({ writes }: Mark, { client, call, start }: Hold, trial: Trial): boolean {
+  const asked = call.began.time;
+  const lasting = trial.faultsTouching(client).filter((span) => span.start < asked && span.end >= asked);
+  const gaveUp = (span: FaultSpan): boolean =>
+    trial.callsOf(client, span).some(({ entered, end }) => !entered && end <= asked);
+  return writes.filter((time) => time <= start).length > 1 && lasting.some(gaveUp);
 }
 
 /** Whether they deny every majority, and make up the whole of a lock that needs each of its parts. */
@@ -114,9 +125,12 @@ function isRenewal(command: CommandEvent, { client, start, end }: Stay, trial: T
 
 function leftover(call: Call, others: Call[], mark: Mark, sent: CommandEvent[], time: number, trial: Trial): Detection {
   const { client, stay } = call;
+  const resent = resentWrites(mark, call, trial);
   const own = (): string => {
     if (!stay) return "abandoned-attempt";
     if (thrownByLock(call) !== undefined) return "failed-release";
+    // The release changed it, as when it takes one from a count of holds.
+    if (resent.length > 0 && mark.writes.some((at) => at >= stay.end)) return "resent-acquire";
     const releases = sent.filter((command) => !isRenewal(command, stay, trial));
     if (releases.some((command) => isOn(command, [call.key, mark.key]))) return "ineffective-release";
     const elsewhere = trial.marks.map(({ key }) => key);
@@ -137,12 +151,22 @@ function leftover(call: Call, others: Call[], mark: Mark, sent: CommandEvent[], 
     const effect = trial.lock.permits > 1 ? "still took up a permit" : "still kept others out";
     const lasting = mark.end ? ` for another ${duration(mark.end.time - call.end)}` : "";
     const told = (stay ? sent : sent.filter(({ changes }) => changes.length > 0)).slice(0, 4);
+    const runs = cause === "resent-acquire" ? resent : [];
+    const fault = runs[1] && trial.faultsTouching(client).findLast(({ start }) => start <= (runs[1]?.time ?? 0));
+    const resend = fault
+      ? `${capitalised(faultClause(fault, trial.lock.nodes))}, and ${client}'s acquire was sent again and ran ${runs.length > 2 ? `${runs.length} times` : "twice"}. `
+      : "";
+    // A trace knows which commands were one request, and every story tells of those.
+    const again = ranTwice(runs).length > 0 ? [] : runs.slice(1);
     return {
       suspect: (cause === "failed-release" ? thrower(client, call.end, trial) : undefined) ?? leaver(mark, call, trial),
-      summary: `${what}, and what it wrote to ${key} ${effect}${lasting}.${quoted(call)}`,
+      summary: `${resend}${what}, and what it wrote to ${key} ${effect}${lasting}.${quoted(call)}`,
       promise: NOTHING_LEFT,
       climax: { text: `${client}'s key ${key} is still there` },
-      asides: cause === "unknown" ? [] : told.map((command) => momentOf(command, deedWords(command))),
+      asides: [
+        ...again.map((command) => momentOf(command, resendWords(command))),
+        ...(cause === "unknown" ? [] : told.map((command) => momentOf(command, deedWords(command)))),
+      ],
       clients: [client],
       since: mark.writes[0] ?? 0,
     };

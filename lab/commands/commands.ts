@@ -112,6 +112,7 @@ export async function test(lab: Lab, source: LockSource, options: Options, job =
   if (engineFor(lock, options) === "sim") lab.pool.warmUp();
   job.head = headOf("test", [lock], options);
   const results = await onLocks(lab, [lock], options, job, {
+    isSearch: true,
     ttlOn: () => options.ttlMs ?? TEST_TTL_MS,
     series: async ([tested], budget) => searchOf(await withLongTtl(lab, tested), budget),
   });

@@ -30,6 +30,7 @@ export function setupFor(
 
 /** What a command does with its locks once they are learned. */
 interface Steps {
+  isSearch?: true;
   ttlOn(engine: EngineName): number;
   series(tested: [LockUnderTest, ...LockUnderTest[]], budget: Budget): TrialSeries | Promise<TrialSeries>;
 }
@@ -54,7 +55,10 @@ export async function onLocks(
     confirmOn && started.some(({ runner }) => runner.engine === "sim") ? await lab.runner(confirmOn) : undefined;
   const tested = await Promise.all(
     started.map(({ lock, runner }) =>
-      prepareLock(lab, runner, lock, setupFor(lock, steps.ttlOn(runner.engine), options)),
+      prepareLock(lab, runner, lock, {
+        ...setupFor(lock, steps.ttlOn(runner.engine), options),
+        isSearch: steps.isSearch,
+      }),
     ),
   );
   signal.throwIfAborted();

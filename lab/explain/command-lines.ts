@@ -7,6 +7,7 @@ import { groupsOf, intersects, type Span } from "../trial/spans.js";
 import type { Trial } from "../trial/trial.js";
 import { momentOf, type StoryMoment } from "./explanation.js";
 import { commandWords, deedWords, exchangeWords, serversIn } from "./fault-words.js";
+import { resendWords } from "./resends.js";
 import { checksOnLock, codeEventsOf, isOpenAt, ranTwice, requestOf } from "./suspects.js";
 
 const isLong = (ms: number, { ttlMs }: Trial): boolean => ms > ttlMs / 20;
@@ -112,10 +113,7 @@ export function commandLines(
   const commands = clients.flatMap((client) => trial.commandsOf(client, during));
   for (const [first, ...again] of ranTwice(commands)) {
     if (first && !isTold(first)) lines.push(...linesFor([first], "", trial));
-    for (const command of again) {
-      const text = `runs ${commandWords(command)} a second time, since its client sent it again → ${command.reply}`;
-      lines.push(momentOf(command, text));
-    }
+    for (const command of again) lines.push(momentOf(command, resendWords(command)));
   }
   if (!all) for (const hold of holds) lines.push(...renewalLines(hold, during.end, isTold, trial));
   lines.push(

@@ -26,6 +26,8 @@ const BUG_CURES: Record<string, string> = {
   "failed-release": `Mend what makes the release throw. ${ON_PURPOSE}`,
   "no-release": `Release the lock however the work ends, in a finally block. ${ON_PURPOSE}`,
   "ineffective-release": `Have the release remove all that the call wrote, by the same key and value. ${ON_PURPOSE}`,
+  "resent-acquire":
+    "Make the acquire safe to run twice: give each call an id, and count a hold once for each id. Or never send it again after a timeout or a lost connection.",
   "abandoned-attempt": `Give back what a call has taken when it gives up. ${ON_PURPOSE}`,
   "failed-renewal": "Check the renewal's arguments, and that it compares the value that the grant stored.",
   "late-renewal": `Renew well before the lease ends, for as long as the work lasts. ${IF_CAPPED}`,

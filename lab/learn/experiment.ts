@@ -10,7 +10,7 @@ export const LONG_TTL_MS = 30_000;
 const TRIES = 3;
 
 /** What one experiment sets of its plan. */
-export type ExperimentPlan = Pick<Plan, "clients"> & Partial<Pick<Plan, "ttlMs" | "faults" | "experiment">>;
+export type ExperimentPlan = Pick<Plan, "clients"> & Partial<Pick<Plan, "ttlMs" | "waitMs" | "faults" | "experiment">>;
 
 /** One lock on one engine, as the experiments need it. */
 export interface LockOnEngine {

@@ -16,6 +16,7 @@ import type { Runner } from "../runner/runner.js";
 import type { Trial } from "../trial/trial.js";
 import { type ExperimentPlan, type LockOnEngine, NotLearned, trialOf } from "./experiment.js";
 import { learn, takingTurns } from "./learn.js";
+import { learnTimeouts } from "./timeouts.js";
 import { trafficOf } from "./traffic.js";
 
 /** The simulator does it in no time. A lock that it cannot run is learned on the engine that was asked for. */
@@ -51,6 +52,9 @@ export async function profileLock(
     isSimulated: !needsReal,
     run: (experiment) => limit((plan) => calm.run(lock, plan), planOf(experiment)),
   };
+  // It takes longest, so it runs beside all the rest.
+  const timing = asked.isSearch ? learnTimeouts(target, runner.engine) : undefined;
+  timing?.catch(() => {});
   const first = trialOf(needsReal ? await target.run(turns) : inspection.history, target);
   // A crash is a finding, even where it comes before anyone has the lock.
   let { problem } = first.history;
@@ -67,8 +71,10 @@ export async function profileLock(
   const { learned, isTtlFixed = false, long = first } = result ?? {};
   const { ttlMs, leaseMs } = learned ?? { ...asked, leaseMs: null };
 
+  const { timeouts, notes: onTimeouts = [] } = (learned && (await timing)) ?? {};
   const isClosed = first.calls.every(({ returned }) => returned);
   const notes = [
+    ...onTimeouts,
     isTtlFixed && `Its lease is ${duration(ttlMs)} whatever TTL it is given, so the plans are scaled to that.`,
     leaseMs !== null &&
       leaseMs > 1.5 * ttlMs &&
@@ -102,6 +108,7 @@ export async function profileLock(
     ...trafficOf(read, long),
     ttlMs,
     learned,
+    timeouts,
     promises: promisesOf(read),
     notes,
     errors: [first, long].flatMap(calmErrorsIn),

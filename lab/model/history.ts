@@ -81,6 +81,14 @@ export interface Cancelled {
   phase: "acquire" | "release";
 }
 
+/** A client closed a connection that had carried a command. Only an experiment's history has these. */
+interface HangUpEvent {
+  type: "hang-up";
+  time: number;
+  client: string;
+  lastCommandAt: number;
+}
+
 export interface FaultEvent {
   type: "fault";
   time: number;
@@ -125,6 +133,7 @@ export type HistoryEvent =
   | CommandEvent
   | KeysEvent
   | LapseEvent
+  | HangUpEvent
   | FaultEvent
   | HealEvent
   | StallEvent

@@ -3,6 +3,7 @@ import type { Problem } from "./history.js";
 import type { Learned } from "./learned.js";
 import type { Plan } from "./plan.js";
 import type { Traits } from "./scenario.js";
+import type { Timeouts } from "./timeouts.js";
 import type { OfWorkload } from "./workload.js";
 
 /** What all of a command's plans have in common. */
@@ -10,6 +11,8 @@ export interface Setup extends OfWorkload {
   ttlMs: number;
   deployment: Deployment;
   guard?: Plan["guard"];
+  /** Only a search needs the client's timeouts, which take seconds to learn on real servers. */
+  isSearch?: boolean | undefined;
 }
 
 /** What a lock lets its holder rely on. */
@@ -28,6 +31,7 @@ export interface Profile extends Traits, Setup {
   isTtlFixed: boolean;
   /** Absent if it is hopeless, or its client crashes before anyone has the lock. */
   learned?: Learned | undefined;
+  timeouts?: Timeouts | undefined;
   promises: Promises;
   notes: string[];
   /** What its calls threw in calm runs. */

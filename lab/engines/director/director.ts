@@ -119,6 +119,12 @@ export class Director {
     this.triggers.command(event.client, event.node, "after");
   }
 
+  /** A client has closed a connection. */
+  hungUp(client: string, lastCommandAt: number | undefined): void {
+    if (this.plan.experiment && lastCommandAt !== undefined)
+      this.record({ type: "hang-up", time: this.world.now(), client, lastCommandAt });
+  }
+
   step(report: StepReport): Directive {
     return this.stage === "over" ? "hang" : this.callers.step(report);
   }

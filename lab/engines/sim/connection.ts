@@ -42,6 +42,7 @@ export class Connection implements Wire {
   private packet: { bytes: string; sentAt: number } | undefined;
   private lastRequestAt = 0;
   private lastReplyAt = 0;
+  private lastCommandAt: number | undefined;
 
   constructor(
     private readonly link: Link,
@@ -77,6 +78,7 @@ export class Connection implements Wire {
   hangUp(): void {
     this.toServer(() => {
       this.orphan?.spoke();
+      this.link.director.hungUp(this.client, this.lastCommandAt);
       this.requests.add(END, true);
       this.serve();
     });
@@ -201,6 +203,7 @@ export class Connection implements Wire {
   private finish(args: string[], reply: Reply | typeof NO_REPLY): void {
     const { client, node, director } = this.link;
     const changes = this.endpoint.machine.takeChanges();
+    this.lastCommandAt = this.scheduler.now;
     director.afterCommand({
       type: "command",
       time: this.scheduler.now,

@@ -1,5 +1,5 @@
-import { expect, it } from "vitest";
-import { history } from "../../support/history-builder.js";
+import { describe, expect, it } from "vitest";
+import { type HistoryBuilder, history } from "../../support/history-builder.js";
 
 const worked = (lock = {}) => history(lock).learnedAs().acquire(0, "A").exit(100, "A");
 
@@ -83,4 +83,41 @@ it.each([
 it("does not take a fresh client that is slow to ask for one that was kept out", () => {
   const run = worked().del(101, "A").return(102, "A").call(300, "probe-1").ask(300, "probe-1", "incr", "1");
   expect(run.set(900, "probe-1").enter(900, "probe-1").kinds()).toEqual([]);
+});
+
+describe("a count of holds that two runs of an acquire raised, and one release lowered", () => {
+  const counted = (run: HistoryBuilder, caller: string) => {
+    const counts = [
+      [600, "1"],
+      [601, "2"],
+      [701, "1"],
+    ] as const;
+    for (const [time, count] of counts)
+      run.command(time, caller, "hincrby", {
+        key: "stock",
+        type: "hash",
+        items: [["id", count]],
+        expiresAt: time + 1000,
+      });
+    return run.enter(602, caller).exit(700, caller).return(702, caller);
+  };
+  const stalled = () => history().learnedAs().call(0, "A").fault(1, "server-stall", { forMs: 599 });
+
+  it("is told with the resend, though no trace shows it", () => {
+    const [finding] = counted(stalled(), "A").findings(1000);
+    expect(finding).toMatchObject({
+      cause: "resent-acquire",
+      summary: expect.stringMatching(/^The server stalled for 599 ms, and A's acquire was sent again and ran twice\./),
+    });
+    expect(finding.story.filter(({ text }) => text.includes("a second time"))).toMatchObject([{ timeMs: 601 }]);
+  });
+
+  it("is no resend where no fault came", () => {
+    const run = counted(history().learnedAs().call(0, "A"), "A");
+    expect(run.kinds(1000)).toEqual(["unreleased bug ineffective-release"]);
+  });
+
+  it("is left open where the first run may be that of an earlier call that gave up", () => {
+    expect(counted(stalled().return(300, "A").call(310, "A#2"), "A#2").kinds(1000)).toEqual([]);
+  });
 });

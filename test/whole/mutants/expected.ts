@@ -32,6 +32,7 @@ export const EXPECTED: Record<string, [check: CheckName, cause: string, line: st
   "renewal-deadline-from-reply": ["overlap", "silent-loss", "redis.eval(RENEW"],
   "renewal-result-ignored": ["overlap", "silent-loss", "redis.eval(RENEW"],
   "resent-acquire": ["stuck", "leaked-renewal", "HINCRBY"],
+  "resent-after-timeout": ["unreleased", "resent-acquire", "redis.eval(take"],
   "seconds-as-ms": ["overlap", "short-lease", "ttlMs / 1000"],
   "set-then-incr": ["token-order", "reordered-token", "redis.incr("],
   "setnx-then-expire": ["stuck", "no-expiry", "redis.setnx("],
@@ -42,5 +43,6 @@ export const EXPECTED: Record<string, [check: CheckName, cause: string, line: st
   "validity-from-replies": ["overlap", "stale-grant", "node.set("],
   "wait-ignored": ["overlap", "failover", ".set(key"],
   "waiters-renew": ["foreign-release", "unchecked-renewal", ".pexpire("],
+  "watchdog-outlives-timeout": ["stuck", "leaked-renewal", "redis.eval(take"],
   "work-not-awaited": ["overlap", "early-release", "await steps.run("],
 };

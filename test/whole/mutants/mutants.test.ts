@@ -20,7 +20,10 @@ afterAll(() => lab.close());
 
 async function testedNamed(name: string): Promise<LockUnderTest> {
   const [runner, lock] = await Promise.all([lab.runner("sim"), loadLock(lab, `${FOLDER}${name}.ts`)]);
-  return withLongTtl(lab, await prepareLock(lab, runner, lock, { ttlMs: TEST_TTL_MS, deployment: "standalone" }));
+  return withLongTtl(
+    lab,
+    await prepareLock(lab, runner, lock, { ttlMs: TEST_TTL_MS, deployment: "standalone", isSearch: true }),
+  );
 }
 
 async function sweepShows(

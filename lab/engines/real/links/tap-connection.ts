@@ -8,6 +8,7 @@ import { type TapLink, TapQueue } from "./tap-queue.js";
 /** One client connection through the tap. Its service's dialect reads it, and its queues run what it asks. */
 export class TapConnection implements TappedConnection {
   closed = false;
+  lastCommandAt: number | undefined;
   /** One side has hung up. What a client had sent by then still lands, up to a command that blocks. */
   private peerLeft = false;
   private readonly queues: TapQueue[] = [];
@@ -19,7 +20,11 @@ export class TapConnection implements TappedConnection {
     readonly socket: Socket,
   ) {
     link.endpoint.connections.add(this);
-    socket.on("end", () => this.serverLeft()).on("error", () => this.serverLeft());
+    const hungUp = (): void => {
+      trial.director.hungUp(this.client, this.lastCommandAt);
+      this.serverLeft();
+    };
+    socket.on("end", hungUp).on("error", hungUp);
     this.leaveServer = trial.dialect(this);
   }
 

@@ -25,6 +25,7 @@ export interface TapLink {
 
 interface Connection {
   readonly closed: boolean;
+  lastCommandAt: number | undefined;
   close(): void;
   windDown(): void;
 }
@@ -204,6 +205,7 @@ export class TapQueue implements RequestQueue {
   private record({ args }: TappedRequest, reply: string, time: number, changes: KeyState[]): void {
     const { client, index: node } = this.link.route;
     const doubtMs = this.trial.clock.now() - time + CLOCK_DOUBT_MS;
+    this.connection.lastCommandAt = time;
     this.trial.director.afterCommand({ type: "command", time, client, node, args, reply, changes, doubtMs });
   }
 

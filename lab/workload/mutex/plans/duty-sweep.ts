@@ -20,6 +20,20 @@ export function oneError(profile: Profile): ScenarioPlan[] {
   }));
 }
 
+/** One server of several refuses a renewal. The rivals are waiting already, since the next renewal may warn the holder. */
+export function oneErrorOfSeveral(profile: Profile): ScenarioPlan[] {
+  if (profile.workCommands === 0 || profile.nodes === 1) return [];
+  const ttl = ttlOf(profile);
+  const everyMs = profile.learned?.renewsEveryMs ?? ttl(0.5);
+  return [0, Math.round(1.5 * everyMs)].map((plusMs) => {
+    const when = after("A", "read", { plusMs });
+    return {
+      clients: [client("A", { holdMs: plusMs + everyMs + ttl(0.8) }), ...rivals(profile, when)],
+      faults: [verbs.errorReply({ client: "A", nodes: [0], when })],
+    };
+  });
+}
+
 /** With no fault, a waiter gives up for good, and the lock then comes free. */
 export function givingUp(profile: Profile, lock: Declaration): ScenarioPlan[] {
   const ttl = ttlOf(profile);

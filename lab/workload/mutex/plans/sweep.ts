@@ -10,10 +10,20 @@ import * as verbs from "../../../model/verbs.js";
 import { cancelPlans } from "./cancel-sweep.js";
 import { consensusPlans } from "./consensus-sweep.js";
 import { designPlans } from "./design-sweep.js";
-import { givingUp, halfLease, lapsedWaiter, lockingAgain, oneError, secondKey, timeouts } from "./duty-sweep.js";
+import {
+  givingUp,
+  halfLease,
+  lapsedWaiter,
+  lockingAgain,
+  oneError,
+  oneErrorOfSeveral,
+  secondKey,
+  timeouts,
+} from "./duty-sweep.js";
 import { boundaries, boundariesOf, crossed, eachAlone, MAX_COMMANDS } from "./fault-grid.js";
 import { outagePlans, slotPlans } from "./outage-sweep.js";
 import { latecomer, longHold, rivals, shortHold } from "./rivals.js";
+import { timeoutPlans } from "./timeout-sweep.js";
 
 const { after, afterCommand, at, beforeCommand, client } = verbs;
 
@@ -25,6 +35,8 @@ export function sweepPlans(profile: Profile, lock: Declaration, seed: number, lo
   const families = [
     calm(profile, lock),
     oneError(profile),
+    oneErrorOfSeveral(profile),
+    timeoutPlans(profile),
     givingUp(profile, lock),
     lapsedWaiter(profile, lock),
     lockingAgain(profile, lock),
