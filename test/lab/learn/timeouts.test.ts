@@ -42,8 +42,10 @@ describe("the plans that are sized by a client's timeouts", () => {
     const setup = { ttlMs: 1000, deployment: "standalone", isSearch: true } as const;
     const { runner, lock, profile } = await prepareLock(lab, lab.simulator, loaded, setup);
     const plans = timeoutPlans(profile).map((plan) => ({ ...planBase(profile, 1), ...plan }));
-    const kinds = (await runner.summarise(lock, plans)).flatMap((summary) => summary.kinds);
-    return { notes: profile.notes, plans, bugs: kinds.filter(({ blame }) => blame === "bug").map(kindKey) };
+    const bugs = (await runner.summarise(lock, plans)).flatMap(({ kinds }, index) =>
+      kinds.filter(({ blame }) => blame === "bug").map((kind) => `${plans[index].faults[0].kind}: ${kindKey(kind)}`),
+    );
+    return { notes: profile.notes, plans, bugs };
   }
 
   it("show a hold count after a stall and after a held reply, though the timeout is four leases long", async () => {
@@ -51,11 +53,15 @@ describe("the plans that are sized by a client's timeouts", () => {
     expect(notes).toEqual([
       "With no reply, an acquire or a release is sent again after 4.0 s and gives up after 8.0 s, so some faults are sized to outlast that.",
     ]);
-    expect(bugs).toEqual(["unreleased bug resent-acquire", "unreleased bug resent-acquire"]);
+    expect(new Set(bugs)).toEqual(
+      new Set(["server-stall: unreleased bug resent-acquire", "delay: unreleased bug resent-acquire"]),
+    );
   });
 
   it("show a watchdog that outlives an acquire that gave up", async () => {
-    expect((await swept("mutants/locks/watchdog-outlives-timeout")).bugs).toContain("stuck bug leaked-renewal");
+    expect((await swept("mutants/locks/watchdog-outlives-timeout")).bugs).toContain(
+      "server-stall: stuck bug leaked-renewal",
+    );
   });
 
   it("are none for a client that waits for ever", async () => {
