@@ -5,7 +5,7 @@ import { resendWords, resentWrites } from "../explain/resends.js";
 import { leaver, ranTwice, thrower } from "../explain/suspects.js";
 import type { CommandEvent } from "../model/history.js";
 import { majorityOf } from "../model/lock.js";
-import { isAliveAt, type Mark } from "../model/marks.js";
+import { isAliveAt, isRecord, type Mark } from "../model/marks.js";
 import { graceMs } from "../model/plan.js";
 import { capitalised, duration, fromBytes } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
@@ -114,13 +114,26 @@ function keepsOut(marks: Mark[], { lock, history }: Trial): boolean {
 }
 
 /** A renewal may have been on its way as the work ended, or may go on after it. */
-function isRenewal(command: CommandEvent, { client, start, end }: Stay, trial: Trial): boolean {
+function isRenewal(command: CommandEvent, stay: Stay, trial: Trial): boolean {
   if (!trial.lock.renews) return false;
+  const { client, start, end } = stay;
   const marks = trial.lockMarksOf(client, { start, end });
+  if (marks.some((mark) => countsDown(command, mark, stay, trial))) return false;
   const later = trial.commandsOf(client, { start: start + trial.ttlMs / 20, end: command.time });
   return isScript(command)
     ? later.some((one) => isSameStep(one, command) && (one.time < end || setsLease(one, marks)))
     : setsLease(command, marks);
+}
+
+/** Whether it set the mark back to what the acquire had made it earlier. Such a release may begin the lease anew too. */
+function countsDown(command: CommandEvent, mark: Mark, { client, call, start }: Stay, trial: Trial): boolean {
+  const valueAfter = ({ node, changes }: CommandEvent): string | undefined =>
+    changes
+      .find(({ key }) => node === mark.node && key === mark.key)
+      ?.items.filter(([name]) => isRecord(mark) || name === mark.field)
+      .join();
+  const value = mark.writes.includes(command.time) && valueAfter(command);
+  return !!value && trial.commandsOf(client, { start: call.began.time, end: start }).map(valueAfter).includes(value);
 }
 
 function leftover(call: Call, others: Call[], mark: Mark, sent: CommandEvent[], time: number, trial: Trial): Detection {
@@ -129,8 +142,7 @@ function leftover(call: Call, others: Call[], mark: Mark, sent: CommandEvent[], 
   const own = (): string => {
     if (!stay) return "abandoned-attempt";
     if (thrownByLock(call) !== undefined) return "failed-release";
-    // The release changed it, as when it takes one from a count of holds.
-    if (resent.length > 0 && mark.writes.some((at) => at >= stay.end)) return "resent-acquire";
+    if (resent.length > 0 && sent.some((command) => countsDown(command, mark, stay, trial))) return "resent-acquire";
     const releases = sent.filter((command) => !isRenewal(command, stay, trial));
     if (releases.some((command) => isOn(command, [call.key, mark.key]))) return "ineffective-release";
     const elsewhere = trial.marks.map(({ key }) => key);

@@ -10,6 +10,7 @@ import { commandLines } from "./command-lines.js";
 import type { Explanation, StoryMoment } from "./explanation.js";
 import { exchangeWords, faultClause, serversIn } from "./fault-words.js";
 import { nameOf } from "./holder-names.js";
+import { resentWrites } from "./resends.js";
 import { grantingCommand, requestOf } from "./suspects.js";
 
 const MAX_LINES = 24;
@@ -156,6 +157,7 @@ function holdLines(hold: Hold, holds: readonly Hold[], check: CheckName, trial: 
   const isSlowToEnter =
     lease !== undefined &&
     (isLeasedLater ||
+      grant.marks.some((mark) => resentWrites(mark, hold.call, trial).length > 0) ||
       hold.start - writtenAt(hold) > trial.ttlMs / 20 ||
       grant.marks.every((mark) => !isAliveAt(mark, hold.start)));
   const ungranted = grant.isHidden || grant.shared ? "" : " with no lease";

@@ -59,8 +59,8 @@ function requestFinder(
       .filter((index) => untilOf(index) >= time)
       .sort((first, second) => untilOf(first) - untilOf(second));
     const isFresh = (index: number): boolean => !hasRun.has(index);
-    // Else it is one that its client has sent again, or has stopped waiting for.
-    const found = awaited.find(isFresh) ?? awaited[0] ?? made.findLast(isFresh);
+    // Else it is one that its client has stopped waiting for, or has sent again.
+    const found = awaited.find(isFresh) ?? made.findLast(isFresh) ?? awaited[0];
     if (found !== undefined) hasRun.add(found);
     return found;
   };

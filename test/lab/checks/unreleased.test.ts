@@ -93,7 +93,7 @@ describe("a count of holds that two runs of an acquire raised, and one release l
       [701, "1"],
     ] as const;
     for (const [time, count] of counts)
-      run.command(time, caller, "hincrby", {
+      run.command(time, caller, "evalsha", {
         key: "stock",
         type: "hash",
         items: [["id", count]],
@@ -101,7 +101,7 @@ describe("a count of holds that two runs of an acquire raised, and one release l
       });
     return run.enter(602, caller).exit(700, caller).return(702, caller);
   };
-  const stalled = () => history().learnedAs().call(0, "A").fault(1, "server-stall", { forMs: 599 });
+  const stalled = () => history({ renews: true }).learnedAs().call(0, "A").fault(1, "server-stall", { forMs: 599 });
 
   it("is told with the resend, though no trace shows it", () => {
     const [finding] = counted(stalled(), "A").findings(1000);
