@@ -5,6 +5,8 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -17,6 +19,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** Speaks the protocol of `locklab test --exec`. You need not edit this file. Java 17 or later. */
 public final class LockLab {
@@ -34,7 +37,13 @@ public final class LockLab {
     void run() throws Exception;
   }
 
-  public record Server(String host, int port) {}
+  /** It prints as host:port. */
+  public record Server(String host, int port) {
+    @Override
+    public String toString() {
+      return host + ":" + port;
+    }
+  }
 
   /** Thrown by the work when the lab wants it to fail. */
   public static final class WorkFailed extends RuntimeException {}
@@ -70,9 +79,18 @@ public final class LockLab {
     return this;
   }
 
-  /** Load your library's classes here, or the first client will be late for its trial. There is no server yet. */
-  public LockLab warmUp(Action action) throws Exception {
-    action.run();
+  /**
+   * Loads your library's classes, so that the first client is not late for its trial. Try to connect, with no retries,
+   * to the server that you are given. It hangs up at once, and what you throw is ignored.
+   */
+  public LockLab warmUp(Consumer<Server> connect) throws IOException {
+    try (var socket = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"))) {
+      Action hangUp = () -> {
+        while (true) socket.accept().close();
+      };
+      new Thread(() -> attempt(hangUp)).start();
+      attempt(() -> connect.accept(new Server("127.0.0.1", socket.getLocalPort())));
+    }
     return this;
   }
 

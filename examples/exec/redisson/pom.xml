@@ -42,6 +42,33 @@
           </execution>
         </executions>
       </plugin>
+      <!-- The lab starts many JVMs. `java @target/lock.args` starts one fast, from an archive of its classes. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals><goal>run</goal></goals>
+            <configuration>
+              <target>
+                <property name="lock" location="${project.build.directory}/lock"/>
+                <exec executable="java" inputstring="" output="${lock}.log">
+                  <arg value="-XX:+UseSerialGC"/>
+                  <arg value="-XX:ArchiveClassesAtExit=${lock}.jsa"/>
+                  <arg value="-jar"/>
+                  <arg value="${lock}.jar"/>
+                </exec>
+                <echo file="${lock}.args" encoding="UTF-8">
+                  -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms32m -XX:-UsePerfData
+                  -Xlog:disable -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr
+                  "-XX:SharedArchiveFile=${lock}.jsa" -jar "${lock}.jar"
+                </echo>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

@@ -7,8 +7,16 @@ import org.redisson.config.Config;
 public class Lock {
   public static void main(String[] args) throws Exception {
     var lockLab = new LockLab("redisson").declare("renews", true).declare("reentrant", true);
-    // A lazy client dials nothing.
-    lockLab.warmUp(() -> Redisson.create(config("redis://127.0.0.1:1").setLazyInitialization(true)).shutdown());
+    lockLab.warmUp(server -> {
+      var config = config("redis://" + server).setLazyInitialization(true);
+      config.useSingleServer().setRetryAttempts(0);
+      var redisson = Redisson.create(config);
+      try {
+        redisson.getLock("warm-up").tryLock();
+      } finally {
+        redisson.shutdown(0, 1000, MILLISECONDS);
+      }
+    });
     lockLab.serve(lab -> {
       var redisson = Redisson.create(config(lab.env.get("REDIS_URL")).setLockWatchdogTimeout(lab.ttlMs));
       lab.onClose(() -> redisson.shutdown(0, 1000, MILLISECONDS));
