@@ -100,7 +100,7 @@ function java(): KitFiles {
       "Build again after each change.",
     ],
     setup: [`mvn -q ${folder && `-f ${pom} `}package`],
-    exec: `java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar ${folder}target/lock.jar`,
+    exec: `java @${folder}target/lock.args`,
   };
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execaNode } from "execa";
 import { describe, expect, it } from "vitest";
@@ -78,5 +78,53 @@ describe("locklab init", () => {
   ])("refuses %j", async (files, message) => {
     const { report, exitCode } = await locklab(["init", "--json"], { cwd: project(files) });
     expect([exitCode, report.error]).toEqual([2, expect.stringContaining(message)]);
+  });
+});
+
+describe("locklab init --lang", () => {
+  const init = async (lang: string, cwd: string) =>
+    locklab(["init", "--lang", lang, "--json"], { cwd, env: { VIRTUAL_ENV: "" } });
+
+  it.each<[string, Record<string, string>, string[], string[]]>([
+    [
+      "python",
+      {},
+      ["locklab.py", "my_lock.py", "my_lock_asyncio.py", "requirements.txt"],
+      [
+        "python3 -m venv .venv",
+        ".venv/bin/pip install -r requirements.txt",
+        "locklab test --exec '.venv/bin/python my_lock.py'",
+      ],
+    ],
+    [
+      "python",
+      { "venv/pyvenv.cfg": "", "venv/bin/pip": "", "node_modules/.bin/locklab": "" },
+      ["locklab.py", "my_lock.py", "my_lock_asyncio.py"],
+      ["venv/bin/pip install redis", "npx locklab test --exec 'venv/bin/python my_lock.py'"],
+    ],
+    ["go", {}, ["locklab.go", "lock.go", "go.mod", "go.sum"], ["go build -o lock .", "locklab test --exec ./lock"]],
+    [
+      "go",
+      { "go.mod": "", "main.go": "" },
+      ["locklab/locklab.go", "locklab/lock.go"],
+      ["go get ./locklab", "go build -o locklab/lock ./locklab", "locklab test --exec ./locklab/lock"],
+    ],
+    [
+      "java",
+      { "pom.xml": "" },
+      ["locklab/src/main/java/LockLab.java", "locklab/src/main/java/Lock.java", "locklab/pom.xml"],
+      ["mvn -q -f locklab/pom.xml package", "locklab test --exec 'java @locklab/target/lock.args'"],
+    ],
+  ])("writes %s beside %j, and says what to run", async (lang, there, files, next) => {
+    const cwd = project(there);
+    expect((await init(lang, cwd)).report).toMatchObject({ lang, files, next });
+    expect(files.filter((file) => !existsSync(join(cwd, file)))).toEqual([]);
+  });
+
+  it("writes nothing if one of its files is there, or for a language that it lacks", async () => {
+    const cwd = project({ "my_lock.py": "mine" });
+    expect(await init("python", cwd)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("my_lock.py is") });
+    expect(await init("rust", cwd)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("python, go, java") });
+    expect(readdirSync(cwd)).toEqual(["my_lock.py"]);
   });
 });

@@ -1,5 +1,6 @@
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.util.List;
 import org.redisson.Redisson;
 import org.redisson.config.Config;
 
@@ -7,18 +8,9 @@ import org.redisson.config.Config;
 public class Lock {
   public static void main(String[] args) throws Exception {
     var lockLab = new LockLab("redisson").declare("renews", true).declare("reentrant", true);
-    lockLab.warmUp(server -> {
-      var config = config("redis://" + server).setLazyInitialization(true);
-      config.useSingleServer().setRetryAttempts(0);
-      var redisson = Redisson.create(config);
-      try {
-        redisson.getLock("warm-up").tryLock();
-      } finally {
-        redisson.shutdown(0, 1000, MILLISECONDS);
-      }
-    });
+    lockLab.declare("deployments", List.of("standalone", "sentinel", "cluster")).warmUp(Lock::loadClasses);
     lockLab.serve(lab -> {
-      var redisson = Redisson.create(config(lab.env.get("REDIS_URL")).setLockWatchdogTimeout(lab.ttlMs));
+      var redisson = Redisson.create(config(lab));
       lab.onClose(() -> redisson.shutdown(0, 1000, MILLISECONDS));
       return (key, work) -> {
         var lock = redisson.getLock(key);
@@ -32,10 +24,28 @@ public class Lock {
     });
   }
 
-  /** Fewer threads and connections than usual, since many clients share one machine. */
-  static Config config(String url) {
-    var config = new Config().setThreads(2).setNettyThreads(2);
-    config.useSingleServer().setAddress(url).setConnectionMinimumIdleSize(2);
+  /** It has fewer threads and connections than usual, since many clients share one machine. */
+  static Config config(LockLab.Client lab) {
+    var config = new Config().setLockWatchdogTimeout(lab.ttlMs).setThreads(2).setNettyThreads(2);
+    var urls = lab.servers.stream().map(server -> "redis://" + server).toArray(String[]::new);
+    switch (lab.deployment) {
+      case "sentinel" -> config.useSentinelServers().addSentinelAddress(urls).setMasterName(lab.masterName)
+          .setMasterConnectionMinimumIdleSize(2).setSlaveConnectionMinimumIdleSize(1);
+      case "cluster" -> config.useClusterServers().addNodeAddress(urls)
+          .setMasterConnectionMinimumIdleSize(2).setSlaveConnectionMinimumIdleSize(1);
+      default -> config.useSingleServer().setAddress(urls[0]).setConnectionMinimumIdleSize(2);
+    }
     return config;
+  }
+
+  static void loadClasses(LockLab.Server standIn) {
+    var config = new Config().setLazyInitialization(true);
+    config.useSingleServer().setAddress("redis://" + standIn).setRetryAttempts(0);
+    var redisson = Redisson.create(config);
+    try {
+      redisson.getLock("warm-up").tryLock();
+    } finally {
+      redisson.shutdown(0, 1000, MILLISECONDS);
+    }
   }
 }
