@@ -31,7 +31,11 @@ export const RUN_ELSEWHERE: [RegExp, string, string][] = [
   [/ --lock naive-del --confirm$/, "test/lab/engines/real/suite.test.ts", '"--lock", "naive-del", "--confirm"'],
   [/ --exec "\S+python \S+lock\.py"$/, "test/lab/engines/real/clients/exec/examples.test.ts", "redis-py/lock.py"],
   [/ --exec \S+redislock\/lock$/, "test/lab/engines/real/clients/exec/examples.test.ts", "redislock/lock"],
-  [/ --exec "java @\S+lock\.args"$/, "test/lab/engines/real/clients/exec/examples.test.ts", "redisson/target/lock.args"],
+  [
+    / --exec "java @\S+lock\.args"$/,
+    "test/lab/engines/real/clients/exec/examples.test.ts",
+    "redisson/target/lock.args",
+  ],
   [/locklab run session-expiry$/, `${DOCKER}/services.test.ts`, '"session-expiry"'],
   [/ --lock fenced --engine docker$/, `${DOCKER}/commands.test.ts`, '"--lock", "fenced", "--engine", "docker"'],
   [/ --lock fenced --confirm-on docker$/, `${DOCKER}/commands.test.ts`, '"--lock", "fenced", "--confirm-on", "docker"'],
