@@ -134,7 +134,10 @@ export async function measureLease(
     ? await narrowed(getsIn, freedMs, ttlMs, 2 * promptMs)
     : { low: lastRefusal(waited, promptMs) - grantedAt, high: freedMs };
   if (high === Infinity) return { leaseMs: null, endedBy: "nothing", freedMs };
-  const leaseMs = likeliest(Math.max(low - promptMs, 0.8 * high), high + promptMs, ttlMs);
+  const least = Math.max(low - promptMs, 0.8 * high);
+  // A rival may count the lease from its own first look, which came late, and may have been slow to act on its end.
+  const lateMs = isSimulated ? 0 : promptMs + rivalsStallMs(waited);
+  const leaseMs = likeliest(least - lateMs <= ttlMs ? Math.min(least, ttlMs) : least, high + promptMs, ttlMs);
   return { leaseMs, endedBy: "clients", freedMs };
 }
 

@@ -14,8 +14,10 @@ const { after, afterCommand, beforeCommand, client } = verbs;
 /** The plainest trouble that a renewal can meet. It comes early, so that even a short search has it. */
 export function oneError(profile: Profile): ScenarioPlan[] {
   if (profile.workCommands === 0) return [];
+  // Where clients time the lease, a rival may have to watch it for a whole lease before it takes over.
+  const ttls = LONG_HOLD_TTLS + (profile.learned?.endedBy === "clients" ? 1 : 0);
   return [after("A", "read"), beforeCommand("A", { since: "enter", nth: 2 })].map((when) => ({
-    clients: longHold(profile),
+    clients: longHold(profile, ttls),
     faults: [verbs.errorReply({ client: "A", when })],
   }));
 }
@@ -64,8 +66,10 @@ export function lapsedWaiter(profile: Profile, lock: Declaration): ScenarioPlan[
     client(waiter, { start: after("A", "read", { plusMs: ttl(0.05) }), holdMs: ttl(0.5) }),
     ...range(permits).map((index) => client(clientName(permits + 1 + index), { start: when, holdMs: ttl(0.5) })),
   ];
-  const faults = [verbs.partition, verbs.pause, verbs.reset].map((verb) => verb({ client: waiter, when, forMs }));
-  return eachAlone(clients, faults).map((plan) => ({ ...plan, waitMs: forMs + ttl(3) }));
+  const lasting = [verbs.partition, verbs.pause, verbs.reset].map((verb) => verb({ client: waiter, when, forMs }));
+  // Its place outlives this one, and it must not take a second.
+  const brief = verbs.reset({ client: waiter, when });
+  return eachAlone(clients, [...lasting, brief]).map((plan) => ({ ...plan, waitMs: forMs + ttl(3) }));
 }
 
 /** A has one of two keys and is held up. Its lease runs out while it waits for the other, and a third takes it. */

@@ -23,8 +23,8 @@ export const shortHold = (profile: Profile): ClientPlan[] => [
 ];
 
 /** A works for several TTLs, and rivals come meanwhile. */
-export function longHold(profile: Profile): ClientPlan[] {
+export function longHold(profile: Profile, ttls = LONG_HOLD_TTLS): ClientPlan[] {
   const ttl = ttlOf(profile);
   const rivalsMs = ttl(profile.workCommands > 0 && profile.permits > 1 ? 1.5 : 0.8);
-  return [client("A", { holdMs: ttl(LONG_HOLD_TTLS) }), ...rivals(profile, afterFirstLease(profile), rivalsMs)];
+  return [client("A", { holdMs: ttl(ttls) }), ...rivals(profile, afterFirstLease(profile), rivalsMs)];
 }
