@@ -101,7 +101,8 @@ function healLines({ faults }: Trial): StoryMoment[] {
 
 function callLines(trial: Trial, cast: Set<string>, since: number): StoryMoment[] {
   return trial.calls
-    .filter(({ client, end }) => cast.has(client) && end >= since)
+    // What a cancelled call sent may run after it has settled.
+    .filter(({ client, end, cancel }) => cast.has(client) && (end >= since || cancel))
     .flatMap(({ client, began, returned, entered }) => {
       const asks = {
         time: began.time,

@@ -2,7 +2,7 @@ import { judge } from "../../lab/judge/judge.js";
 import type { FaultFields, FaultKind } from "../../lab/model/fault-kinds.js";
 import { durationOf, type Fault } from "../../lab/model/faults.js";
 import { type Finding, kindKey } from "../../lab/model/finding.js";
-import type { History, HistoryEvent, Problem, Token } from "../../lab/model/history.js";
+import type { Cancelled, History, HistoryEvent, Problem, Token } from "../../lab/model/history.js";
 import type { KeyState } from "../../lab/model/keys.js";
 import { type Learned, NOTHING_LEARNED } from "../../lab/model/learned.js";
 import { type Guarantees, Trial } from "../../lab/trial/trial.js";
@@ -129,6 +129,13 @@ export class HistoryBuilder {
       for (const node of nodes) this.add({ type: "keys", time, node, keys: [], index });
     }
     return durationOf(fault) > 0 ? this.add({ type: "heal", time: time + durationOf(fault), index }) : this;
+  }
+
+  cancel(time: number, caller: string, phase: Cancelled["phase"]): this {
+    const { client, call } = this.of(time, caller);
+    const fault: Fault = { kind: "cancel", when: { on: "time", atMs: time }, client };
+    const index = this.faults.push(fault) - 1;
+    return this.add({ type: "fault", time, index, fault, nodes: [], cancelled: { call, phase } });
   }
 
   trial(endTime?: number): Trial {

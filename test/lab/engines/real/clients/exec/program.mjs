@@ -13,6 +13,7 @@ const UNLOCK = "return redis.call('get',KEYS[1])==ARGV[1] and redis.call('del',K
 const settings = new Map();
 const settingOf = (client) => (has("global") ? [...settings.values()].at(-1) : settings.get(client));
 const held = new Map();
+const cancelled = new Set();
 
 /** Each command on a connection of its own. Gives the reply's first line. */
 const send = (client, ...args) =>
@@ -30,6 +31,7 @@ async function acquire({ client, call, key }) {
   for (const giveUpAt = performance.now() + waitMs; performance.now() < giveUpAt; await sleep(20)) {
     const askedAt = performance.now();
     if (!has("elsewhere") && (await redis("set", key, value, "nx", "px", ttlMs)) !== "+OK") continue;
+    if (cancelled.has(call)) throw new Error("cancelled");
     const lease = { value, valid: true };
     held.set(call, lease);
     // A timer, so that the first answer after a freeze is stale.
@@ -85,6 +87,8 @@ createInterface(process.stdin)
     } else if (order.type === "connect") {
       settings.set(order.client, order);
       say({ type: "connected", client: order.client });
+    } else if (order.type === "cancel") {
+      cancelled.add(order.call);
     } else if (order.type === "close") {
       if (has("once")) process.exit();
       if (has("lingers")) setInterval(() => send(order.client, "del", "stock").catch(() => {}), 20);
