@@ -100,19 +100,21 @@ function healLines({ faults }: Trial): StoryMoment[] {
 }
 
 function callLines(trial: Trial, cast: Set<string>, since: number): StoryMoment[] {
-  return trial.calls
-    // What a cancelled call sent may run after it has settled.
-    .filter(({ client, end, cancel }) => cast.has(client) && (end >= since || cancel))
-    .flatMap(({ client, began, returned, entered }) => {
-      const asks = {
-        time: began.time,
-        client,
-        text: `${began.probe ? "is a fresh client, and " : ""}asks for ${began.key}`,
-      };
-      if (!returned || (entered && !returned.error)) return [asks];
-      const why = returned.error ? `: "${shortened(returned.error, 80)}"` : "";
-      return [asks, { time: returned.time, client, text: `${entered ? "gets an error" : "gives up"}${why}` }];
-    });
+  return (
+    trial.calls
+      // What a cancelled call sent may run after it has settled.
+      .filter(({ client, end, cancel }) => cast.has(client) && (end >= since || cancel))
+      .flatMap(({ client, began, returned, entered }) => {
+        const asks = {
+          time: began.time,
+          client,
+          text: `${began.probe ? "is a fresh client, and " : ""}asks for ${began.key}`,
+        };
+        if (!returned || (entered && !returned.error)) return [asks];
+        const why = returned.error ? `: "${shortened(returned.error, 80)}"` : "";
+        return [asks, { time: returned.time, client, text: `${entered ? "gets an error" : "gives up"}${why}` }];
+      })
+  );
 }
 
 /** When its grant was written, which is later than the time that the checks go by where they are in doubt. */

@@ -7,7 +7,9 @@ it.each([
   [590, []],
   [610, ["hang bug ignored-cancel"]],
 ])("gives a cancelled call half a TTL to stop: entering at %i ms is %j", (time, kinds) => {
-  const run = cancelled().set(time - 1, "A").enter(time, "A");
+  const run = cancelled()
+    .set(time - 1, "A")
+    .enter(time, "A");
   expect(run.release(700, "A").kinds()).toEqual(kinds);
 });
 

@@ -54,6 +54,21 @@ describeReal("faults of real clients and links", () => {
     expectInOrder(await run(TRY_ONCE, planOf(A, [delay])), "delay", "heal", "A set OK", "A enter");
   });
 
+  it("cancels a call before its held reply leaves, before its release begins, and while it is paused", async () => {
+    const lock = "test/whole/careful/locks/obeys-cancel.ts";
+    const cancel = (when): Fault => ({ kind: "cancel", client: "A", when });
+    const pause: Fault = { kind: "pause", client: "A", when: command("A", "after"), forMs: 50 };
+    const plans = [[cancel(command("A", "after"))], [cancel(at("A", "exit"))], [pause, cancel(pause.when)]];
+    const [acquire, release, paused] = await Promise.all(
+      plans.map((faults) => run(lock, planOf(A, faults, { waitMs: 1000, experiment: { until: [at("A", "return")] } }))),
+    );
+    expect(outline(acquire)).toEqual(["A call", "A set OK", "cancel", "A return"]);
+    expect(outline(release).slice(-3)).toEqual(["A exit", "cancel", "A return"]);
+    expect(eventsOf(release, "fault")[0]?.cancelled).toEqual({ call: 0, phase: "release" });
+    expectInOrder(paused, "pause", "cancel", "A return");
+    expect(eventsOf(paused, "return")[0]?.error).toMatch(/aborted/);
+  });
+
   it("holds a reply", async () => {
     const delay: Fault = { kind: "delay", client: "A", direction: "replies", ms: 100, when: command("A", "after") };
     const history = await run(TRY_ONCE, planOf(A, [delay]));

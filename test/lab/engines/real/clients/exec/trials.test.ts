@@ -5,7 +5,17 @@ import { startRealEngine } from "../../../../../../lab/engines/real/real-engine.
 import { judge } from "../../../../../../lab/judge/judge.js";
 import { kindKey } from "../../../../../../lab/model/finding.js";
 import { declarationSchema } from "../../../../../../lab/model/schemas/lock.js";
-import { after, afterFault, at, client, kill, pause, reset } from "../../../../../../lab/model/verbs.js";
+import {
+  after,
+  afterCommand,
+  afterFault,
+  at,
+  cancel,
+  client,
+  kill,
+  pause,
+  reset,
+} from "../../../../../../lab/model/verbs.js";
 import { SILENCE_LIMITS } from "../../../../../../lab/system/silence.js";
 import { scratchFolder } from "../../../../../support/cli.js";
 import { keepHistory } from "../../../../../support/evidence.js";
@@ -141,6 +151,26 @@ describeWithPrograms(REAL_ENGINE, "a trial of a program", () => {
     expect([careful.kinds, typeof careful.of("return")[0].error]).toEqual([[], "string"]);
     expect(fragile.kinds).toEqual(["crash bug process-exit"]);
     expect(fragile.of("crash")[0].message).toBe("exit code 7");
+  });
+
+  it("cancels an acquire before its held reply leaves, and a release once it is ordered", async () => {
+    const ORDERS = join(scratchFolder(), "orders");
+    const faults = [afterCommand("A"), after("A", "exit")].map((when) => cancel({ client: "A", when }));
+    const tasks = [
+      { holdMs: 1, key: "till" },
+      { start: after("A", "return"), holdMs: 1 },
+    ];
+    const experiment = { until: [after("A", "return", { round: 2 })] };
+    const { of } = await trial(programOf(fixture(), { ORDERS }), [{ name: "A", tasks }], faults, { experiment });
+    expect(of("return").map(({ error }) => error)).toEqual(["cancelled", undefined]);
+    const orders = readFileSync(ORDERS, "utf8").trim().split("\n").map(JSON.parse);
+    expect(orders.slice(1, 6).map(({ type, call }) => `${type} ${call}`)).toEqual([
+      "acquire 0",
+      "cancel 0",
+      "acquire 1",
+      "release 1",
+      "cancel 1",
+    ]);
   });
 
   it.each([
