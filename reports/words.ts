@@ -13,7 +13,7 @@ const RULES: Record<CheckName, string> = {
   "token-order": "A fencing token repeated, or ran against the order of the grants.",
   stuck: "The faults were over and every client had finished, died or hung, yet no fresh client could get the lock.",
   unavailable: "The lock was free and a majority of the servers was up, yet a client was refused.",
-  hang: "A call to the lock stayed pending far beyond its time limit, though its servers could be reached.",
+  hang: "A call to the lock stayed pending far beyond its time limit or its cancelling, though its servers could be reached.",
   crash: "The lock's code killed its own process.",
   unfair: "A lock that declares itself fair let a later waiter go first.",
   unreleased: "A call had settled, and what it wrote still kept a fresh client out.",

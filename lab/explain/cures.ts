@@ -55,7 +55,7 @@ const BUG_CURES: Record<string, string> = {
   "pending-acquire": "Bound every wait by a timer: for a reply, for a vote, and for a message that may never come.",
   "pending-release": "Bound the release by a timer, and settle it without waiting for every server.",
   "ignored-cancel":
-    "End every wait when the call is cancelled, and do not catch the cancel as an error to retry. If the lock cannot be cancelled, leave out `cancels`.",
+    "End every wait when the call is cancelled, and do not catch the cancel as an error to retry. If the lock cannot be cancelled, set `cancels` to false.",
   "cancelled-release": SHIELD,
   "cancelled-waiter": "Stop trying when the call is cancelled, and give back a grant that comes after that.",
   "after-cancel":

@@ -2,10 +2,12 @@ import { sender, wayIn } from "../../explain/suspects.js";
 import { graceMs } from "../../model/plan.js";
 import { duration } from "../../model/words.js";
 import { stalledMs } from "../../trial/stalls.js";
-import { bugUnlessExcused } from "../blame.js";
 import type { Check } from "../detection.js";
 
-/** Half a TTL after its acquire was cancelled, a call with no other fault went on asking, or entered. */
+/**
+ * Half a TTL after its acquire was cancelled, a call with no other fault went on asking, or entered. That harms nobody,
+ * and some waits are made so on purpose.
+ */
 export const ignoredCancel: Check = (trial, holds) =>
   trial.calls.flatMap((call) => {
     const { client, cancel, stay } = call;
@@ -22,7 +24,10 @@ export const ignoredCancel: Check = (trial, holds) =>
     if (time === undefined) return [];
     const later = duration(time - cancel.start);
     return {
-      ...bugUnlessExcused(trial, "hang", "ignored-cancel", time),
+      check: "hang",
+      blame: "limit",
+      cause: "ignored-cancel",
+      time,
       explain: () => ({
         summary: `${client}'s acquire was cancelled, and ${later} later it ${hold ? "began the work" : "was still asking for the lock"}.`,
         promise: "A call that is cancelled stops waiting for the lock.",

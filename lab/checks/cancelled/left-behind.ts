@@ -14,6 +14,9 @@ import { quoted } from "../kept-out.js";
 /** What runtimes call a cancel: CancelledError, context canceled, AbortError, InterruptedException. */
 const TELLS_OF_CANCEL = /cancel|abort|interrupt/i;
 
+/** A try that was under way may take several commands, as when its script must be loaded first. */
+const UNDER_WAY_TTLS = 0.3;
+
 /** Whether it threw something else than the cancel. */
 function hasFailed(call: Call): boolean {
   const error = thrownByLock(call);
@@ -52,7 +55,7 @@ export function takenAfterCancel(call: Call, trial: Trial): Detection[] {
     .lockMarksOf(client, { start: returned.time, end: Infinity })
     .find(
       (one) =>
-        one.origin.time > settled(returned.time) &&
+        one.origin.time > settled(returned.time) + trial.ttlMs * UNDER_WAY_TTLS &&
         isAliveAt(one, settled(one.origin.time)) &&
         trial.partOf(one)?.release !== "none",
     );

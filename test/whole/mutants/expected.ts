@@ -3,7 +3,6 @@ import type { CheckName } from "../../../lab/model/finding.js";
 /** The bug that a default search must report for each file in `locks/`, and a part of the line that it must point at. */
 export const EXPECTED: Record<string, [check: CheckName, cause: string, line: string]> = {
   "busy-after-cancel": ["unavailable", "after-cancel", "throw new Error("],
-  "cancel-retried": ["hang", "ignored-cancel", "redis.set("],
   "cancel-taken-for-grant": ["overlap", "no-grant", "redis.set("],
   "cancelled-waiter-polls-on": ["unreleased", "cancelled-waiter", "redis.set("],
   "constant-value": ["foreign-release", "unchecked-release", "release:"],

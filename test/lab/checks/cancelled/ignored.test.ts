@@ -5,7 +5,7 @@ const cancelled = () => history().learnedAs().call(0, "A").ask(1, "A").cancel(10
 
 it.each([
   [590, []],
-  [610, ["hang bug ignored-cancel"]],
+  [610, ["hang limit ignored-cancel"]],
 ])("gives a cancelled call half a TTL to stop: entering at %i ms is %j", (time, kinds) => {
   const run = cancelled()
     .set(time - 1, "A")
@@ -13,8 +13,8 @@ it.each([
   expect(run.release(700, "A").kinds()).toEqual(kinds);
 });
 
-it("blames one that goes on asking, and not one that sleeps on and then cleans up", () => {
-  expect(cancelled().ask(700, "A").return(900, "A").kinds()).toEqual(["hang bug ignored-cancel"]);
+it("tells of one that goes on asking, and not one that sleeps on and then cleans up", () => {
+  expect(cancelled().ask(700, "A").return(900, "A").kinds()).toEqual(["hang limit ignored-cancel"]);
   expect(cancelled().ask(899, "A").return(900, "A").kinds()).toEqual([]);
 });
 

@@ -36,6 +36,7 @@ it("blames no cancelled release that another fault touched", () => {
 it("blames a call that takes the lock long after it has settled, unless it gives it back or was held up", () => {
   const late = () => asked().return(2, "A").set(500, "A");
   expect(late().kinds(2000)).toEqual(["unreleased bug cancelled-waiter"]);
+  expect(asked().return(2, "A").set(390, "A").kinds(2000)).toEqual([]);
   expect(late().del(502, "A").kinds(2000)).toEqual([]);
   expect(late().fault(1, "delay", { client: "A", direction: "requests", ms: 499 }).kinds(2000)).toEqual([]);
 });

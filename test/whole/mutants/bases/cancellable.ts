@@ -9,7 +9,6 @@ type Slip =
   | "outlives-cancelled-release"
   | "forgets-owner-on-cancel"
   | "busy-after-cancel"
-  | "cancel-retried"
   | "cancelled-waiter-polls-on"
   | "cancel-taken-for-grant"
   /** No slip: it sends nothing more once it is cancelled, and says so. */
@@ -97,10 +96,8 @@ export const cancellableLock = (slip?: Slip) =>
         const giveUpAt = performance.now() + waitMs;
         while (performance.now() <= giveUpAt && !(await attempt(key, work, signal))) {
           await sleep(ttlMs * (0.05 + Math.random() * 0.05), undefined, { signal }).catch((error) => {
-            const fresh = new AbortController().signal;
-            if (slip === "cancelled-waiter-polls-on") poll(key, work, fresh).catch(() => {});
-            if (slip === "cancel-retried") signal = fresh;
-            else throw error;
+            if (slip === "cancelled-waiter-polls-on") poll(key, work, new AbortController().signal).catch(() => {});
+            throw error;
           });
         }
       }
