@@ -5,6 +5,7 @@ import { Job } from "../commands/job.js";
 import { REAL_ENGINES, type RealEngineName } from "../model/history.js";
 import { SERVICE_NAMES, type ServiceName } from "../model/service.js";
 import { hasDoubt } from "../model/verdict.js";
+import { lockSources, repeatedExecFlag } from "./lock-source.js";
 import { wholeNumber } from "./options.js";
 import { ProgressBar } from "./progress.js";
 
@@ -12,6 +13,7 @@ interface CompareFlags {
   engine: RealEngineName;
   service: ServiceName[];
   lock?: string[];
+  exec?: string[];
   workers?: number;
 }
 
@@ -21,9 +23,11 @@ export const compareCommand = new Command("compare")
     new Option("--service <name...>", "the services to compare").choices(SERVICE_NAMES).default(SERVICE_NAMES, "all"),
   )
   .option("--lock <name|file...>", "more locks, such as your own")
+  .addOption(repeatedExecFlag())
   .addOption(new Option("--engine <name>", "where trials run").choices(REAL_ENGINES).default("real"))
   .option("--workers <n>", "trials at once (default: as many as there is room for)", wholeNumber(1, 256))
-  .action(async ({ service: services, lock: locks = [], engine, workers }: CompareFlags) => {
+  .action(async ({ service: services, engine, workers, ...flags }: CompareFlags) => {
+    const locks = lockSources(flags);
     const [{ compare }, { COMPARED, comparisonTables }] = await Promise.all([
       import("../commands/compare.js"),
       import("../../reports/comparison.js"),

@@ -1,10 +1,8 @@
 import { Command, InvalidArgumentError } from "commander";
 import { SERVICE_NAMES, type ServiceName } from "../model/service.js";
 import { judging } from "./judging.js";
-import { execFlag } from "./lock-source.js";
+import { lockSources, repeated, repeatedExecFlag } from "./lock-source.js";
 import { type Flags, withJudgingFlags } from "./options.js";
-
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 const SERVICE_CHOICES = `${SERVICE_NAMES.join(", ")} or all`;
 
@@ -19,11 +17,10 @@ export const runCommand = withJudgingFlags(
     .description("run the scenario suite: locks × scenarios, against their expected outcomes")
     .argument("[scenario...]", "names or files (default: all)")
     .option("--lock <name|file>", "a lock to run; may be repeated (default: every reference lock on Redis)", repeated)
-    .addOption(execFlag("; may be repeated").argParser(repeated))
+    .addOption(repeatedExecFlag())
     .option("--service <name>", `run the reference locks of ${SERVICE_CHOICES}; may be repeated`, moreServices),
 ).action((scenarios: string[], flags: Flags & { lock?: string[]; exec?: string[]; service?: ServiceName[] }) => {
-  const locks = [...(flags.lock ?? []), ...[...new Set(flags.exec)].map((exec) => ({ exec }))];
   return judging({ ...flags, namesScenarios: scenarios.length > 0 }, ({ run }, lab, options, job) =>
-    run(lab, scenarios, locks, { ...options, services: flags.service }, job),
+    run(lab, scenarios, lockSources(flags), { ...options, services: flags.service }, job),
   );
 });

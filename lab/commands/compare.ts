@@ -1,4 +1,4 @@
-import { loadReferenceScenarios, readReferenceLocks } from "../loading/catalogue.js";
+import { type LockSource, loadReferenceScenarios, readReferenceLocks } from "../loading/catalogue.js";
 import type { Expectation } from "../model/finding.js";
 import type { Result } from "../model/report.js";
 import type { ServiceName } from "../model/service.js";
@@ -29,7 +29,7 @@ export interface Comparison {
   timed: string[];
   services: readonly ServiceName[];
   /** More locks, beside the careful reference locks of `services`. */
-  locks: string[];
+  locks: LockSource[];
 }
 
 export async function compare(

@@ -60,6 +60,7 @@ describe("a command that is no program of the protocol", () => {
     [["test", "--exec", " "], /exec needs a shell command/],
     [["test", "--exec", YOUR_COMMAND], /Put it in place of </],
     [["run", "calm", "--exec", fixture(), "--exec", "true"], /--exec number 2: The program ended/],
+    [["test", "--exec", "one", "--exec", "two"], /takes one --exec/],
     [["margins", "lock.py", "--exec", "python3"], /put the whole command in quotes/],
     [["replay", "a.json", "--lock", "fenced", "--exec", "true"], /cannot be used with/],
     [["test", "--exec", fixture(), "--engine", "sim"], /is a program of its own/],

@@ -15,14 +15,27 @@ const settingOf = (client) => (has("global") ? [...settings.values()].at(-1) : s
 const held = new Map();
 const cancelled = new Set();
 
-/** Each command on a connection of its own. Gives the reply's first line. */
-const send = (client, ...args) =>
+/** Each command on a connection of its own. Gives the reply's lines. */
+const ask = (server, ...args) =>
   new Promise((resolve, reject) => {
-    const socket = connect(settingOf(client).servers[0]).on("error", reject);
+    const socket = connect(server).on("error", reject);
     socket.on("end", () => reject(new Error("hung up")));
     socket.write(`*${args.length}\r\n${args.map((arg) => `$${String(arg).length}\r\n${arg}\r\n`).join("")}`);
-    socket.once("data", (reply) => resolve(String(reply).split("\r")[0]) ?? socket.destroy());
+    socket.once("data", (reply) => resolve(String(reply).split("\r\n")) ?? socket.destroy());
   });
+
+/** Finds the master anew for each command, and gives the first line of its reply. */
+async function send(client, ...args) {
+  const { deployment, masterName, servers } = settingOf(client);
+  let server = deployment === "cluster" ? servers[1] : servers[0];
+  if (deployment === "sentinel") {
+    const [, , host, , port] = await ask(server, "sentinel", "get-master-addr-by-name", masterName);
+    server = { host, port };
+  }
+  const [reply] = await ask(server, ...args);
+  const [, host, port] = /^-MOVED \d+ (.*):(\d+)/.exec(reply) ?? [];
+  return port ? (await ask({ host, port }, ...args))[0] : reply;
+}
 
 async function acquire({ client, call, key }) {
   const redis = (...args) => send(client, ...args);

@@ -70,6 +70,17 @@ describeWithPrograms(REAL_ENGINE, "a trial of a program", () => {
     expect(problem.message).not.toContain("program.mjs");
   });
 
+  it.concurrent.each([
+    ["sentinel", []],
+    ["cluster", ["(error) MOVED 3902 127.0.0.1:7001"]],
+  ])("leads each client to the master by its own link, under %s", async (deployment, redirection) => {
+    const next = client("B", { start: after("A", "return"), holdMs: 0 });
+    const { of, kinds } = await trial(fixture(), [holder(0), next], [], { deployment });
+    for (const name of ["A", "B"])
+      expect(of("command", name).map(({ reply }) => reply)).toEqual([...redirection, "OK", ...redirection, "1"]);
+    expect(kinds).toEqual([]);
+  });
+
   it.concurrent("does no work while the program is paused", async () => {
     const { of, events, kinds } = await trial(
       fixture("signs"),
