@@ -36,20 +36,20 @@ export async function startCluster(trial: RedisHost, { jumpsClock }: NodeOptions
   // Masters with the same epoch would have to settle it by gossip.
   await Promise.all(all.map(({ admin }, index) => admin.call("CLUSTER", "SET-CONFIG-EPOCH", index + 1)));
   const knowsAll = (view: View): boolean => view.size === all.length && all.every(({ id }) => view.has(id));
-  await meetUntil(all, (admin) => viewOf(admin).then(knowsAll));
+  await Promise.all(all.map((member, index) => meet(all.slice(index + 1), member)));
+  await untilAll("the Cluster's nodes to meet", all, (admin) => viewOf(admin).then(knowsAll));
 
   await Promise.all(pairs.map(({ first, replica }) => replica.followInCluster(first.id, first.front)));
-  const knowsPairs = (view: View): boolean =>
-    pairs.every(({ first, successor }) => view.get(successor.id)?.masterId === first.id);
-  await meetUntil(all, (admin) => viewOf(admin).then(knowsPairs));
-  const syncs = pairs.map(({ first, replica }) => replica.sync(first.admin));
-  await Promise.all([...syncs, untilAll("the Cluster to come up", all, isClusterUp)]);
+  await Promise.all(pairs.map(({ first, replica }) => replica.sync(first.admin)));
   // A replica is listed for clients only once the others have heard that it has had a write.
   await tellAll(masters, "FLUSHALL");
   await tellAll(masters, "WAIT", "1", "0");
-  await meetUntil(all, async (admin) =>
-    (await admin.call<unknown[][]>("CLUSTER", "SLOTS")).every((range) => range.length === 4),
-  );
+  for (const member of all)
+    await meet(
+      all.filter((other) => other !== member),
+      member,
+    );
+  await untilAll("the Cluster to come up", all, async (admin) => (await isClusterUp(admin)) && listsAllPairs(admin));
   // Meeting again drops links, and what is published before they are back is lost.
   await untilAll("the Cluster's links to be back", all, (admin) => isLinkedTo(all.length - 1, admin));
   await setNodeTimeout(all, NEVER_MS);
@@ -79,13 +79,13 @@ async function startClusterMember(trial: RedisHost, jumpsClock: boolean): Promis
 }
 
 /** With a long timeout nodes gossip only once a second. A MEET tells of its sender at once, known or not. */
-async function meetUntil(members: ClusterMember[], knows: (admin: Admin) => Promise<boolean>): Promise<void> {
-  for (const member of members) {
-    const others = members.filter((other) => other !== member);
-    const { host, port } = member.front.address;
-    await tellAll(others, "CLUSTER", "MEET", host, port, member.bus.address.port);
-  }
-  await untilAll("the Cluster's nodes to meet", members, knows);
+function meet(senders: ClusterMember[], { front, bus }: ClusterMember): Promise<void> {
+  return tellAll(senders, "CLUSTER", "MEET", front.address.host, front.address.port, bus.address.port);
+}
+
+async function listsAllPairs(admin: Admin): Promise<boolean> {
+  const ranges = await admin.call<unknown[][]>("CLUSTER", "SLOTS");
+  return ranges.length === SLOT_RANGES.length && ranges.every((range) => range.length === 4);
 }
 
 async function electSuccessor(

@@ -9,7 +9,7 @@ import type { RedisHost, RedisMode } from "./launcher.js";
 export const NEVER_MS = 10_000_000_000;
 
 /** Members act on timers of 100 ms, so asking more often would only load the machine. */
-const POLL_MS = 20;
+const POLL_MS = 40;
 
 /** A server of a Sentinel or Cluster deployment. The others know it only by the address of its `front`. */
 export interface Member {
@@ -32,6 +32,11 @@ export async function tellAll(members: readonly Member[], name: string, ...args:
   await Promise.all(members.map(({ admin }) => admin.call(name, ...args)));
 }
 
+/** While one is not so, the others are not asked. */
 export function untilAll(what: string, members: readonly Member[], isSo: (admin: Admin) => Promise<boolean>) {
-  return until(what, async () => (await Promise.all(members.map(({ admin }) => isSo(admin)))).every(Boolean), POLL_MS);
+  const areAllSo = async (): Promise<boolean> => {
+    for (const { admin } of members) if (!(await isSo(admin))) return false;
+    return true;
+  };
+  return until(what, areAllSo, POLL_MS);
 }

@@ -12,8 +12,10 @@ const DOWN_AFTER_MS = 400;
 /** An attempt that fails is made again after twice this. */
 const FAILOVER_TIMEOUT_MS = 1500;
 
-/** They find each other in ms, and a stall of the machine does not put them in TILT. */
-const PERIODS = { "info-period": 200, "publish-period": 200, "tilt-trigger": NEVER_MS };
+/** While they find each other, and while they elect. */
+const HURRIED = { "info-period": 200, "publish-period": 200 };
+/** Redis's own periods, which cost a tenth as much. */
+const AT_REST = { "info-period": 10_000, "publish-period": 2000 };
 /**
  * A Sentinel stands for leader once it has asked the others and heard that the master is down. Only one asks, and the
  * others answer and vote, so no vote is split.
@@ -22,6 +24,9 @@ const CANDIDATE_ASKS_MS = 100;
 
 const setTimeouts = (sentinels: Member[], timeouts: Record<string, number>): Promise<void> =>
   tellAll(sentinels, "SENTINEL", "SET", MASTER_NAME, ...Object.entries(timeouts).flat());
+
+const setPeriods = (sentinels: Member[], periods: Record<string, number>): Promise<void> =>
+  tellAll(sentinels, "SENTINEL", "DEBUG", ...Object.entries(periods).flat());
 
 /** Until `failover-timeout` has passed, Sentinels also leave the replica on the proxy that it has to itself. */
 const makePatient = (sentinels: Member[]): Promise<void> =>
@@ -48,8 +53,10 @@ export async function startSentinel(trial: RedisHost, { jumpsClock }: NodeOption
     const peers = others.filter((other) => other.get("flags") === "sentinel");
     return peers.length === voters.length - 1 && replicas[0]?.get("master-link-status") === "ok";
   });
+  await setPeriods(voters, AT_REST);
 
   const elect = async (): Promise<void> => {
+    await setPeriods(voters, HURRIED);
     await Promise.all([
       setTimeouts(voters, { "down-after-milliseconds": DOWN_AFTER_MS }),
       setTimeouts([candidate], { "failover-timeout": FAILOVER_TIMEOUT_MS }),
@@ -58,7 +65,7 @@ export async function startSentinel(trial: RedisHost, { jumpsClock }: NodeOption
       const [master] = await listed(admin, "MASTERS");
       return master?.get("port") === String(port);
     });
-    await makePatient(voters);
+    await Promise.all([makePatient(voters), setPeriods(voters, AT_REST)]);
   };
   const shard = { first, successor, replica, waysToFirst: [first.front, replication], elect };
   return { shards: [shard], shardOf: () => 0, entry: voters };
@@ -66,7 +73,8 @@ export async function startSentinel(trial: RedisHost, { jumpsClock }: NodeOption
 
 async function watch(sentinel: Member, master: Member, askPeriodMs: number): Promise<void> {
   const { admin, front } = sentinel;
-  await admin.call("SENTINEL", "DEBUG", ...Object.entries(PERIODS).flat(), "ask-period", askPeriodMs);
+  // A stall of the machine must not put it in TILT.
+  await setPeriods([sentinel], { ...HURRIED, "ask-period": askPeriodMs, "tilt-trigger": NEVER_MS });
   await admin.call("SENTINEL", "CONFIG", "SET", "announce-ip", front.address.host);
   await admin.call("SENTINEL", "CONFIG", "SET", "announce-port", front.address.port);
   const { host, port } = master.front.address;
