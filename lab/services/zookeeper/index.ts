@@ -11,7 +11,7 @@ import { launcher } from "./server.js";
 export default {
   programs: async () => [await findJava(), findZooKeeper()],
   dockerfile: "docker/zookeeper.Dockerfile",
-  launcher: ({ path }, [java]) => launcher(java?.path ?? "", path),
+  launcher: ({ path }, [java], processes) => launcher(java?.path ?? "", path, processes),
   dialect,
   requests: {
     commandsIn: ([frame = ""]) =>

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Processes } from "../../system/processes.js";
 import { LOOPBACK } from "../../system/sockets.js";
 import type { Launcher } from "../contract/launcher.js";
 import type { MemberConfig } from "../sessions/members.js";
+import { classArchive } from "./class-archive.js";
 import { classPathOf } from "./programs.js";
 
 export const LONGEST_SESSION_MS = 24 * 3_600_000;
@@ -86,24 +88,22 @@ function filesOf({ index, ports, proxyPort }: MemberConfig): Record<string, stri
   };
 }
 
-export const launcher = (java: string, serverJar: string): Launcher<MemberConfig> => ({
-  name: "zookeeper",
-  ready: /Using checkIntervalMs|New election/,
-  async prepare(folder, member) {
-    if (!existsSync(join(folder, "state"))) await mkdir(join(folder, "state"));
-    await Promise.all(Object.entries(filesOf(member)).map(([name, text]) => writeFile(join(folder, name), text)));
-    const main = "org.apache.zookeeper.server.quorum.QuorumPeerMain";
-    return {
-      file: java,
-      args: [
-        ...JVM_FLAGS,
-        ...(member.proxyPort ? proxyFlags(member.proxyPort) : []),
-        "-cp",
-        classPathOf(serverJar),
-        main,
-        "./zoo.cfg",
-      ],
-      port: member.ports[member.index]?.[0] ?? 0,
-    };
-  },
-});
+export function launcher(java: string, serverJar: string, processes: Processes): Launcher<MemberConfig> {
+  const commonArgs = [...JVM_FLAGS, "-cp", classPathOf(serverJar)];
+  const archiveFlags = classArchive(java, commonArgs, processes);
+  return {
+    name: "zookeeper",
+    ready: /Using checkIntervalMs|New election/,
+    async prepare(folder, member) {
+      if (!existsSync(join(folder, "state"))) await mkdir(join(folder, "state"));
+      await Promise.all(Object.entries(filesOf(member)).map(([name, text]) => writeFile(join(folder, name), text)));
+      const main = "org.apache.zookeeper.server.quorum.QuorumPeerMain";
+      const flags = [...archiveFlags(), ...(member.proxyPort ? proxyFlags(member.proxyPort) : [])];
+      return {
+        file: java,
+        args: [...flags, ...commonArgs, main, "./zoo.cfg"],
+        port: member.ports[member.index]?.[0] ?? 0,
+      };
+    },
+  };
+}

@@ -45,7 +45,7 @@ describeWithPrograms(
   () => {
     it.each([
       ["etcd", "locks/etcd.ts"],
-      ["redis", "locks/watchdog.ts"],
+      ["redis", "locks/set-nx-lua.ts"],
     ])("is a stall on %s, though the trial ends before it answers", async (service, file) => {
       const engine = await startRealEngine("real", service);
       onTestFinished(() => engine.close());

@@ -18,7 +18,7 @@ describeWithPrograms([java.path ?? "java", jar.path ?? "/usr/share/java/zookeepe
     const processes = new Processes();
     onTestFinished(() => processes.close());
     const mode = { index: 0, ports: [(await reservePorts(3)).ports] };
-    const start = localServers({ processes, launcher: zookeeper.launcher(jar, [java]) });
+    const start = localServers({ processes, launcher: zookeeper.launcher(jar, [java], processes) });
     const { port } = await start({ mode, jumpsClock: false, onDeath: () => {} });
     const clear = () => eventually(() => reuse.clear([port]));
     async function queueUp(session) {
