@@ -20,6 +20,8 @@ export class Cell {
   readonly outcomes = new Map<string, { outcome: Outcome & { grants: number }; isSure: boolean }>();
   private first: Pick<Result, "grants" | "cost"> | undefined;
   private readonly findings = new Map<string, Evidence>();
+  /** The first trial that found nothing. */
+  private clean: History | undefined;
   private kept: History | undefined;
   private trials = 0;
   private doubt: string | undefined;
@@ -64,6 +66,7 @@ export class Cell {
     const judgement = judge(history, this.tested.lock.declaration);
     const { trial, kinds, findings } = judgement;
     this.trials++;
+    if (kinds.length === 0) this.clean ??= history;
     const doubt = judgement.doubt();
     this.broken ??= whyBroken(trial);
     this.errors = fewErrors([...this.errors, ...calmErrorsIn(trial)]);
@@ -83,10 +86,9 @@ export class Cell {
   }
 
   /** Keeps the first trial that finds nothing, with its call sites. */
-  async keep(history: History): Promise<void> {
+  async keep(): Promise<void> {
     const { runner, lock } = this.tested;
-    if (this.kept || judge(history, lock.declaration).kinds.length > 0) return;
-    this.kept = runner.engine === "sim" ? await runner.trace(lock, history.plan) : history;
+    if (this.clean) this.kept ??= runner.engine === "sim" ? await runner.trace(lock, this.clean.plan) : this.clean;
   }
 
   result(): Result {
@@ -132,7 +134,7 @@ async function runCells(stage: string, all: readonly Cell[], budget: Budget): Pr
       if (budget.isSoak) await cell.locate();
       events?.emit("news");
     }
-    if (budget.keepHistory) await cell.keep(history);
+    if (budget.keepHistory) await cell.keep();
     pace.advance(1);
   }
   await Promise.all(cells.map((cell) => cell.locate()));

@@ -3,6 +3,7 @@ import { planBase } from "../model/profile.js";
 import type { LineRange } from "../model/source.js";
 import { after, client } from "../model/verbs.js";
 import { CODE_MAPS, type CodeMap } from "../source/code-map.js";
+import { helpersIn } from "../source/traced-history.js";
 import { unreachedIn } from "../source/unreached.js";
 
 const mapOf = ({ lock }: LockUnderTest): CodeMap | undefined =>
@@ -16,9 +17,8 @@ export async function surveyCode(tested: LockUnderTest): Promise<void> {
     client("A", { holdMs: profile.ttlMs * 0.8 }),
     client("B", { holdMs: 1, start: after("A", "enter") }),
   ];
-  map.learnsHelpers = true;
-  await runner.trace(lock, { ...planBase(profile, 1), clients, faults: [] });
-  map.learnsHelpers = false;
+  const history = await runner.trace(lock, { ...planBase(profile, 1), clients, faults: [] });
+  map.helpers = helpersIn(history) ?? map.helpers;
 }
 
 /** The lines that no trial so far has run, in the files that traces have seen send commands. */

@@ -40,8 +40,6 @@ export class CodeMap {
   readonly senders = new Set<string>();
   /** The functions that a calm trial showed to be helpers. A finding's own trial may be too short to. */
   helpers: ReadonlySet<string> = new Set();
-  /** Set while that calm trial runs. */
-  learnsHelpers = false;
   private parsed: TraceMap | undefined;
   private readonly ownMaps = new Map<string, TraceMap | undefined>();
   private readonly texts = new Map<string, string[] | undefined>();

@@ -23,22 +23,35 @@ const naming = (args: string[]): string[] => args.slice(0, isScript({ args }) ? 
 
 const stepOf = (args: string[]): string => args[isScript({ args }) ? 1 : 0] ?? "";
 
+type Stack = [Original, ...Original[]];
+
 interface Located extends Omit<TraceNote, "positions" | "words"> {
-  stack: [Original, ...Original[]];
+  stack: Stack;
   args?: string[];
 }
 
-function locate({ positions, words, ...note }: TraceNote, map: CodeMap, reader: RequestReader): Located[] {
-  const isRaw = words?.[0] === RAW_BYTES;
+function stackOf({ positions, words }: TraceNote, map: CodeMap): Stack | undefined {
   const all = positions.flatMap((position) => map.originalOf(position) ?? []);
   // The package that writes to the socket is the client.
-  const client = isRaw && all[0] ? packageOf(all[0].file)?.folder : undefined;
+  const client = words?.[0] === RAW_BYTES && all[0] ? packageOf(all[0].file)?.folder : undefined;
   const [innermost, ...callers] = all.filter((frame) => !client || packageOf(frame.file)?.folder !== client);
-  if (!innermost) return [];
-  const located: Located = { ...note, stack: [innermost, ...callers] };
-  if (!words) return [located];
-  const commands = isRaw ? reader.commandsInBytes?.(words.join("")) : reader.commandsIn(words);
-  return (commands ?? []).map((args) => ({ ...located, args }));
+  return innermost && [innermost, ...callers];
+}
+
+/** A trial has many notes and few stacks, so notes from one place share theirs. */
+function locate(notes: readonly TraceNote[], map: CodeMap, reader: RequestReader): Located[] {
+  const stacks = new Map<string, Stack | undefined>();
+  return notes.flatMap((note): Located[] => {
+    const { positions, words, ...rest } = note;
+    const isRaw = words?.[0] === RAW_BYTES;
+    const place = JSON.stringify([positions, isRaw, words === undefined]);
+    if (!stacks.has(place)) stacks.set(place, stackOf(note, map));
+    const stack = stacks.get(place);
+    if (!stack) return [];
+    if (!words) return [{ ...rest, stack }];
+    const commands = isRaw ? reader.commandsInBytes?.(words.join("")) : reader.commandsIn(words);
+    return (commands ?? []).map((args) => ({ ...rest, stack, args }));
+  });
 }
 
 /** For each command, the index of the request that it came from. Of alike requests, that is the next to be answered. */
@@ -66,6 +79,12 @@ function requestFinder(
   };
 }
 
+/** Kept apart from each trace, which is saved and must not name this machine's folders. */
+const HELPERS = new WeakMap<object, ReadonlySet<string>>();
+
+/** The functions that a history's trace took for helpers. */
+export const helpersIn = ({ trace }: History): ReadonlySet<string> | undefined => trace && HELPERS.get(trace);
+
 /** The history with its trace, and with each command pointing at its request there. */
 export function withTrace(
   history: History,
@@ -76,22 +95,27 @@ export function withTrace(
   const map = CODE_MAPS.get(bundle);
   if (!map || history.problem) return history;
   const latest = new Map(notes.map((note) => [`${note.client} ${note.id}`, note]));
-  const located = [...latest.values()]
-    .filter(({ time }) => time <= history.endTime)
-    .flatMap((note) => locate(note, map, reader))
-    .sort((first, second) => first.time - second.time || (first.order ?? 0) - (second.order ?? 0));
+  const inTime = [...latest.values()].filter(({ time }) => time <= history.endTime);
+  const located = locate(inTime, map, reader).sort(
+    (first, second) => first.time - second.time || (first.order ?? 0) - (second.order ?? 0),
+  );
   for (const { stack, args } of located) if (args) for (const { file } of stack) map.senders.add(file);
   const helpers = helpersAmong(
     located.flatMap(({ stack, args }) => (args ? [{ stack, step: stepOf(args) }] : [])),
     map.helpers,
   );
-  if (map.learnsHelpers) map.helpers = helpers;
   const sites = new Map<string, number>();
+  const ofStacks = new Map<Stack, number>();
   const events = located.map(({ id: _, order: __, stack, args, ...event }): CodeEvent => {
-    const site = JSON.stringify(siteOf(stack, args ? helpers : new Set(), map));
-    if (!sites.has(site)) sites.set(site, sites.size);
-    return { ...event, ...(args && { args: naming(args) }), site: sites.get(site) as number };
+    if (!ofStacks.has(stack)) {
+      const site = JSON.stringify(siteOf(stack, args ? helpers : new Set(), map));
+      if (!sites.has(site)) sites.set(site, sites.size);
+      ofStacks.set(stack, sites.get(site) as number);
+    }
+    return { ...event, ...(args && { args: naming(args) }), site: ofStacks.get(stack) as number };
   });
+  const trace = { sites: [...sites.keys()].map((site): CodeSite => JSON.parse(site)), events };
+  HELPERS.set(trace, helpers);
   const requestOf = requestFinder(located, reader);
   return {
     ...history,
@@ -99,6 +123,6 @@ export function withTrace(
       const request = event.type === "command" ? requestOf(event) : undefined;
       return request === undefined ? event : { ...event, request };
     }),
-    trace: { sites: [...sites.keys()].map((site): CodeSite => JSON.parse(site)), events },
+    trace,
   };
 }
