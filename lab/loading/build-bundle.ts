@@ -3,14 +3,17 @@ import { isBuiltin } from "node:module";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { fromJSON } from "convert-source-map";
-import { type BuildFailure, build, type Format, type Loader, type Message, type Plugin, transform } from "esbuild";
+import type { BuildFailure, Format, Loader, Message, Plugin } from "esbuild";
 import { messageOf, UsageError } from "../model/errors.js";
 import { SERVICES } from "../model/service.js";
 import { packageOf } from "../model/source.js";
 import { type Bundle, SHARED_PREFIX } from "../sandbox/bundle.js";
 import { CODE_MAPS, CodeMap } from "../source/code-map.js";
 import { packagePath } from "../system/paths.js";
+import { requireLarge } from "../system/require-large.js";
 import { withoutNeedlessNaming } from "./own-names.js";
+
+const { build, transform }: typeof import("esbuild") = requireLarge("esbuild");
 
 /**
  * Every other module is loaded anew for each client, since a client is a process of its own. These are slow to load,

@@ -1,10 +1,12 @@
-import { createXXHash3, type IHasher } from "hash-wasm";
+import type { IHasher } from "hash-wasm";
+import { requireLarge } from "../../../system/require-large.js";
 
 export const DIGEST_LENGTH = 16;
 
 let hasher: IHasher;
 
 export async function loadDigest(): Promise<void> {
+  const { createXXHash3 }: typeof import("hash-wasm") = requireLarge("hash-wasm");
   hasher = await createXXHash3();
 }
 
