@@ -54,8 +54,8 @@ export default defineConfig({
     sequence: { sequencer: Sequencer },
     reporters: ["default", failureReporter(FAILURES_FOLDER)],
     setupFiles: ["test/support/keep-failures.ts"],
-    // The locks that tests break must not annotate a pull request.
-    env: { FAILURES_FOLDER, GITHUB_ACTIONS: "" },
+    // The locks that tests break must not annotate a pull request. The files that run side by side fill the cores.
+    env: { FAILURES_FOLDER, GITHUB_ACTIONS: "", LOCKLAB_SIM_WORKERS: "1" },
     projects: [
       {
         extends: true,

@@ -1,11 +1,20 @@
 import { availableParallelism } from "node:os";
 import type { NamedEngine } from "../engines/real/real-engine.js";
+import { UsageError } from "../model/errors.js";
 import type { EngineName } from "../model/history.js";
 import type { ServiceName } from "../model/service.js";
 import { Admission } from "./admission.js";
 import type { Runner } from "./runner.js";
 import { SimPool } from "./sim-pool.js";
 import { SimRunner } from "./sim-runner.js";
+
+/** Where other work fills the cores, as a test runner's files do, each further worker only costs its own warming up. */
+function defaultSimWorkers(): number {
+  const given = process.env.LOCKLAB_SIM_WORKERS;
+  if (!given) return Infinity;
+  if (/^[1-9]\d*$/.test(given)) return Number(given);
+  throw new UsageError(`LOCKLAB_SIM_WORKERS is ${JSON.stringify(given)}. Give a whole number from 1 up.`);
+}
 
 /** Owns the processes that trials run in. */
 export class Lab {
@@ -17,7 +26,7 @@ export class Lab {
 
   constructor(workers?: number) {
     this.realTrials = new Admission(workers);
-    this.pool = new SimPool(Math.min(workers ?? Infinity, availableParallelism()));
+    this.pool = new SimPool(Math.min(workers ?? defaultSimWorkers(), availableParallelism()));
     this.simulator = new SimRunner(this.pool);
   }
 
