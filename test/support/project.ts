@@ -1,5 +1,6 @@
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { expect } from "vitest";
 import { scratchFolder } from "./cli.js";
 
 function placeFor(folder: string, name: string): string {
@@ -14,6 +15,13 @@ export function project(files: Record<string, string>, links: Record<string, str
   for (const [name, text] of Object.entries(files)) writeFileSync(placeFor(folder, name), text);
   for (const [name, target] of Object.entries(links)) symlinkSync(resolve(target), placeFor(folder, name), "junction");
   return folder;
+}
+
+/** Gives a few trials to the `checkLock` of a test that `init` wrote. Other tests run its lock's whole search. */
+export function boundSearchIn(testFile: string): void {
+  const [source, call] = [readFileSync(testFile, "utf8"), /(await checkLock\(.*)\);/];
+  expect(source).toMatch(call);
+  writeFileSync(testFile, source.replace(call, "$1, { trials: 5 });"));
 }
 
 /** Code to run at each stage of a lock's life. */

@@ -2,6 +2,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
+import { test } from "../../lab/commands/commands.js";
 import { merge } from "../../lab/commands/merge/merge.js";
 import { publish } from "../../lab/commands/publish.js";
 import { Lab } from "../../lab/runner/lab.js";
@@ -31,6 +32,11 @@ export function workbench() {
     return moved;
   }
 
+  /** The report of a search. It costs a third of what the command line does, whose simulator must first warm up. */
+  async function searched(lock: string, options = {}) {
+    return publish(await test(lab, lock, options), { ...options, out: newFolder() });
+  }
+
   const shards = (count: number, command, options = {}) =>
     Promise.all(
       Array.from({ length: count }, (_, at) => saved(command, { ...options, shard: { index: at + 1, count } })),
@@ -42,7 +48,7 @@ export function workbench() {
     return publish(findings, { failOn, out });
   }
 
-  return { lab, saved, shards, merged, copyOf, newFolder };
+  return { lab, saved, searched, shards, merged, copyOf, newFolder };
 }
 
 export const reportIn = (folder: string) => JSON.parse(readFileSync(join(folder, "report.json"), "utf8"));

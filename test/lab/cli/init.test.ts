@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execaNode } from "execa";
 import { describe, expect, it } from "vitest";
 import { locklab } from "../../support/cli.js";
-import { project } from "../../support/project.js";
+import { boundSearchIn, project } from "../../support/project.js";
 
 const manifest = (...names: string[]): string =>
   JSON.stringify({ dependencies: Object.fromEntries(names.map((name) => [name, "latest"])) });
@@ -36,11 +36,12 @@ describe("locklab init", () => {
   });
 
   it.each([
-    ["node:test", {}, "test/my-lock.test.mjs", []],
-    ["vitest", { vitest: "vitest" }, "node_modules/vitest/vitest.mjs", ["run"]],
-  ])("writes a test that passes under %s", async (_, packages, script, args) => {
+    ["node:test", {}, "test/my-lock.test.mjs", [], "test/my-lock.test.mjs"],
+    ["vitest", { vitest: "vitest" }, "node_modules/vitest/vitest.mjs", ["run"], "test/my-lock.test.ts"],
+  ])("writes a test that passes under %s", async (_, packages, script, args, file) => {
     const cwd = projectWith({ ioredis: "ioredis", ...packages });
     await locklab(["init"], { cwd });
+    boundSearchIn(join(cwd, file));
     await execaNode(script, args, { cwd });
     expect(JSON.parse(readFileSync(join(cwd, "locklab-report/report.json"), "utf8"))).toMatchObject({ exitCode: 0 });
   });

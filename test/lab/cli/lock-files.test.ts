@@ -1,11 +1,16 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import * as commands from "../../../lab/commands/commands.js";
 import { FIRST_PID } from "../../../lab/engines/sim/sim-world.js";
+import { UsageError } from "../../../lab/model/errors.js";
 import { locklab } from "../../support/cli.js";
 import { type Extras, project, projectWithLock } from "../../support/project.js";
+import { workbench } from "../../support/shards.js";
 import { describeReal } from "../engines/real/harness.js";
 import { bystander } from "../sandbox/bystander.js";
+
+const { lab } = workbench();
 
 type Run = Awaited<ReturnType<typeof locklab>>;
 
@@ -133,8 +138,10 @@ function onEachEngine(engine: string): void {
   describe.each(["atImport", "inConnect", "inCall"])("a dial to another address, %s", (stage) => {
     it.each(Object.entries(dials))("is stopped through %s", async (_, dial) => {
       const { port, connections } = await bystander();
-      const run = await runCalm(engine, { [stage]: `if (${isOnEngine}) { ${dial.replace("PORT", String(port))} }` });
-      expectRefusal(run, new RegExp(`dialled 127.0.0.1:${port}, which the lab did not give it`));
+      const folder = projectWithLock({ [stage]: `if (${isOnEngine}) { ${dial.replace("PORT", String(port))} }` });
+      const error = await commands.run(lab, ["calm"], [join(folder, "lock.ts")], { engine }).catch((thrown) => thrown);
+      expect(error).toBeInstanceOf(UsageError);
+      expect(error.message).toContain(`dialled 127.0.0.1:${port}, which the lab did not give it`);
       expect(connections()).toBe(0);
     });
   });

@@ -47,10 +47,9 @@ function labWithLease(leaseMs: number) {
 
 const checksIn = ({ results }) => results.flatMap(({ findings }) => findings.map(({ check }) => check));
 
+// Just over the longest TTL that can be given, and over the longest timer that Node has.
 describe.each([
   ["two hours", 2 * HOUR_MS],
-  ["a day", DAY_MS],
-  ["a week", 7 * DAY_MS],
   ["30 days", 30 * DAY_MS],
 ])("a lock whose lease is always %s", (_, leaseMs) => {
   it("runs the suite in shards that merge, and its findings replay and check", async () => {

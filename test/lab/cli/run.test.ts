@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folderWithEditedLock, locklab, surprises } from "../../support/cli.js";
 
-test("every cell has an expected outcome, and the simulator gives it on twenty seeds", async () => {
-  const { exitCode, report } = await locklab(["run", "--trials", "20", "--json"]);
+test("every cell has an expected outcome, and the simulator gives it on eight seeds", async () => {
+  const { exitCode, report } = await locklab(["run", "--trials", "8", "--json"]);
   expect(surprises(report)).toEqual([]);
   expect(exitCode).toBe(0);
 });

@@ -2,6 +2,9 @@ import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { folderWithEditedLock, locklab, scratchFolder } from "../../support/cli.js";
+import { workbench } from "../../support/shards.js";
+
+const { searched } = workbench();
 
 async function cells(...args) {
   const { report, exitCode } = await locklab(["run", ...args, "--json"]);
@@ -94,9 +97,9 @@ test.each([
   ["redlock-unchecked", "overlap", "stale-grant"],
   ["no-lock", "overlap", "no-grant"],
 ])("test finds the flaw of %s unaided", async (lock, check, cause) => {
-  const { report, exitCode } = await locklab(["test", lock, "--trials", "300", "--json"]);
+  const report = await searched(lock, { trials: 300 });
   expect(report.results[0].findings).toContainEqual(expect.objectContaining({ check, cause, blame: "bug" }));
-  expect(exitCode).toBe(1);
+  expect(report.exitCode).toBe(1);
 });
 
 test.each([
@@ -109,7 +112,6 @@ test.each([
     "overlap",
   ],
 ])("what %s declares is put to the test", async (lock, careful, slip, check) => {
-  const cwd = folderWithEditedLock(lock, careful, slip);
-  const { report } = await locklab(["test", "lock.ts", "--trials", "400", "--json"], { cwd });
+  const report = await searched(join(folderWithEditedLock(lock, careful, slip), "lock.ts"), { trials: 400 });
   expect(report.results[0].findings).toContainEqual(expect.objectContaining({ check, blame: "bug" }));
 });

@@ -2,17 +2,20 @@ import { symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, it } from "vitest";
 import { folderWithEditedLock, locklab, scratchFolder } from "../../support/cli.js";
+import { workbench } from "../../support/shards.js";
 
-async function tested(cwd: string, ...flags: string[]) {
-  const { report, exitCode } = await locklab(["test", "lock.ts", "--json", ...flags], { cwd });
-  const [result] = report.results;
+const { searched } = workbench();
+
+async function tested(folder: string, options = {}) {
+  const { results, exitCode } = await searched(join(folder, "lock.ts"), options);
+  const [result] = results;
   return { exitCode, result, bugs: result.findings.filter(({ blame }) => blame === "bug") };
 }
 
 it("finds a lock that gives up when its client reports a refused connection", async () => {
   const onError = `redis.on("error", ({ code }) => code === "ECONNREFUSED" && process.exit(1));\n    return {`;
   const cwd = folderWithEditedLock("set-nx-lua", "return {", onError);
-  const { bugs } = await tested(cwd, "--trials", "250");
+  const { bugs } = await tested(cwd, { trials: 250 });
   expect(bugs).toMatchObject([{ check: "crash", summary: expect.stringContaining("The server went down") }]);
 });
 
@@ -23,8 +26,8 @@ it("finds a script's undeclared key in a Cluster, though the default name puts i
       before,
       `await redis.eval('return redis.call("INCR", KEYS[1] .. ":token")', 1, key);${before}`,
     );
-  const flags = ["--deployment", "cluster", "--trials", "40"];
-  const granted = await tested(counting("try {"), ...flags);
+  const options = { deployment: "cluster", trials: 40 };
+  const granted = await tested(counting("try {"), options);
   expect(granted.bugs).toContainEqual(
     expect.objectContaining({
       check: "unreleased",
@@ -32,7 +35,7 @@ it("finds a script's undeclared key in a Cluster, though the default name puts i
       fix: expect.stringContaining("hash tag"),
     }),
   );
-  const { result, exitCode } = await tested(counting("const owner"), ...flags);
+  const { result, exitCode } = await tested(counting("const owner"), options);
   expect([exitCode, result.reason]).toEqual([3, expect.stringContaining("non local key")]);
 });
 
@@ -71,7 +74,7 @@ it.each(["sentinel", "cluster"])(
   "finds that a renewing lock does not survive a failover under %s",
   async (deployment) => {
     const cwd = folderWithEditedLock("watchdog", "renews: true,", 'renews: true, survives: ["failover"],');
-    const { bugs } = await tested(cwd, "--deployment", deployment, "--trials", "300");
+    const { bugs } = await tested(cwd, { deployment, trials: 300 });
     expect(bugs).toContainEqual(expect.objectContaining({ check: "overlap", cause: "failover" }));
   },
 );
@@ -88,7 +91,7 @@ it("tells that a renewal by SET took the expiry away", async () => {
     'redis.call("PEXPIRE", KEYS[1], ARGV[2])',
     'redis.call("SET", KEYS[1], ARGV[1]) and 1',
   );
-  const { bugs } = await tested(cwd, "--trials", "250");
+  const { bugs } = await tested(cwd, { trials: 250 });
   expect(bugs.filter(({ check }) => check === "stuck")).toMatchObject([
     { cause: "no-expiry", summary: expect.stringContaining("lost its expiry to a script") },
   ]);

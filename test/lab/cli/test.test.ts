@@ -6,6 +6,9 @@ import { markdownReport } from "../../../reports/markdown.js";
 import { terminalReport } from "../../../reports/terminal/report.js";
 import { colorsFor } from "../../../reports/terminal/style.js";
 import { folderWithEditedLock, locklab } from "../../support/cli.js";
+import { workbench } from "../../support/shards.js";
+
+const { searched } = workbench();
 
 const bugsOf = (report) => report.results[0].findings.filter(({ blame }) => blame === "bug");
 
@@ -60,12 +63,12 @@ const onRedis = listing.locks.filter(({ service }) => service === "redis").map((
 test.each(onRedis.filter((name) => !FLAWED.includes(name)))(
   "%s shows no bug, and its limits are listed",
   async (lock) => {
-    const { exitCode, report } = await locklab(["test", lock, "--trials", "600", "--json"]);
+    const report = await searched(lock, { trials: 600 });
     expect(bugsOf(report)).toEqual([]);
     expect(report.results[0].trials).toBe(600);
     expect(report.results[0].findings.map(({ cause }) => cause)).toContain("pause");
     expect(printed(report).split("\n").length).toBeLessThanOrEqual(25);
-    expect(exitCode).toBe(0);
+    expect(report.exitCode).toBe(0);
   },
 );
 
@@ -85,12 +88,11 @@ test("a seed gives the same report and histories, byte for byte, whatever the wo
 
 test("an accepted finding is reported without failing, and an entry that matches nothing is named", async () => {
   const accept = ["overlap", "foreign-release", "hang"].map((check) => ({ check, reason: "known" }));
-  const { exitCode, report } = await locklab(["test", "lock.ts", "--trials", "300", "--json"], {
-    cwd: lockWith("naive-del", `accept: ${JSON.stringify(accept)}`),
-  });
+  const folder = lockWith("naive-del", `accept: ${JSON.stringify(accept)}`);
+  const report = await searched(join(folder, "lock.ts"), { trials: 300 });
   expect(bugsOf(report).map(({ accepted }) => accepted)).toContain("known");
   expect(report.results[0].unusedAccepts).toEqual([{ check: "hang", reason: "known" }]);
-  expect(exitCode).toBe(0);
+  expect(report.exitCode).toBe(0);
 });
 
 test("a lock's own expected outcome is held against it", async () => {

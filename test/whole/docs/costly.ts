@@ -7,6 +7,8 @@ export const BOUNDED: [RegExp, string][] = [
   [/locklab test my-lock\.ts (--trials 400000|--time 8h).*/, "$& --trials 4"],
   [/(--no locklab test |locklab test test\/)my-lock\.ts$/, "$& --trials 4"],
   [/locklab test 1-two-steps\.ts$/, "$& --trials 30"],
+  // test/lab/cli/run.test.ts runs the whole suite.
+  [/^npm start$/, "$& -- calm"],
   [/locklab compare$/, "$& --service consul"],
   [/locklab experiment jepsen-etcd$/, "$& --time 10s --trials 1"],
   // These two scripts would rebuild dist/ under the other tests.

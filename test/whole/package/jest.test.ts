@@ -4,7 +4,10 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import * as lab from "../../../lab/index.js";
+import { boundSearchIn } from "../../support/project.js";
 import { install, tarball, typeCheck } from "./support.js";
+
+const JESTS = ["29.7.0", "30.5.2"];
 
 describe("a CommonJS project", () => {
   const cwd = mkdtempSync(join(tmpdir(), "jest-test-"));
@@ -15,8 +18,9 @@ describe("a CommonJS project", () => {
 
   beforeAll(async () => {
     writeFileSync(join(cwd, "package.json"), "{}");
-    await install({ cwd, env }, [await tarball(cwd), "jest@29.7.0"]);
+    await install({ cwd, env }, [await tarball(cwd), `jest@${JESTS[0]}`]);
     ({ next } = JSON.parse((await project`locklab init --json`).stdout));
+    boundSearchIn(join(cwd, "test/my-lock.test.js"));
   }, 300_000);
   afterAll(() => rmSync(cwd, { recursive: true, force: true }));
 
@@ -24,8 +28,8 @@ describe("a CommonJS project", () => {
     expect(next.at(-1)).toBe("npx jest --config={} test/my-lock.test.js");
   });
 
-  it.each(["29.7.0", "30.5.2"])("passes that test under Jest %s, and one that uses every check", async (version) => {
-    await install({ cwd, env }, [`jest@${version}`]);
+  it.each(JESTS)("passes that test under Jest %s, and one that uses every check", async (version) => {
+    if (version !== JESTS[0]) await install({ cwd, env }, [`jest@${version}`]);
     copyFileSync("test/whole/package/jest-project.cjs", join(cwd, "checks.test.js"));
     const { stdout } = await project`jest --runInBand --json`;
     expect(JSON.parse(stdout)).toMatchObject({ numPassedTests: 4, numTotalTests: 4 });
