@@ -56,11 +56,12 @@ export function givingUp(profile: Profile, lock: Declaration): ScenarioPlan[] {
 export function lapsedWaiter(profile: Profile, lock: Declaration): ScenarioPlan[] {
   const ttl = ttlOf(profile);
   const { permits, sessionsEndBy, learned } = profile;
-  if (sessionsEndBy !== "silence" && !lock.fair) return [];
+  // Only a holder that renews can outlast a waiter's lease.
+  if (!learned?.renews || (sessionsEndBy !== "silence" && !lock.fair)) return [];
   const waiter = clientName(permits);
   const when = after(waiter, "call", { plusMs: ttl(0.25) });
   // A server may be late to end a session.
-  const forMs = Math.min(Math.max(learned?.leaseMs ?? 0, ttl(1)), ttl(2)) + ttl(0.6);
+  const forMs = Math.min(Math.max(learned.leaseMs ?? 0, ttl(1)), ttl(2)) + ttl(0.6);
   const clients = [
     ...range(permits).map((index) => client(clientName(index), { holdMs: forMs + ttl(1.1) })),
     client(waiter, { start: after("A", "read", { plusMs: ttl(0.05) }), holdMs: ttl(0.5) }),

@@ -1,7 +1,12 @@
 import { expect, it } from "vitest";
 import { lapsedWaiter, oneError } from "../../../../lab/workload/mutex/plans/duty-sweep.js";
 
-const profile = { ttlMs: 1000, permits: 1, workCommands: 3, learned: { leaseMs: 1000, endedBy: "server" } };
+const profile = {
+  ttlMs: 1000,
+  permits: 1,
+  workCommands: 3,
+  learned: { leaseMs: 1000, renews: true, endedBy: "server" },
+};
 
 it("outlasts a waiter's session, under a holder that outlasts the fault and with a third behind", () => {
   const plans = lapsedWaiter({ ...profile, sessionsEndBy: "silence" }, {});
@@ -17,9 +22,10 @@ it("outlasts a waiter's session, under a holder that outlasts the fault and with
   });
 });
 
-it("leaves that out where a waiter has neither a session nor a place in a queue", () => {
+it("leaves that out where a waiter has neither a session nor a place in a queue, or no holder renews", () => {
   expect(lapsedWaiter(profile, {})).toEqual([]);
   expect(lapsedWaiter(profile, { fair: true })).toHaveLength(4);
+  expect(lapsedWaiter({ ...profile, learned: { renews: false } }, { fair: true })).toEqual([]);
 });
 
 it.each([
