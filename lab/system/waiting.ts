@@ -7,10 +7,10 @@ import pTimeout from "p-timeout";
 export const DEADLINE_MS = 15_000;
 
 /** `what` finishes the sentence "The lab waited 15 s for …". */
-const overdue = (what: string): string => `The lab waited ${DEADLINE_MS / 1000} s for ${what}.`;
+const overdue = (what: string, ms = DEADLINE_MS): string => `The lab waited ${ms / 1000} s for ${what}.`;
 
-export function inTime<Value>(what: string, promise: Promise<Value>): Promise<Value> {
-  return pTimeout(promise, { milliseconds: DEADLINE_MS, message: overdue(what) });
+export function inTime<Value>(what: string, promise: Promise<Value>, ms = DEADLINE_MS): Promise<Value> {
+  return pTimeout(promise, { milliseconds: ms, message: overdue(what, ms) });
 }
 
 export async function until(what: string, isSo: () => boolean | Promise<boolean>, everyMs = 2): Promise<void> {

@@ -16,6 +16,8 @@ export interface Launcher<Mode = unknown> {
   title?: string;
   /** What it prints once it has its port. The log is read, and the port not tried: someone else may have taken it. */
   ready: RegExp;
+  /** How long that may take, where a busy machine can make it longer than the lab's usual deadline. */
+  readyWithinMs?: number;
   /** A signal that ends it at once, where SIGKILL would leave something behind. */
   stopSignal?: NodeJS.Signals;
   /** `folder` is empty at first, and as the last run left it if the server returns with its data. */

@@ -29,6 +29,8 @@ const PROXIED_HOST = "0.0.0.0";
 export const etcdLauncher = (file: string): Launcher<MemberConfig> => ({
   name: "etcd",
   ready: /serving client traffic/,
+  // A member whose leader changes as it joins waits over 5 s before it tries again.
+  readyWithinMs: 60_000,
   async prepare(folder, { index, ports, proxyPort }) {
     const [port = 0, peerPort] = ports[index] ?? [];
     const peerHost = proxyPort ? PROXIED_HOST : LOOPBACK;

@@ -75,7 +75,7 @@ class LocalServer implements RealServer {
   }
 
   async restart(keepData: boolean): Promise<void> {
-    const { name, ready } = this.machine.launcher;
+    const { name, ready, readyWithinMs } = this.machine.launcher;
     const data = join(this.folder, "data");
     if (!keepData) {
       await rm(data, { recursive: true, force: true });
@@ -85,7 +85,7 @@ class LocalServer implements RealServer {
     for (let attempt = 1; ; attempt++) {
       const child = await this.spawn(data);
       const death = child.ended.then((how) => new Error(`${name} ended (${how}): ${child.lastLine}`));
-      if (await inTime(`${name} to start`, becomesReady(child, ready))) {
+      if (await inTime(`${name} to start`, becomesReady(child, ready), readyWithinMs)) {
         void death.then((error) => child.killed || this.options.onDeath(error));
         return;
       }
