@@ -1,6 +1,7 @@
 import { cureForBug, cureForRemoval, SPECIAL_CURES } from "../explain/cures.js";
 import { commandWords, faultClause } from "../explain/fault-words.js";
 import { nameOf } from "../explain/holder-names.js";
+import { isResentInside } from "../explain/resends.js";
 import { isBoundToConnection, TRUSTED_SHARE } from "../model/marks.js";
 import { duration } from "../model/words.js";
 import type { Hold } from "../trial/claims.js";
@@ -89,6 +90,13 @@ function removalByOwnClient(victim: Hold, { mark, command, time }: Removal, tria
       name: "sibling-release",
       clause: () => `another call on ${client} swept ${name()}'s lock away as stale, ${how()}`,
       fix: () => cureForBug("early-sweep"),
+    };
+  if (isResentInside(command, mark, victim.call, trial))
+    return {
+      name: "early-release",
+      fault: trial.faultsTouching(client).findLast(({ start }) => start <= time),
+      clause: () => `an inner call's release ran twice and so removed ${name()}'s whole lock ${how()}`,
+      fix: () => SPECIAL_CURES.resentRelease,
     };
   const calls = trial.callsOf(client, { start: time, end: time });
   const sibling = calls

@@ -96,13 +96,13 @@ function ofCleanRelease(call: Call, marks: Mark[], time: number, holds: readonly
   return hasLostAttempts ? [] : marks.filter((mark) => isOwn(mark) && isReached(mark));
 }
 
-/** An earlier call gave up during a fault that lasted into this one, so one of several writes may have been that call's. */
+/** One of several writes may be that of an earlier call that gave up: it came before this call, or a fault held it until then. */
 function mayHaveLateWrite({ writes }: Mark, { client, call, start }: Hold, trial: Trial): boolean {
-  const asked = call.began.time;
-  const lasting = trial.faultsTouching(client).filter((span) => span.start < asked && span.end >= asked);
-  const gaveUp = (span: FaultSpan): boolean =>
+  const [asked, [first = 0, second = Infinity]] = [call.began.time, writes];
+  const heldUp = (span: FaultSpan): boolean =>
+    span.end + trial.history.roundTripMs >= asked &&
     trial.callsOf(client, span).some(({ entered, end }) => !entered && end <= asked);
-  return writes.filter((time) => time <= start).length > 1 && lasting.some(gaveUp);
+  return second <= start && (first < asked || trial.faultsTouching(client).some(heldUp));
 }
 
 /** Whether they deny every majority, and make up the whole of a lock that needs each of its parts. */

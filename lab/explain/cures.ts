@@ -91,6 +91,7 @@ export const SPECIAL_CURES = {
   noExclusion: "Take the lock only if nobody has it, in one step, and enter only if the server says that you did.",
   wrongCondition: "The command that grants the lock let one holder too many in. Check its condition.",
   releaseAfterRefusal: "Release only in a call that got the lock, and only if it is still that call's.",
+  resentRelease: "Make the release safe to run twice: give each call an id, and take its hold away once for that id.",
   cutOffMember:
     "Keep a local deadline, and move it only on answers that needed the leader: a member that is cut off may go on answering.",
   lapsedPlace:

@@ -21,3 +21,15 @@ export function resentWrites(mark: Mark, { client, began, stay }: Call, trial: T
 
 export const resendWords = (command: CommandEvent): string =>
   `runs ${commandWords(command)} a second time, since its client sent it again → ${command.reply}`;
+
+/** Whether the very same command had changed the mark already, in a call inside this one's work that was still going. */
+export function isResentInside(command: CommandEvent, mark: Mark, { client, began }: Call, trial: Trial): boolean {
+  const { time } = command;
+  const inner = trial.callsOf(client, { start: time, end: time }).find((call) => call.began.within === began.call);
+  const isFirstRun = (earlier: CommandEvent): boolean =>
+    earlier !== command &&
+    earlier.node === mark.node &&
+    mark.writes.includes(earlier.time) &&
+    earlier.args.join() === command.args.join();
+  return inner !== undefined && trial.commandsOf(client, { start: inner.began.time, end: time }).some(isFirstRun);
+}

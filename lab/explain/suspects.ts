@@ -6,6 +6,7 @@ import type { Hold } from "../trial/claims.js";
 import { isOn, isRefusal } from "../trial/commands.js";
 import { groupsOf, type Span } from "../trial/spans.js";
 import type { Call, Trial } from "../trial/trial.js";
+import { resentWrites } from "./resends.js";
 
 /** What a finding points at, and in a phrase why. Each function here gives nothing where the trace has nothing. */
 export interface Suspect {
@@ -153,7 +154,8 @@ export function leaver(mark: Mark, call: Call, trial: Trial): Suspect | undefine
     );
   return (
     sender(
-      twice.find(({ changes }) => changes.some((state) => state.key === mark.key)),
+      resentWrites(mark, call, trial)[0] ??
+        twice.find(({ changes }) => changes.some((state) => state.key === mark.key)),
       "the command that ran twice",
       trial,
     ) ??

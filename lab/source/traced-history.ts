@@ -64,9 +64,12 @@ function requestFinder(
     if (args) addTo(alike, `${client} ${identity(args)}`, index);
   const hasRun = new Set<number>();
   return ({ client, args, time, doubtMs = 0 }) => {
-    const made = (alike.get(`${client} ${identity(args)}`) ?? []).filter(
+    const similar = (alike.get(`${client} ${identity(args)}`) ?? []).filter(
       (index) => (events[index] as Located).time <= time + doubtMs,
     );
+    // Two scripts can take the same arguments.
+    const same = similar.filter((index) => stepOf(events[index]?.args ?? []) === stepOf(args));
+    const made = isScript({ args }) && same.length > 0 ? same : similar;
     const untilOf = (index: number): number => events[index]?.until ?? Number.MAX_VALUE;
     const awaited = made
       .filter((index) => untilOf(index) >= time)

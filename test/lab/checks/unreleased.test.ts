@@ -86,10 +86,10 @@ it("does not take a fresh client that is slow to ask for one that was kept out",
 });
 
 describe("a count of holds that two runs of an acquire raised, and one release lowered", () => {
-  const counted = (run: HistoryBuilder, caller: string) => {
+  const counted = (run: HistoryBuilder, caller: string, secondAt = 601) => {
     const counts = [
       [600, "1"],
-      [601, "2"],
+      [secondAt, "2"],
       [701, "1"],
     ] as const;
     for (const [time, count] of counts)
@@ -99,7 +99,10 @@ describe("a count of holds that two runs of an acquire raised, and one release l
         items: [["id", count]],
         expiresAt: time + 1000,
       });
-    return run.enter(602, caller).exit(700, caller).return(702, caller);
+    return run
+      .enter(secondAt + 1, caller)
+      .exit(700, caller)
+      .return(702, caller);
   };
   const stalled = () => history({ renews: true }).learnedAs().call(0, "A").fault(1, "server-stall", { forMs: 599 });
 
@@ -119,5 +122,6 @@ describe("a count of holds that two runs of an acquire raised, and one release l
 
   it("is left open where the first run may be that of an earlier call that gave up", () => {
     expect(counted(stalled().return(300, "A").call(310, "A#2"), "A#2").kinds(1000)).toEqual([]);
+    expect(counted(stalled().return(300, "A").call(610, "A#2"), "A#2", 611).kinds(1000)).toEqual([]);
   });
 });

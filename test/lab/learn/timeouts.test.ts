@@ -38,10 +38,10 @@ describe("the plans that are sized by a client's timeouts", () => {
   afterAll(() => lab.close());
 
   async function swept(file: string) {
-    const loaded = await loadLock(lab, fileURLToPath(new URL(`../../whole/${file}.ts`, import.meta.url)));
+    const loaded = await loadLock(lab, fileURLToPath(new URL(`${file}.ts`, import.meta.url)));
     const setup = { ttlMs: 1000, deployment: "standalone", isSearch: true } as const;
     const { runner, lock, profile } = await prepareLock(lab, lab.simulator, loaded, setup);
-    const plans = timeoutPlans(profile).map((plan) => ({ ...planBase(profile, 1), ...plan }));
+    const plans = timeoutPlans(profile, lock.declaration).map((plan) => ({ ...planBase(profile, 1), ...plan }));
     const bugs = (await runner.summarise(lock, plans)).flatMap(({ kinds }, index) =>
       kinds.filter(({ blame }) => blame === "bug").map((kind) => `${plans[index].faults[0].kind}: ${kindKey(kind)}`),
     );
@@ -49,7 +49,7 @@ describe("the plans that are sized by a client's timeouts", () => {
   }
 
   it("show a hold count after a stall and after a held reply, though the timeout is four leases long", async () => {
-    const { notes, bugs } = await swept("mutants/locks/resent-after-timeout");
+    const { notes, bugs } = await swept("../../whole/mutants/locks/resent-after-timeout");
     expect(notes).toEqual([
       "With no reply, an acquire or a release is sent again after 4.0 s and gives up after 8.0 s, so some faults are sized to outlast that.",
     ]);
@@ -59,12 +59,18 @@ describe("the plans that are sized by a client's timeouts", () => {
   });
 
   it("show a watchdog that outlives an acquire that gave up", async () => {
-    expect((await swept("mutants/locks/watchdog-outlives-timeout")).bugs).toContain(
+    expect((await swept("../../whole/mutants/locks/watchdog-outlives-timeout")).bugs).toContain(
       "server-stall: stuck bug leaked-renewal",
     );
   });
 
+  it("show an inner call's release that runs twice, and so takes the outer call's hold", async () => {
+    expect((await swept("counts-down-twice")).bugs.filter((bug) => !bug.includes("lost-update"))).toEqual([
+      "delay: overlap bug early-release",
+    ]);
+  });
+
   it("are none for a client that waits for ever", async () => {
-    expect(await swept("careful/locks/counted-base")).toEqual({ notes: [], plans: [], bugs: [] });
+    expect(await swept("../../whole/careful/locks/counted-base")).toEqual({ notes: [], plans: [], bugs: [] });
   });
 });

@@ -42,6 +42,6 @@ export const EXPECTED: Record<string, [check: CheckName, cause: string, line: st
   "validity-from-replies": ["overlap", "stale-grant", "node.set("],
   "wait-ignored": ["overlap", "failover", ".set(key"],
   "waiters-renew": ["foreign-release", "unchecked-renewal", ".pexpire("],
-  "watchdog-outlives-timeout": ["stuck", "leaked-renewal", "redis.eval(take"],
+  "watchdog-outlives-timeout": ["stuck", "leaked-renewal", "redis.eval(RENEW"],
   "work-not-awaited": ["overlap", "early-release", "await steps.run("],
 };

@@ -36,7 +36,7 @@ export function sweepPlans(profile: Profile, lock: Declaration, seed: number, lo
     calm(profile, lock),
     oneError(profile),
     oneErrorOfSeveral(profile),
-    timeoutPlans(profile),
+    timeoutPlans(profile, lock),
     givingUp(profile, lock),
     lapsedWaiter(profile, lock),
     lockingAgain(profile, lock),

@@ -1,4 +1,6 @@
 import type { Fault } from "../../../model/faults.js";
+import { DEFAULT_KEY } from "../../../model/keys.js";
+import type { Declaration } from "../../../model/lock.js";
 import type { ClientPlan, Task } from "../../../model/plan.js";
 import { type Profile, ttlOf } from "../../../model/profile.js";
 import type { ScenarioPlan } from "../../../model/scenario.js";
@@ -46,10 +48,11 @@ function withNextCall(profile: Profile, task: Task): ClientPlan[] {
 }
 
 /** Faults just long enough for the client's own timeouts. Where A is alone, the lab's fresh client finds what it left. */
-export const timeoutPlans = (profile: Profile): TimedPlan[] => [
+export const timeoutPlans = (profile: Profile, lock: Declaration): TimedPlan[] => [
   ...acquiring(profile),
   ...renewing(profile),
   ...releasing(profile),
+  ...(lock.reentrant ? releasingInside(profile) : []),
 ];
 
 function acquiring(profile: Profile): TimedPlan[] {
@@ -98,4 +101,16 @@ function releasing(profile: Profile): TimedPlan[] {
     planOf(long, shortestMs, heldReply(release, shortestMs), [client("A", twice), ...heirs]),
     planOf(profile, longestMs, stall(release, longestMs), withNextCall(profile, twice)),
   ];
+}
+
+/** The release of an inner call is sent again, and may take the outer call's hold too. */
+function releasingInside(profile: Profile): TimedPlan[] {
+  const { retryMs } = sizesFor(profile.timeouts?.release);
+  if (!retryMs) return [];
+  const holdMs = 2400;
+  const long = outlasting(profile, retryMs + holdMs);
+  // The middle of the inner call's work, which begins a quarter of the way in and lasts an eighth.
+  const when = after("A", "read", { round: 2, plusMs: holdMs * (1 / 4 + 1 / 16) });
+  const clients = [client("A", { holdMs, rounds: 2, innerKey: DEFAULT_KEY }), ...rivals(long, when, ttlOf(long)(0.05))];
+  return [planOf(long, retryMs, delay({ client: "A", when, direction: "replies", ms: retryMs }), clients)];
 }
