@@ -316,7 +316,10 @@ public final class LockLab {
       return this;
     }
 
-    /** Call this before `run`. Run what it returns, on any thread, when the library tells of a loss. */
+    /**
+     * Call this before `run`. Run what it returns, on any thread, when the library tells of a loss. If it tells by
+     * interrupting the holder, you need not run it.
+     */
     public Runnable lossSignal() {
       signs = true;
       return this::lose;

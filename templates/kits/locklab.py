@@ -46,7 +46,7 @@ class Lease:
     token: the fencing token, a whole number.
     sequencer: {"key": ..., "value": ...}, which the service has for just as long as the lock is held.
     is_valid: a function that answers at once, without asking a server.
-    signs: True if you will call `lose` when the library tells of a loss.
+    signs: True if you will call `lose` when the library tells of a loss, or if it tells by cancelling the holder.
     """
 
     def __init__(self, token=None, sequencer=None, is_valid=None, signs=False):
