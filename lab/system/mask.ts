@@ -61,14 +61,21 @@ function settingsIn(value: string): string[] {
       ]);
 }
 
+/** `@FILE` is how Java and others take arguments from a file. */
+const pathIn = (word: string): string => word.replace(/^@/, "");
+
+const isShortWord = (text: string): boolean => text.length < TELLING_LENGTH && /^[a-z]+$/.test(text);
+
 /** No name or place tells a secret from the rest, so every word counts as one. */
 export function maskOf(command: string, env: Record<string, string>): Mask {
   const words = wordsOf(command);
-  const paths = words.filter((word) => existsSync(word));
-  const others = words.filter((word) => !paths.includes(word));
+  const paths = words.map(pathIn).filter((path) => existsSync(path));
+  const others = words.filter((word) => !paths.includes(pathIn(word)));
+  // A program called `lock` must not take that word out of every message.
+  const pathNames = paths.flatMap((path) => [normalize(path), basename(path)]).filter((name) => !isShortWord(name));
   const values = Object.values(env);
   return hiding(
-    [...others, ...paths.flatMap((path) => [normalize(path), basename(path)]), ...values.flatMap(settingsIn)],
+    [...others, ...pathNames, ...values.flatMap(settingsIn)],
     [...others.flatMap(runsOf), ...unusualRunsOf([...paths, ...values])],
   );
 }

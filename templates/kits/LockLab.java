@@ -164,10 +164,12 @@ public final class LockLab {
     } catch (WorkFailed asOrdered) {
       return null;
     } catch (Throwable error) {
-      var text = new StringBuilder(error.toString());
-      for (var cause = error.getCause(); cause != null && text.length() < MAX_ERROR; cause = cause.getCause())
-        text.append(", caused by ").append(cause);
-      return text.substring(0, Math.min(text.length(), MAX_ERROR));
+      var text = new StringJoiner(", caused by ");
+      for (var cause = error; cause != null && text.length() < MAX_ERROR; cause = cause.getCause()) {
+        String kind = cause.getClass().getSimpleName();
+        text.add(cause.getMessage() == null ? kind : String.join(": ", kind, cause.getMessage()));
+      }
+      return text.toString().substring(0, Math.min(text.length(), MAX_ERROR));
     }
   }
 

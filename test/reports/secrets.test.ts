@@ -80,6 +80,9 @@ describe("what a program repeats of its command", () => {
     const command = "python3 examples/exec/redis-py/lock.py careful ghp_4f9a1c77";
     expect(maskOf(command, {})("lock.py: redis lost the lock")).toBe("***: redis lost the lock");
     expect(nameMaskOf(command, {})("redis-py careful 4f9a1c77")).toBe("redis-py careful ***");
+    expect(maskOf("./lab @examples/exec/redisson/pom.xml @4f9a1c77", {})("lab redisson pom.xml 4f9a1c77")).toBe(
+      "lab redisson *** ***",
+    );
   });
 
   it.each([
