@@ -52,6 +52,8 @@ function python(): KitFiles {
   };
 }
 
+const GO_LIBRARY = "github.com/bsm/redislock";
+
 function go(): KitFiles {
   const module = findUp(process.cwd(), "go.mod");
   const folder = module || readdirSync(".").some((name) => name.endsWith(".go")) ? "locklab/" : "";
@@ -60,7 +62,10 @@ function go(): KitFiles {
     [`${folder}go.mod`]: example("redislock/go.mod"),
     [`${folder}go.sum`]: example("redislock/go.sum"),
   };
-  const vendor = module && existsSync(join(module, "../vendor/modules.txt")) ? ["go mod vendor"] : [];
+  // A named version, since the latest may raise the module's version of Go. One that the module has stays.
+  const lacksLibrary = module && !readFileSync(module, "utf8").includes(GO_LIBRARY);
+  const get = lacksLibrary ? [`go get ${GO_LIBRARY}@v0.9.4`] : [];
+  const vendor = lacksLibrary && existsSync(join(module, "../vendor/modules.txt")) ? ["go mod vendor"] : [];
   const place = module ? "a program of its own in your module, so it can import your packages" : "a module of its own";
   return {
     library: "bsm/redislock",
@@ -69,11 +74,11 @@ function go(): KitFiles {
     files: { [kit]: kitText("locklab.go"), [adapter]: example("redislock/lock.go"), ...(!module && ownModule) },
     notes: [
       ...(folder ? [`${folder} is ${place}.`] : []),
-      ...(module ? ["go get adds the adapter's imports to your go.mod."] : []),
+      ...(lacksLibrary ? ["go get adds that library to your go.mod. Skip it if you put your own lock in first."] : []),
       "Build again after each change. The lab starts many processes, and go run would slow each one.",
     ],
     setup: module
-      ? ["go get ./locklab", ...vendor, "go build -o locklab/lock ./locklab"]
+      ? [...get, ...vendor, "go build -o locklab/lock ./locklab"]
       : [`go build ${folder && "-C locklab "}-o lock .`],
     exec: `./${folder}lock`,
   };

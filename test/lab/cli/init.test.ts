@@ -108,7 +108,11 @@ describe("locklab init --lang", () => {
       "go",
       { "go.mod": "", "main.go": "" },
       ["locklab/locklab.go", "locklab/lock.go"],
-      ["go get ./locklab", "go build -o locklab/lock ./locklab", "locklab test --exec ./locklab/lock"],
+      [
+        "go get github.com/bsm/redislock@v0.9.4",
+        "go build -o locklab/lock ./locklab",
+        "locklab test --exec ./locklab/lock",
+      ],
     ],
     [
       "java",
