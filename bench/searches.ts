@@ -12,7 +12,7 @@ const example = (path: string): string => `'${packagePath("examples", "exec", pa
 const PROGRAMS = {
   "redis-py": `${example("redis-py/.venv/bin/python")} ${example("redis-py/lock.py")}`,
   "redislock, in Go": example("redislock/lock"),
-  Redisson: `java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar ${example("redisson/target/lock.jar")}`,
+  Redisson: `java @${example("redisson/target/lock.args")}`,
 };
 
 /** The release refuses a first line with fields that it does not know. */
