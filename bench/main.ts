@@ -2,6 +2,7 @@ import { cpus } from "node:os";
 import { Argument, Command } from "commander";
 import { measureCheck } from "./check.js";
 import { measureCommands, measureLibrary } from "./commands.js";
+import { measureOrder } from "./order.js";
 import { measureReal, measureServices } from "./real.js";
 import type { Row } from "./row.js";
 import { measureScaling } from "./scaling.js";
@@ -16,6 +17,7 @@ const PARTS: Record<string, () => AsyncGenerator<Row>> = {
   commands: measureCommands,
   library: measureLibrary,
   workshop: measureWorkshop,
+  order: measureOrder,
   real: measureReal,
   services: measureServices,
   searches: measureSearches,

@@ -1,9 +1,8 @@
 // Searches each reference lock that is meant to be free of bugs, and exits 1 if any shows one.
 
 import { Command } from "commander";
+import { CAREFUL_LOCKS } from "./careful-locks.js";
 import { measure } from "./measure.js";
-
-const CAREFUL_LOCKS = ["set-nx-lua", "watchdog", "redlock", "fenced", "wait-replica", "reentrant", "fair", "multi"];
 
 const command = new Command("soak")
   .argument("[lock...]")

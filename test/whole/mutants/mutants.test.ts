@@ -18,6 +18,8 @@ const SEEDS = Number(process.env.LOCKLAB_SEEDS ?? 2);
 const lab = new Lab(1);
 afterAll(() => lab.close());
 
+const bugOf = (name: string): string => kindKey({ check: EXPECTED[name][0], blame: "bug", cause: EXPECTED[name][1] });
+
 async function testedNamed(name: string): Promise<LockUnderTest> {
   const [runner, lock] = await Promise.all([lab.runner("sim"), loadLock(lab, `${FOLDER}${name}.ts`)]);
   return withLongTtl(
@@ -26,17 +28,25 @@ async function testedNamed(name: string): Promise<LockUnderTest> {
   );
 }
 
-async function sweepShows(
+/** How many plans of the sweep it takes to show a mutant's bug. */
+async function plansToCatch(
+  name: string,
   { runner, lock, profile, long }: LockUnderTest,
   seed: number,
-  wanted: string,
-): Promise<boolean> {
-  const plans = sweepPlans(profile, lock.declaration, seed, long);
-  while (plans.length > 0) {
-    const summaries = await runner.summarise(lock, plans.splice(0, 8));
-    if (summaries.some(({ kinds }) => kinds.map(kindKey).includes(wanted))) return true;
+): Promise<number> {
+  for (const [index, plan] of sweepPlans(profile, lock.declaration, seed, long).entries()) {
+    const [{ kinds }] = await runner.summarise(lock, [plan]);
+    if (kinds.map(kindKey).includes(bugOf(name))) return index + 1;
   }
-  return false;
+  return Infinity;
+}
+
+const caught = new Map();
+
+function catchOnce(name: string): Promise<{ tested: LockUnderTest; trials: number }> {
+  const catching = async (tested) => ({ tested, trials: await plansToCatch(name, tested, DEFAULT_SEED) });
+  if (!caught.has(name)) caught.set(name, testedNamed(name).then(catching));
+  return caught.get(name);
 }
 
 // A default search begins with the whole sweep, so what the sweep finds owes nothing to the random plans.
@@ -49,10 +59,10 @@ describe("the sweep of a default search", () => {
     );
   });
 
-  it.each(Object.entries(EXPECTED))("catches %s as %j", async (name, [check, cause, line]) => {
-    const tested = await testedNamed(name);
-    const wanted = kindKey({ check, blame: "bug", cause });
-    const trials = sweepPlans(tested.profile, tested.lock.declaration, DEFAULT_SEED, tested.long).length;
+  it.each(Object.entries(EXPECTED))("catches %s as %j", async (name, [, , line]) => {
+    const { tested, trials } = await catchOnce(name);
+    const wanted = bugOf(name);
+    expect(trials).toBeLessThan(Infinity);
     const { findings } = await search(tested, { seed: DEFAULT_SEED, trials });
     expect(findings.map(kindKey)).toContain(wanted);
     const { source, code } = findings.find((finding) => kindKey(finding) === wanted);
@@ -60,7 +70,16 @@ describe("the sweep of a default search", () => {
     expect(findings.filter((finding) => !finding.source).map(kindKey)).toEqual([]);
     // Far apart, since a sweep's plans take consecutive seeds.
     for (let seed = 1000; seed < 1000 * SEEDS; seed += 1000) {
-      expect(await sweepShows(tested, seed, wanted), `seed ${seed}`).toBe(true);
+      expect(await plansToCatch(name, tested, seed), `seed ${seed}`).toBeLessThan(Infinity);
     }
+  });
+
+  it("catches nine mutants of ten in its first 60 plans", async () => {
+    const names = Object.keys(EXPECTED);
+    const late = [];
+    for (const name of names) if ((await catchOnce(name)).trials > 60) late.push(name);
+    expect(late.length, `Caught later: ${late.join(", ")}. Run "npm run bench -- order".`).toBeLessThanOrEqual(
+      names.length / 10,
+    );
   });
 });

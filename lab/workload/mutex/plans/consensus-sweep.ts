@@ -21,7 +21,7 @@ function contest(profile: Profile, name: string): ClientPlan[] {
 }
 
 /**
- * What befalls three members during a long hold. A search begins with the first plan of each family, so that is the
+ * What befalls three members during a long hold. The first plan of each family comes early in a search, so that is the
  * one which shows most: a follower that is cut off as its holder's work begins.
  */
 export function consensusPlans(profile: Profile): ScenarioPlan[] {

@@ -21,7 +21,10 @@ import {
   timeouts,
 } from "./duty-sweep.js";
 import { boundaries, boundariesOf, crossed, eachAlone, MAX_COMMANDS } from "./fault-grid.js";
+import { interleaved, likeliestFirst, type SweepEntry } from "./order.js";
 import { outagePlans, slotPlans } from "./outage-sweep.js";
+import { kindOfPlan } from "./plan-kind.js";
+import { RANKING } from "./ranking.js";
 import { latecomer, longHold, rivals, shortHold } from "./rivals.js";
 import { timeoutPlans } from "./timeout-sweep.js";
 
@@ -30,12 +33,19 @@ const { after, afterCommand, at, beforeCommand, client } = verbs;
 /** What clearing a dead holder's lock may add to an acquire, which no calm run shows. */
 const TAKEOVER_COMMANDS = 2;
 
-/** The systematic part of a search: each kind of fault at each command boundary of a calm run. */
+/** The systematic part of a search, the likeliest plans first. */
 export function sweepPlans(profile: Profile, lock: Declaration, seed: number, long?: LongTtl): Plan[] {
+  return likeliestFirst(sweepEntries(profile, lock, seed, long), RANKING).map(({ plan }) => plan);
+}
+
+/** Each kind of fault at each command boundary of a calm run. Plans get their seeds here, so no ranking changes them. */
+export function sweepEntries(profile: Profile, lock: Declaration, seed: number, long?: LongTtl): SweepEntry[] {
+  const [contests, errors, errorsOfSeveral] = [calm(profile, lock), oneError(profile), oneErrorOfSeveral(profile)];
+  const plainest = [contests[0], ...errors, ...errorsOfSeveral];
   const families = [
-    calm(profile, lock),
-    oneError(profile),
-    oneErrorOfSeveral(profile),
+    contests,
+    errors,
+    errorsOfSeveral,
     timeoutPlans(profile, lock),
     givingUp(profile, lock),
     lapsedWaiter(profile, lock),
@@ -55,8 +65,13 @@ export function sweepPlans(profile: Profile, lock: Declaration, seed: number, lo
     consensusPlans(profile),
     long ? longPlans(long, lock) : [],
   ];
-  const possible = families.map((family) => family.filter((plan) => !unsupportedOnService(profile.service, plan)));
-  return interleaved(possible).map((plan, index) => ({ ...planBase(profile, 0), ...plan, seed: seed + index }));
+  const possible = families.map((plans, family) =>
+    plans.filter((part) => !unsupportedOnService(profile.service, part)).map((part) => ({ part, family })),
+  );
+  return interleaved(possible).map(({ part, family }, index) => {
+    const plan = { ...planBase(profile, 0), ...part, seed: seed + index };
+    return { plan, kind: kindOfPlan(plan, profile, long), family, isPlainest: plainest.includes(part) };
+  });
 }
 
 /** A part of the sweep at the long TTL. */
@@ -69,15 +84,6 @@ function longPlans({ profile, breadth }: LongTtl, lock: Declaration): ScenarioPl
   // A short lease is over before an election is, which would hide what the failover does.
   const elections = profile.deployment === "standalone" ? [] : designPlans(profile, ["failover"]);
   return [...plans, ...elections].map((plan) => ({ ...planBase(profile, 0), ...plan }));
-}
-
-/** So that a search that is cut short has still seen some of every part of every family. */
-function interleaved<Item>(families: Item[][]): Item[] {
-  const GOLDEN = 0.618033988749895;
-  const ranked = families.flatMap((family) =>
-    family.map((item, index) => ({ item, rank: ((index * GOLDEN) % 1) * Math.min(family.length, 100) })),
-  );
-  return ranked.sort((first, second) => first.rank - second.rank).map(({ item }) => item);
 }
 
 function calm(profile: Profile, lock: Declaration): ScenarioPlan[] {
