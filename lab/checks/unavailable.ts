@@ -38,7 +38,10 @@ export const unavailable: Check = (trial) => {
       asked.every((call, index) => call.began.time >= (asked[index - 1]?.end ?? 0)) &&
       (asked.at(-1)?.end ?? 0) >= window.end - trial.ttlMs / 10 &&
       !asked.some(({ stay }) => stay && stay.start <= window.end);
-    if (!isMinorityDown || !isRefused || !isFree()) return [];
+    // On a busy machine, a short timeout can end each handshake with the servers that are up.
+    const mayBeStarved = (): boolean =>
+      trial.stalls.some((stall) => intersects(stall, window)) && trial.commandsOf(client, window).length === 0;
+    if (!isMinorityDown || !isRefused || !isFree() || mayBeStarved()) return [];
 
     const servers = serversIn(down, trial.lock.nodes);
     return [

@@ -23,3 +23,10 @@ it("expects nothing while another fault is at work", () => {
   const run = refusedWithDown([2]).fault(20, "partition", { client: "A", forMs: 500 });
   expect(run.kinds()).toEqual([]);
 });
+
+it("leaves it open on a machine that stalled, if none of the client's commands got through", () => {
+  const stalled = () => refusedWithDown([2]).stall(500, 60);
+  expect(stalled().kinds()).toEqual([]);
+  expect(stalled().unsettled()).toContain("unavailable");
+  expect(stalled().ask(700, "A").kinds()).toEqual(["unavailable bug minority-down"]);
+});
