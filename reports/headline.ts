@@ -1,5 +1,5 @@
 import type { Expectation } from "../lab/model/finding.js";
-import { type LogSummary, NOT_REACHED, type Report, type SavedResult } from "../lab/model/report.js";
+import { type Coverage, type LogSummary, NOT_REACHED, type Report, type SavedResult } from "../lab/model/report.js";
 import { count, listed } from "../lab/model/words.js";
 import { groupedFindings, isBug } from "./groups.js";
 import { marginsHeadline } from "./margins.js";
@@ -37,7 +37,11 @@ function silenceWords({ findings }: SavedResult): string {
 }
 
 /** "60 of the sweep's 250 plans", if a search ran no more of it than that. */
-export function partOfSweep({ coverage }: SavedResult): string | undefined {
+export function partOfSweep({
+  coverage,
+}: {
+  coverage?: Pick<Coverage, "sweep" | "sweepSize" | "random"> | undefined;
+}): string | undefined {
   if (!coverage || coverage.sweep >= coverage.sweepSize) return undefined;
   const { sweep, sweepSize, random } = coverage;
   const others = random > 0 ? ` and ${count(random, "random plan")}` : "";

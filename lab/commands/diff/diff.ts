@@ -1,3 +1,4 @@
+import { partOfSweep } from "../../../reports/headline.js";
 import type { Diff, DiffFinding, LoneFinding } from "../../model/diff.js";
 import type { ComparedReport, ComparedResult } from "../../model/schemas/compared-report.js";
 import { hasDoubt } from "../../model/verdict.js";
@@ -72,6 +73,7 @@ function warningsAbout(report: ComparedReport, cells: [Cell, Cell][]): string[] 
   const missing = cells.filter(([, { results }]) => results.length === 0).length;
   return [
     ...whyPartial({ age: "new", report }),
+    ...report.results.flatMap((result) => partOfSweep(result) ?? []).map((part) => `The new search ran only ${part}.`),
     ...(doubtful > 0 ? [`The new report has ${count(doubtful, "inconclusive result")}.`] : []),
     ...(missing > 0 ? [`The new report lacks ${count(missing, "result")} of the old one.`] : []),
   ];

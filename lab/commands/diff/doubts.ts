@@ -1,3 +1,4 @@
+import { partOfSweep } from "../../../reports/headline.js";
 import type { DiffFinding } from "../../model/diff.js";
 import type { ComparedReport, ComparedResult } from "../../model/schemas/compared-report.js";
 import { shardWords } from "../../model/shard.js";
@@ -23,12 +24,13 @@ export const whyPartial = ({ age, report: { unfinished, shard } }: Side): string
     shard && `The ${age} report is only shard ${shardWords(shard)}.`,
   ]);
 
-/** A default search sizes itself to its lock, so one with fewer trials is no less thorough. */
+/** A default search sizes itself to its lock, so one that ran its whole sweep is no less thorough for having fewer trials. */
 function isShorter(result: ComparedResult, than: ComparedResult): boolean {
   const { trials, coverage, isDefaultSearch } = result;
   if (trials >= than.trials) return false;
+  if (partOfSweep(result)) return true;
   if (isDefaultSearch && than.isDefaultSearch) return false;
-  return !coverage || !than.coverage || coverage.sweep < coverage.sweepSize || coverage.random < than.coverage.random;
+  return !coverage || !than.coverage || coverage.random < than.coverage.random;
 }
 
 /** A lock is checked only for what it promises. */

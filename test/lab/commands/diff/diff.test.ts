@@ -54,6 +54,14 @@ describe("a finding that the new report lacks", () => {
     }),
   );
 
+  it("is not known to have gone if a default search ran only a part of its sweep", () => {
+    const part = { trials: 60, coverage: { sweep: 60, sweepSize: 100, random: 0 }, isDefaultSearch: true };
+    expect(diff(report([result([BUG], { isDefaultSearch: true })]), report([result([], part)]))).toMatchObject({
+      went: [],
+      warnings: ["The new search ran only 60 of the sweep's 100 plans."],
+    });
+  });
+
   it("went if both searches had their default length", () => {
     const [before, after] = [result([BUG], { isDefaultSearch: true }), result([], { ...fewer, isDefaultSearch: true })];
     expect(diff(report([before]), report([after])).went).toHaveLength(1);
