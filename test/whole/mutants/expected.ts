@@ -1,6 +1,6 @@
 import type { CheckName } from "../../../lab/model/finding.js";
 
-/** The bug that a default search must report for each file in `locks/`, and a part of the line that it must point at. */
+/** The bug that the sweep must find in each file of `locks/`, and a part of the line that its first plan to show it points at. */
 export const EXPECTED: Record<string, [check: CheckName, cause: string, line: string]> = {
   "busy-after-cancel": ["unavailable", "after-cancel", "throw new Error("],
   "cancel-taken-for-grant": ["overlap", "no-grant", "redis.set("],
@@ -42,6 +42,6 @@ export const EXPECTED: Record<string, [check: CheckName, cause: string, line: st
   "validity-from-replies": ["overlap", "stale-grant", "node.set("],
   "wait-ignored": ["overlap", "failover", ".set(key"],
   "waiters-renew": ["foreign-release", "unchecked-renewal", ".pexpire("],
-  "watchdog-outlives-timeout": ["stuck", "leaked-renewal", "redis.eval(RENEW"],
+  "watchdog-outlives-timeout": ["stuck", "leaked-renewal", "redis.eval(take"],
   "work-not-awaited": ["overlap", "early-release", "await steps.run("],
 };
