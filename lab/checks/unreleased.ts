@@ -42,6 +42,8 @@ function leftBy(call: Call, holds: readonly Hold[], trial: Trial): Detection[] {
     .filter((mark) => isLeft(mark) && mark.writes.some((at) => at >= began.time));
   if (marks.length === 0 || excuseAt(trial, time) || trial.crashes.some((crash) => crash.client === client)) return [];
 
+  if (mayHaveTimedOut(call, marks, time, trial)) return [];
+
   // The servers cannot tell the calls of one client apart, so all that may have written them must have settled.
   const since = Math.min(...marks.map(({ writes: [first = 0] }) => first));
   const others = trial
@@ -64,6 +66,14 @@ function leftBy(call: Call, holds: readonly Hold[], trial: Trial): Detection[] {
   if (!blocking || sent.some(isUnknownCommand)) return [];
   if (isCancelsDoing) return leftByCancel(call, blocking[0], time, trial);
   return [leftover(call, others, blocking[0], sent, time, trial)];
+}
+
+/** To a client with a short timeout, a stall is a reply that never came, as after a fault. */
+function mayHaveTimedOut(call: Call, marks: Mark[], time: number, trial: Trial): boolean {
+  if (call.stay && thrownByLock(call) === undefined) return false;
+  const { roundTripMs } = trial.history;
+  const start = call.stay?.end ?? Math.min(...marks.map(({ writes: [first = 0] }) => first)) - roundTripMs;
+  return stalledMs(trial, { start, end: Math.min(time, call.end) }, call.client) > roundTripMs;
 }
 
 /** When the last of those ahead of a call that gave up in a queue had gone. Until then its place kept nobody out. */

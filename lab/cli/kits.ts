@@ -96,6 +96,7 @@ function java(): KitFiles {
     files: {
       [kit]: kitText("LockLab.java"),
       [adapter]: example("redisson/src/main/java/Lock.java"),
+      [`${folder}src/main/java/Clients.java`]: example("redisson/src/main/java/Clients.java"),
       [pom]: example("redisson/pom.xml"),
     },
     notes: [

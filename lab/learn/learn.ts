@@ -16,12 +16,16 @@ import { capIn, holdLong, renewalAtOtherTtl, renewalIn } from "./renewal.js";
 const TURN_TTLS = 4;
 
 /** The first experiment: one client more than there are permits, each after the one before has released. */
-export function takingTurns(permits: number, ttlMs: number): ExperimentPlan {
+export function takingTurns(permits: number, ttlMs: number, isSimulated: boolean): ExperimentPlan {
   const rest = { plusMs: Math.min(ttlMs / 10, 100) };
   const clients = range(permits + 1).map((index) =>
     client(clientName(index), { holdMs: 1, ...(index > 0 && { start: after(clientName(index - 1), "return", rest) }) }),
   );
-  return { ttlMs, clients, experiment: { until: [after(clientName(permits), "call", { plusMs: TURN_TTLS * ttlMs })] } };
+  const last = clientName(permits);
+  const until = [after(last, "call", { plusMs: TURN_TTLS * ttlMs })];
+  // On real servers the lab waits only for a release that is still on its way.
+  if (!isSimulated) until.push(after(last, "return", { plusMs: ttlMs / 5 }));
+  return { ttlMs, clients, experiment: { until } };
 }
 
 /**

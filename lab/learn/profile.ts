@@ -39,8 +39,8 @@ export async function profileLock(
     faults: [],
     ...experiment,
   });
-  const turns = takingTurns(permits, asked.ttlMs);
-  const inspection = isSimulable(program) ? await lab.simulator.inspect(lock, planOf(turns)) : undefined;
+  const turns = (isSimulated: boolean): ExperimentPlan => takingTurns(permits, asked.ttlMs, isSimulated);
+  const inspection = isSimulable(program) ? await lab.simulator.inspect(lock, planOf(turns(true))) : undefined;
   const needsReal = !inspection || (inspection.history.problem !== undefined && runner.engine !== "sim");
   const calm = needsReal ? runner : lab.simulator;
   // A simulated experiment is over long before another worker has started.
@@ -55,7 +55,7 @@ export async function profileLock(
   // It takes longest, so it runs beside all the rest.
   const timing = asked.isSearch ? learnTimeouts(target, runner.engine) : undefined;
   timing?.catch(() => {});
-  const first = trialOf(needsReal ? await target.run(turns) : inspection.history, target);
+  const first = trialOf(needsReal ? await target.run(turns(false)) : inspection.history, target);
   // A crash is a finding, even where it comes before anyone has the lock.
   let { problem } = first.history;
   const useless = problem || first.crashes.length > 0 ? undefined : whyUseless(lock, first);

@@ -21,6 +21,8 @@ export interface ExecProgram extends Surroundings {
   command: string;
   /** Why its clock cannot be made to jump, if it cannot. */
   fixedClock?: string | undefined;
+  /** The CPU time that it took to print its first line. */
+  startCpuMs?: number | undefined;
   /** Whether it says that one process can serve clients of several trials at once. */
   manyClients?: boolean | undefined;
   /** Whether it is used so, having shown that it can. */

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, normalize } from "node:path";
 import { parse } from "shell-quote";
+import which from "which";
 
 /** Takes out of a text whatever it repeats of a command or of variables. */
 export type Mask = (text: string) => string;
@@ -70,7 +71,10 @@ const isShortWord = (text: string): boolean => text.length < TELLING_LENGTH && /
 export function maskOf(command: string, env: Record<string, string>): Mask {
   const words = wordsOf(command);
   const paths = words.map(pathIn).filter((path) => existsSync(path));
-  const others = words.filter((word) => !paths.includes(pathIn(word)));
+  // Nor must `java` take that out of `java.lang`.
+  const isProgram = (word: string): boolean =>
+    command.startsWith(`${word} `) && isShortWord(word) && which.sync(word, { nothrow: true }) !== null;
+  const others = words.filter((word) => !paths.includes(pathIn(word)) && !isProgram(word));
   // A program called `lock` must not take that word out of every message.
   const pathNames = paths.flatMap((path) => [normalize(path), basename(path)]).filter((name) => !isShortWord(name));
   const values = Object.values(env);

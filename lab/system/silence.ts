@@ -29,7 +29,7 @@ interface Watched {
   onGiveUp(silentMs: number): void;
 }
 
-async function cpuMsOf(pid: number, isShell = false): Promise<number> {
+export async function cpuMsOf(pid: number, isShell = false): Promise<number> {
   const pids = isShell ? await (await import("pidtree")).default(pid, { root: true }) : [pid];
   const { default: pidusage } = await import("pidusage");
   return sum(Object.values(await pidusage(pids)).map(({ ctime }) => ctime));

@@ -35,6 +35,11 @@ it.each([
   ["hunter2", undefined],
 ])("keeps of the variable %s only %s", (value, kept) => expect(addressesIn({ X: value }).X).toBe(kept));
 
+it("makes no secret of the name of the runtime that a command starts", () => {
+  const masked = ["node x.js", "run node"].map((command) => maskOf(command, {})("at node:net"));
+  expect(masked).toEqual(["at node:net", "at ***:net"]);
+});
+
 describe("what a program repeats of its command", () => {
   const PLACES = ["X=@ run", "env X='@' run", "run --x=@", "run x://me:@@host/", "(run $(echo @))", "@ 1"];
   const ECHOES = [

@@ -42,6 +42,13 @@ it("blames a call that gave up only if no fault touched it at all", () => {
 });
 
 it.each([
+  [1, ["unreleased bug abandoned-attempt"]],
+  [80, []],
+])("allows for a client that a stall of %i ms may have made time out", (ms, kinds) => {
+  expect(history().learnedAs().call(0, "A").set(10, "A").stall(11, ms).return(100, "A").kinds(500)).toEqual(kinds);
+});
+
+it.each([
   [650, []],
   [750, ["unreleased bug abandoned-attempt"]],
 ])("judges a place in a queue from when its turn comes, at 601: given back at %i", (time, kinds) => {

@@ -117,7 +117,7 @@ describe("locklab init --lang", () => {
     [
       "java",
       { "pom.xml": "" },
-      ["locklab/src/main/java/LockLab.java", "locklab/src/main/java/Lock.java", "locklab/pom.xml"],
+      [...["LockLab", "Lock", "Clients"].map((name) => `locklab/src/main/java/${name}.java`), "locklab/pom.xml"],
       ["mvn -q -f locklab/pom.xml package", "locklab test --exec 'java @locklab/target/lock.args'"],
     ],
   ])("writes %s beside %j, and says what to run", async (lang, there, files, next) => {

@@ -1,4 +1,5 @@
 import type { LimitFunction } from "p-limit";
+import pTimeout from "p-timeout";
 import type { FakeClock } from "../../../system/fake-clock.js";
 import type { Child } from "../../../system/processes.js";
 
@@ -23,6 +24,8 @@ export interface ProcessKind<Code, Process> {
   choose(idle: Process[], code: Code): Process | undefined;
   /** Resolves when it is ready to connect. */
   prepare(process: Process, code: Code): Promise<unknown>;
+  /** The CPU time that a start takes, where the rest of it may be waiting. */
+  startCpuMs?(code: Code): number | undefined;
 }
 
 /** Keeps processes from one trial to the next, since Node takes a core for some 100 ms to start, and a JVM far longer. */
@@ -44,7 +47,15 @@ export class ProcessPool<Code, Process extends ClientProcess> {
     };
     const takeIdle = (): Process | undefined => (jumpsClock ? undefined : this.takeIdle(code));
     const idle = takeIdle();
-    return idle ? prepared(idle) : this.starting(() => prepared(takeIdle() ?? this.kind.start(code, jumpsClock)));
+    if (idle) return prepared(idle);
+    const milliseconds = this.kind.startCpuMs?.(code) ?? Infinity;
+    const { ready } = await this.starting(async () => {
+      const ready = prepared(takeIdle() ?? this.kind.start(code, jumpsClock));
+      // The next need not wait while this one only waits.
+      await pTimeout(ready, { milliseconds, message: false });
+      return { ready };
+    });
+    return ready;
   }
 
   /** Takes back a process that holds nothing of a trial. */

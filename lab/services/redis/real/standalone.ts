@@ -29,6 +29,8 @@ export class StandaloneNode implements ServiceNode {
   static async start(trial: RedisHost, options: NodeOptions): Promise<StandaloneNode> {
     const node = new StandaloneNode(trial, options, await trial.startServer("plain", options.jumpsClock));
     if (options.replicated) node.replica = node.newReplica();
+    // Redis's own default. With no replica to sync, the lab's quicker one only costs idle time.
+    else await node.master.admin.configure({ hz: 10 });
     await node.syncReplica();
     return node;
   }

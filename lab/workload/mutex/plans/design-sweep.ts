@@ -1,5 +1,5 @@
 import { DESIGN_FAULTS, type DesignFaultKind } from "../../../model/fault-kinds.js";
-import type { Fault } from "../../../model/faults.js";
+import { type Fault, killsClient } from "../../../model/faults.js";
 import { type Profile, ttlOf } from "../../../model/profile.js";
 import type { ScenarioPlan } from "../../../model/scenario.js";
 import type { Trigger } from "../../../model/trigger.js";
@@ -44,8 +44,17 @@ export function designFaultsAt(when: Trigger, kinds: readonly DesignFaultKind[],
 export function designPlans(profile: Profile, kinds: readonly DesignFaultKind[] = DESIGN_FAULTS): ScenarioPlan[] {
   const ttl = ttlOf(profile);
   const when = after("A", "read", { orAtMs: ttl(1) });
-  const clients = [client("A", { holdMs: ttl(0.8) }), ...rivals(profile, { ...when, plusMs: ttl(0.02) }, ttl(0.1))];
-  const plans = designFaultsAt(when, kinds, profile).map((faults) => ({ clients, ...faults }));
+  const waiting = rivals(profile, { ...when, plusMs: ttl(0.02) }, ttl(0.1));
+  // A holder that is gone for good may keep them out for good, and then it is for the probes to tell.
+  const brief = waiting.map((rival) => ({
+    ...rival,
+    tasks: rival.tasks.map((task) => ({ ...task, persistMs: ttl(2) })),
+  }));
+  const isGone = (fault: Fault): boolean => killsClient(fault) || fault.kind === "hung-holder";
+  const plans = designFaultsAt(when, kinds, profile).map((design) => ({
+    clients: [client("A", { holdMs: ttl(0.8) }), ...(design.faults.some(isGone) ? brief : waiting)],
+    ...design,
+  }));
   if (profile.minority.length === 0) return plans;
   // With a bare majority, one server's trouble is enough.
   const cut = verbs.partition({ client: "A", nodes: profile.minority, when: at(0), forMs: ttl(1.5) });

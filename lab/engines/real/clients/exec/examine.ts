@@ -5,9 +5,12 @@ import type { ExecProgram } from "../../../../sandbox/connect-lock.js";
 import { nameMaskOf } from "../../../../system/mask.js";
 import { Processes } from "../../../../system/processes.js";
 import { canJumpClocks, findLibfaketime } from "../../../../system/programs.js";
+import { cpuMsOf } from "../../../../system/silence.js";
 import { BadLine, type Greeting, type LineOf, ProgramError, readLine } from "./protocol.js";
 import { ProgramSilent, type RunningProgram, type ShellCommand, startProgram } from "./running-program.js";
 
+/** The system counts CPU time in whole ticks. */
+const CPU_TICK_MS = 10;
 const STOPPING_MS = 20;
 const PAUSE_MS = 200;
 const JUMP_MS = 86_400_000;
@@ -56,7 +59,9 @@ function namedSafely(declaration: Declaration, { command, env }: ShellCommand): 
 }
 
 /** Runs a command with no server, to learn what it declares and which faults reach it. */
-export async function examine(command: ShellCommand): Promise<Greeting & Pick<ExecProgram, "fixedClock">> {
+export async function examine(
+  command: ShellCommand,
+): Promise<Greeting & Pick<ExecProgram, "fixedClock" | "startCpuMs">> {
   const processes = new Processes();
   const program = startProgram(processes, command, false);
   try {
@@ -64,10 +69,16 @@ export async function examine(command: ShellCommand): Promise<Greeting & Pick<Ex
     const declaration = namedSafely(greeting.declaration, command);
     const tellsTime = typeof (await ping(program)).clock === "number";
     await checkPausing(program);
+    const startCpuMs = CPU_TICK_MS + (await cpuMsOf(program.child.subprocess.pid ?? 0, true));
     const reason = tellsTime
       ? await whyClockIsFixed(processes, command)
       : 'its "pong" has no "clock" to check a jump by';
-    return { ...greeting, declaration, fixedClock: reason && `Its own clock is never made to jump: ${reason}.` };
+    return {
+      ...greeting,
+      declaration,
+      startCpuMs,
+      fixedClock: reason && `Its own clock is never made to jump: ${reason}.`,
+    };
   } catch (error) {
     throw error instanceof ProgramSilent ? new ProgramSilent(error.message + program.lastWords) : error;
   } finally {

@@ -21,7 +21,7 @@ const STDERR_SHOWN = 400;
 /** With that fix, each timed wait of a JVM ends at once, and its threads spin. */
 const JVM_UNDER_LIBFAKETIME = { FAKETIME_FORCE_MONOTONIC_FIX: "0" };
 
-export type ShellCommand = Pick<ExecProgram, "command" | "env">;
+export type ShellCommand = Pick<ExecProgram, "command" | "env" | "startCpuMs">;
 
 export const isSameCommand = (first: ShellCommand, second: ShellCommand): boolean =>
   first.command === second.command && isDeepStrictEqual(first.env, second.env);
@@ -60,6 +60,7 @@ export const runningPrograms = (processes: Processes): ProcessKind<ShellCommand,
   start: (command, jumpsClock) => startProgram(processes, command, jumpsClock),
   choose: (idle, command) => idle.find((program) => isSameCommand(program.command, command)),
   prepare: (program) => program.greeting(),
+  startCpuMs: ({ startCpuMs }) => startCpuMs,
 });
 
 /** A process that a user's shell command started. */
