@@ -1,11 +1,15 @@
 import { availableParallelism, totalmem } from "node:os";
-import pLimit, { type LimitFunction } from "p-limit";
 import type { TrialWatcher } from "../engines/real/clients/trial-client.js";
 
 /** Real trials mostly wait, so any machine runs this many at once. */
 export const FEWEST_AT_ONCE = 8;
 const MOST_FOR_A_CORE = 64;
 const TICK_MS = 250;
+const BACK_OFF_EVERY_MS = 5000;
+/** What was given up comes back slowly. */
+const REGAINED_IN_A_TICK = 0.1;
+/** Each core starts one trial in this time at most. */
+const START_MS = 140;
 
 /** What the machine and the running trials showed since the last look. */
 export interface Strain {
@@ -40,11 +44,16 @@ export function nextLimit(limit: number, running: number, strain: Strain, cores:
 
 /** Lets in as many real trials at once as the machine has room for, or a fixed number. */
 export class Admission {
-  private readonly trials: LimitFunction;
-  /** Starting servers and processes is what costs most, and it would stall the trials that are running. */
-  private readonly starting: LimitFunction;
+  limit: number;
+  private readonly waiting: (() => void)[] = [];
   private readonly memoryAtFirst = process.availableMemory();
   private running = 0;
+  /** Those of them whose servers and processes have yet to start. */
+  private starting = 0;
+  private admittedAt = 0;
+  private ceiling = Infinity;
+  private backedOffAt = -Infinity;
+  private spacing: NodeJS.Timeout | undefined;
   private stalledMs = 0;
   private stalled = 0;
   private busy = 0;
@@ -52,30 +61,54 @@ export class Admission {
   private ticking: NodeJS.Timeout | undefined;
 
   constructor(private readonly fixed?: number) {
-    this.trials = pLimit(fixed ?? FEWEST_AT_ONCE);
-    this.starting = pLimit(fixed ?? FEWEST_AT_ONCE);
+    this.limit = fixed ?? FEWEST_AT_ONCE;
   }
 
-  get limit(): number {
-    return this.trials.concurrency;
-  }
-
-  run<Value>(trial: (watcher: TrialWatcher) => Promise<Value>): Promise<Value> {
+  async run<Value>(trial: (watcher: TrialWatcher) => Promise<Value>): Promise<Value> {
     if (this.fixed === undefined) this.ticking ??= setInterval(() => this.tick(), TICK_MS).unref();
-    return this.trials(async () => {
-      const began = await new Promise<() => void>((admitted) => void this.starting(() => new Promise<void>(admitted)));
-      this.running++;
-      try {
-        return await trial({ began, stalled: this.noteStall });
-      } finally {
-        began();
-        this.running--;
-      }
+    await new Promise<void>((admitted) => {
+      this.waiting.push(admitted);
+      this.admit();
     });
+    let isStarting = true;
+    const began = (): void => {
+      if (isStarting) this.starting--;
+      isStarting = false;
+      this.admit();
+    };
+    try {
+      return await trial({ began, stalled: this.noteStall });
+    } finally {
+      this.running--;
+      began();
+    }
+  }
+
+  /** Stalls have spoilt a trial, so that its next try has a quieter machine. One stall spoils many, and counts once. */
+  backOff(): void {
+    if (this.fixed !== undefined || performance.now() < this.backedOffAt + BACK_OFF_EVERY_MS) return;
+    this.backedOffAt = performance.now();
+    this.ceiling = Math.max(FEWEST_AT_ONCE, 0.8 * Math.min(this.ceiling, this.limit));
   }
 
   close(): void {
     clearInterval(this.ticking);
+  }
+
+  /** Starting and connecting cost most, and a burst of them would stall the trials that are running. */
+  private admit(): void {
+    while (this.waiting.length > 0 && this.running < this.limit && this.starting < FEWEST_AT_ONCE) {
+      const earlyMs = this.admittedAt + START_MS / availableParallelism() - performance.now();
+      if (this.running >= FEWEST_AT_ONCE && earlyMs > 0) {
+        clearTimeout(this.spacing);
+        this.spacing = setTimeout(() => this.admit(), earlyMs);
+        return;
+      }
+      this.running++;
+      this.starting++;
+      this.admittedAt = performance.now();
+      this.waiting.shift()?.();
+    }
   }
 
   private readonly noteStall = (ms: number): void => {
@@ -100,10 +133,15 @@ export class Admission {
       // Elsewhere the figure leaves out the file cache, and is near nothing on an idle machine.
       memoryLeft: process.platform === "linux" ? available / memory : 1,
     };
-    this.trials.concurrency = nextLimit(this.limit, this.running, strain, availableParallelism());
+    this.ceiling += REGAINED_IN_A_TICK;
+    this.limit = Math.min(
+      Math.floor(this.ceiling),
+      nextLimit(this.limit, this.running, strain, availableParallelism()),
+    );
+    this.admit();
     if (process.env.LL_DEBUG)
       console.error(
-        `tick ${(performance.now() / 1000).toFixed(1)} limit ${this.limit} running ${this.running} starting ${this.starting.activeCount} stalled ${strain.stalled.toFixed(3)} busy ${strain.busy.toFixed(2)} mem ${strain.memoryTaken.toFixed(2)}`,
+        `tick ${(performance.now() / 1000).toFixed(1)} limit ${this.limit} running ${this.running} starting ${this.starting} stalled ${strain.stalled.toFixed(3)} busy ${strain.busy.toFixed(2)} mem ${strain.memoryTaken.toFixed(2)}`,
       );
   }
 }

@@ -20,6 +20,7 @@ const TRIES = 3;
 export async function untilSettled(
   run: () => Promise<History>,
   lock: Guarantees & Pick<Declaration, "accept">,
+  onUnsettled?: () => void,
 ): Promise<History> {
   for (let tries = 1; ; tries++) {
     const history = await run();
@@ -31,6 +32,7 @@ export async function untilSettled(
     if (tries === TRIES || history.problem || !history.learned) return history;
     const { kinds, unsettled } = judge(history, lock);
     if (kinds.some((kind) => isUnacceptedBug(kind, lock.accept)) || unsettled() === undefined) return history;
+    onUnsettled?.();
   }
 }
 
@@ -58,6 +60,7 @@ export function realRunner(name: RealEngineName, engine: NamedEngine, admission:
       untilSettled(
         () => admission.run((machine) => unadmitted(own, isShared, { ...machine, ...watcher })),
         declaration,
+        () => admission.backOff(),
       );
     const sharing = admission.limit > 1 ? sharingOf(lock) : undefined;
     sharing?.examine(unadmitted, plan);
