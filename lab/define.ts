@@ -1,4 +1,4 @@
-import type { LockDefinition } from "./model/lock.js";
+import type { CallOptions, LockDefinition } from "./model/lock.js";
 import type { Scenario } from "./model/scenario.js";
 
 export type { Fault } from "./model/faults.js";
@@ -18,7 +18,13 @@ export type { Scenario, ScenarioContext } from "./model/scenario.js";
 export * from "./model/verbs.js";
 
 /** Gives a lock's definition its types, and returns it as it is. */
-export const defineLock = (definition: LockDefinition): LockDefinition => definition;
+export function defineLock(
+  definition: LockDefinition<[CallOptions]> & { cancels: true },
+): LockDefinition<[CallOptions]>;
+export function defineLock(definition: LockDefinition): LockDefinition;
+export function defineLock(definition: LockDefinition<[CallOptions]>): LockDefinition<[CallOptions]> {
+  return definition;
+}
 
 /** Gives a scenario its types, and returns it as it is. */
 export const defineScenario = (scenario: Scenario): Scenario => scenario;

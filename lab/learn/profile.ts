@@ -55,6 +55,7 @@ export async function profileLock(
   // It takes longest, so it runs beside all the rest.
   const timing = asked.isSearch ? learnTimeouts(target, runner.engine) : undefined;
   timing?.catch(() => {});
+  if (asked.isSearch) runner.prepareSearch?.(lock, planOf({ clients: [] }));
   const first = trialOf(needsReal ? await target.run(turns(false)) : inspection.history, target);
   // A crash is a finding, even where it comes before anyone has the lock.
   let { problem } = first.history;

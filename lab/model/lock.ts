@@ -43,14 +43,12 @@ export interface CallOptions {
   signal: AbortSignal;
 }
 
-export interface LockClient {
-  /**
-   * Waits up to `waitMs`, runs `work` under the lock, and releases. Not calling `work` means "not acquired".
-   * Only a lock that declares `cancels` is given `options`.
-   */
-  withLock(key: string, work: Work, options: CallOptions): unknown;
+/** Only a lock that declares `cancels` is given `options`. */
+export interface LockClient<Options extends [CallOptions] | [] = []> {
+  /** Waits up to `waitMs`, runs `work` under the lock, and releases. Not calling `work` means "not acquired". */
+  withLock(key: string, work: Work, ...options: Options): unknown;
   /** The same for several keys, all or none. A lock that declares `multi` has it. */
-  withLocks?(keys: string[], work: Work, options: CallOptions): unknown;
+  withLocks?(keys: string[], work: Work, ...options: Options): unknown;
   close?(): unknown;
 }
 
@@ -98,10 +96,10 @@ export interface Declaration {
   expected: Record<string, Expectation>;
 }
 
-export interface LockDefinition extends Partial<Declaration> {
+export interface LockDefinition<Options extends [CallOptions] | [] = []> extends Partial<Declaration> {
   name: string;
   /** Called once for each client. */
-  connect(context: LockContext): LockClient | Promise<LockClient>;
+  connect(context: LockContext): LockClient<Options> | Promise<LockClient<Options>>;
 }
 
 export const majorityOf = (nodes: number): number => Math.floor(nodes / 2) + 1;

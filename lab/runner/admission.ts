@@ -23,8 +23,8 @@ export interface Strain {
 }
 
 /** A trial is run again when stalls take half of a stretch of it, so both of these are far below that. */
-const CALM: Strain = { stalled: 0.03, busy: 0.55, memoryTaken: 0.35, memoryLeft: 0.15 };
-const HARD: Strain = { stalled: 0.1, busy: 0.75, memoryTaken: 0.45, memoryLeft: 0.1 };
+const CALM: Strain = { stalled: 0.03, busy: 0.65, memoryTaken: 0.35, memoryLeft: 0.15 };
+const HARD: Strain = { stalled: 0.1, busy: 0.82, memoryTaken: 0.45, memoryLeft: 0.1 };
 
 const exceeds = (strain: Strain, bound: Strain): boolean =>
   strain.stalled > bound.stalled ||

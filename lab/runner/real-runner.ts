@@ -10,9 +10,10 @@ import { unsupportedFault } from "../system/programs.js";
 import type { Guarantees } from "../trial/trial.js";
 import type { Admission } from "./admission.js";
 import { type LoadedLock, refuseBrokenLock } from "./loaded-lock.js";
+import { getsOnWithNeighbours } from "./neighbours.js";
 import type { Runner } from "./runner.js";
 import { type RunOnce, Sharing } from "./sharing.js";
-import { summaryOf } from "./summary.js";
+import { summaryOf, type TrialSummary } from "./summary.js";
 
 const TRIES = 3;
 
@@ -39,35 +40,27 @@ export async function untilSettled(
 /** Of each program that says that it serves many clients. */
 const sharings = new WeakMap<ClientProgram, Sharing>();
 
-function sharingOf({ program, declaration }: LoadedLock): Sharing | undefined {
-  if ("command" in program && program.manyClients && !sharings.has(program))
-    sharings.set(program, new Sharing(declaration));
-  return sharings.get(program);
-}
-
 export function realRunner(name: RealEngineName, engine: NamedEngine, admission: Admission): Runner {
-  const run = async (lock: LoadedLock, plan: Plan, use: "plain" | "traced" | "search"): Promise<History> => {
-    const { program, learned, declaration } = lock;
-    const unadmitted: RunOnce = (own, isShared, watcher) =>
+  const unadmitted =
+    ({ program, learned }: LoadedLock, isTraced = false): RunOnce =>
+    (plan, isShared, watcher) =>
       engine.run(
         isShared ? { ...program, isShared } : program,
-        own,
-        learnedAt(learned, own.ttlMs),
-        use === "traced",
+        plan,
+        learnedAt(learned, plan.ttlMs),
+        isTraced,
         watcher,
       );
-    const settled: RunOnce = (own, isShared, watcher) =>
-      untilSettled(
-        () => admission.run((machine) => unadmitted(own, isShared, { ...machine, ...watcher })),
-        declaration,
-        () => admission.backOff(),
-      );
-    const sharing = admission.limit > 1 ? sharingOf(lock) : undefined;
-    sharing?.examine(unadmitted, plan);
-    return refuseBrokenLock(
-      lock,
-      await (sharing && use === "search" ? sharing.run(settled, plan) : settled(plan, false)),
-    );
+  const settled =
+    (lock: LoadedLock, isTraced = false): RunOnce =>
+    (plan, isShared, watcher) => {
+      const once = (): Promise<History> =>
+        admission.run((machine) => unadmitted(lock, isTraced)(plan, isShared, { ...machine, ...watcher }));
+      return untilSettled(once, lock.declaration, () => admission.backOff());
+    };
+  const search = async (lock: LoadedLock, plan: Plan): Promise<TrialSummary> => {
+    const history = await (sharings.get(lock.program)?.run(settled(lock), plan) ?? settled(lock)(plan, false));
+    return summaryOf(refuseBrokenLock(lock, history), lock.declaration);
   };
   return {
     engine: name,
@@ -76,10 +69,15 @@ export function realRunner(name: RealEngineName, engine: NamedEngine, admission:
     get parallelism() {
       return admission.limit;
     },
-    run: (lock, plan) => run(lock, plan, "plain"),
-    trace: (lock, plan) => run(lock, plan, "traced"),
-    summarise: (lock, plans) =>
-      Promise.all(plans.map(async (plan) => summaryOf(await run(lock, plan, "search"), lock.declaration))),
+    run: async (lock, plan) => refuseBrokenLock(lock, await settled(lock)(plan, false)),
+    trace: async (lock, plan) => refuseBrokenLock(lock, await settled(lock, true)(plan, false)),
+    prepareSearch(lock, like) {
+      const { program, declaration } = lock;
+      if (!("command" in program && program.manyClients) || admission.limit === 1) return;
+      const getsOn = getsOnWithNeighbours((plan, watcher) => unadmitted(lock)(plan, true, watcher), like, declaration);
+      sharings.set(program, new Sharing(declaration, getsOn));
+    },
+    summarise: (lock, plans) => Promise.all(plans.map((plan) => search(lock, plan))),
     unsupported: (plan) => unsupportedFault(name, plan),
     remarksOn: ({ program }) => sharings.get(program),
   };

@@ -16,6 +16,8 @@ export interface Runner {
   run(lock: LoadedLock, plan: Plan): Promise<History>;
   /** As `run`, with a trace in the history if the lock is a file. */
   trace(lock: LoadedLock, plan: Plan): Promise<History>;
+  /** Says that `summarise` will be called, with plans for the same servers as this one. */
+  prepareSearch?(lock: LoadedLock, like: Plan): void;
   /** Runs the plans in order. It may stop short after a trial with a problem. */
   summarise(lock: LoadedLock, plans: Plan[]): Promise<TrialSummary[]>;
   /** Why this engine cannot make one of the plan's faults on this platform. */

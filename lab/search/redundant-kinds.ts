@@ -5,6 +5,8 @@ import { isUnacceptedBug } from "../model/verdict.js";
 import type { Reruns } from "./reruns.js";
 import type { FindingGroup } from "./tally.js";
 
+const BROKEN_RELEASES = ["no-release", "ineffective-release", "failed-release"];
+
 /** Whether a limit's best plan shows the same check as a bug once its design fault is taken out. */
 export async function hidesBug(
   { kind: { check, blame, cause }, plans: [plan] }: FindingGroup,
@@ -27,5 +29,8 @@ export function withoutRedundantKinds<Seen extends Sighting>(
   const isVaguer = ({ check, cause }: Sighting): boolean =>
     cause === "unknown" &&
     bugs.some((bug) => bug.check === check && bug.cause !== cause && isUnacceptedBug(bug, accept));
-  return sightings.filter((sighting) => !repeatsBug(sighting) && !isVaguer(sighting));
+  // A release that does not work at all does not work after a cancel either.
+  const blamesCancel = ({ cause }: Sighting): boolean =>
+    cause === "cancelled-release" && bugs.some((bug) => BROKEN_RELEASES.includes(bug.cause));
+  return sightings.filter((sighting) => !repeatsBug(sighting) && !isVaguer(sighting) && !blamesCancel(sighting));
 }

@@ -3,7 +3,7 @@ import type { Evidence, Result } from "../model/report.js";
 import type { Sighting } from "../model/shard.js";
 import { count } from "../model/words.js";
 import type { Budget } from "./budget.js";
-import { surveyCode, unreachedLines } from "./code-survey.js";
+import { unreachedLines } from "./code-survey.js";
 import { byImportance, doubtAboutLost, unusedOf } from "./conclusion.js";
 import { hidesBug, withoutRedundantKinds } from "./redundant-kinds.js";
 import type { Reruns } from "./reruns.js";
@@ -22,7 +22,7 @@ export interface SearchState {
 /** A whole search's result, with each finding shrunk. */
 export async function finalResult(state: SearchState): Promise<Result> {
   const { tested, budget, shrunk } = state;
-  await surveyCode(tested);
+  await shrunk.survey();
   const found = await resultWith(state, true, (groups) => shrunk.final(groups));
   const unreached = unreachedLines(tested);
   const result = unreached && found.coverage ? { ...found, coverage: { ...found.coverage, unreached } } : found;

@@ -12,6 +12,9 @@ import { finalResult, resultSoFar, type SearchState } from "./search-result.js";
 import { ShrunkFindings } from "./shrunk-findings.js";
 import { Tally } from "./tally.js";
 
+/** By this share of its plans, a search has seen nearly all that it will. */
+const EARLY_SHRINKING = 0.7;
+
 /** Hunts for bugs and maps limits: the sweep, then random plans. It goes on past the first finding, and shrinks one of each kind. */
 export async function searchOf(tested: LockUnderTest, budget: Budget): Promise<TrialSeries> {
   const plans = await searchPlans(tested, budget);
@@ -19,7 +22,7 @@ export async function searchOf(tested: LockUnderTest, budget: Budget): Promise<T
   const doubt = tested.profile.hopeless;
   if (!doubt && total > 0) {
     const reruns = new Reruns(tested);
-    const tally = new Tally(plans.sweepSize, tested.profile);
+    const tally = new Tally(plans.sweepSize, tested.profile, tested.long?.profile.ttlMs);
     const state = { tested, budget, tally, reruns, shrunk: new ShrunkFindings(reruns) };
     return { run: async () => [await run(state, plans, total)], soFar: async () => [await resultSoFar(state, total)] };
   }
@@ -63,6 +66,9 @@ async function run(state: SearchState, plans: SearchPlans, total: number): Promi
       // On real servers the shrinking is many seconds away.
       if (tally.groups.size > known && !shrunk.canRepeat) events?.emit("news");
       if (isSettled()) break;
+      // That takes real trials too, which can run beside the last of the search's.
+      if (!shrunk.canRepeat && !budget.isSoak && drawn >= EARLY_SHRINKING * total)
+        shrunk.begin([...tally.groups.values()]);
     }
     if (!hasMore()) return finalResult(state);
     await pace.aside(shrunk.shrink([...tally.groups.values()].slice(kindsShrunk)));

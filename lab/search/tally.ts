@@ -39,6 +39,7 @@ export class Tally {
   constructor(
     sweepSize: number,
     private readonly profile: Pick<Profile, "nodes" | "ttlMs">,
+    private readonly longTtlMs?: number,
   ) {
     this.coverage = { sweep: 0, sweepSize, random: 0, faults: {} };
   }
@@ -71,7 +72,8 @@ export class Tally {
     const isFromSweep = place < coverage.sweepSize;
     coverage[isFromSweep ? "sweep" : "random"]++;
     const isLong = plan.ttlMs !== this.profile.ttlMs;
-    if (isLong) coverage.longTtl = { ttlMs: plan.ttlMs, trials: (coverage.longTtl?.trials ?? 0) + 1 };
+    if (plan.ttlMs === this.longTtlMs)
+      coverage.longTtl = { ttlMs: plan.ttlMs, trials: (coverage.longTtl?.trials ?? 0) + 1 };
     this.noteTroubles(summary);
     for (const [index, { kind }] of plan.faults.entries()) {
       coverage.faults[kind] ??= { planned: 0, fired: 0 };

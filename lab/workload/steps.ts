@@ -1,5 +1,5 @@
 import type { EnterEvent, ExitEvent, LookEvent, ReturnEvent } from "../model/history.js";
-import type { LockClient } from "../model/lock.js";
+import type { CallOptions, LockClient } from "../model/lock.js";
 import type { OfWorkload } from "../model/workload.js";
 import type { Cancellations } from "./cancellations.js";
 
@@ -48,4 +48,4 @@ export interface ClientHost {
 }
 
 /** What a client does for one order. It ends with a `return` note, and never rejects. */
-export type MakeCall = (lock: LockClient, order: CallOrder, host: ClientHost) => Promise<void>;
+export type MakeCall = (lock: LockClient<[CallOptions]>, order: CallOrder, host: ClientHost) => Promise<void>;

@@ -7,7 +7,7 @@ import type { CallOrder, ClientHost, Directive, MakeCall } from "../steps.js";
 export const buyOne: MakeCall = (lock, order, host) =>
   host.tracer?.inCall(order.call, () => buy(lock, order, host)) ?? buy(lock, order, host);
 
-async function buy(lock: LockClient, order: CallOrder, host: ClientHost): Promise<void> {
+async function buy(lock: LockClient<[CallOptions]>, order: CallOrder, host: ClientHost): Promise<void> {
   const { client, call, key, alsoKeys } = order;
   const work: Work = (lease) => new CriticalSection(lock, lease ?? {}, order, host).run();
   // Any other lock may have a third parameter of its own.
@@ -50,7 +50,7 @@ class CriticalSection {
   };
 
   constructor(
-    private readonly lock: LockClient,
+    private readonly lock: LockClient<[CallOptions]>,
     private readonly lease: Lease,
     private readonly order: CallOrder,
     private readonly host: ClientHost,

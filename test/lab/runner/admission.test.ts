@@ -5,7 +5,7 @@ const IDLE = { stalled: 0, busy: 0, memoryTaken: 0, memoryLeft: 1 };
 
 it.each([
   ["stalled", 0.029, 0.031, 0.099, 0.101],
-  ["busy", 0.54, 0.56, 0.74, 0.76],
+  ["busy", 0.64, 0.66, 0.81, 0.83],
   ["memoryTaken", 0.34, 0.36, 0.44, 0.46],
   ["memoryLeft", 0.16, 0.14, 0.11, 0.09],
 ])("grows, holds and then backs off by what is %s", (measure, ...values) => {

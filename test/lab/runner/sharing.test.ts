@@ -1,11 +1,8 @@
-import { expect, it, vi } from "vitest";
+import { expect, it } from "vitest";
 import { Sharing } from "../../../lab/runner/sharing.js";
 import { history } from "../../support/history-builder.js";
 
-const getsOn = vi.hoisted(() => vi.fn());
-vi.mock("../../../lab/runner/neighbours.js", () => ({ getsOnWithNeighbours: getsOn }));
-
-const LOCK = { nodes: 1, permits: 1, renews: false, releases: true, survives: [] };
+const LOCK = { nodes: 1, permits: 1, renews: false, releases: true, survives: [], accept: [] };
 const HISTORIES = {
   clean: () => history().acquire(0, "A").release(10, "A").trial().history,
   bug: () => history().acquire(0, "A").del(5, "B").trial().history,
@@ -14,7 +11,6 @@ const HISTORIES = {
 
 /** Five trials at once, of a program whose trials turn out one way when they share, and another when they don't. */
 async function search(shared: string, alone: string, isFit: boolean | null = true) {
-  getsOn.mockResolvedValue(isFit ?? undefined);
   const runs = { shared: 0, alone: 0 };
   const run = async (_, isShared, watcher) => {
     runs[isShared ? "shared" : "alone"]++;
@@ -22,8 +18,7 @@ async function search(shared: string, alone: string, isFit: boolean | null = tru
     await new Promise(setImmediate);
     return { ...HISTORIES[isShared ? shared : alone](), isShared };
   };
-  const sharing = new Sharing(LOCK);
-  sharing.examine(run, {});
+  const sharing = new Sharing(LOCK, Promise.resolve(isFit ?? undefined));
   const trials = await Promise.all([1, 2, 3, 4, 5].map(() => sharing.run(run, {})));
   return { runs, sharing, run, kept: trials.filter(({ isShared }) => isShared).length };
 }
@@ -46,6 +41,7 @@ it("runs alone what a process took with it, and shares no more", async () => {
   const { kept, runs, sharing, run } = await search("ended", "clean");
   await sharing.run(run, {});
   expect([kept, runs]).toEqual([0, { shared: 5, alone: 6 }]);
+  expect(sharing.doubt).toMatch(/^The program failed while/);
 });
 
 it.each([

@@ -69,7 +69,11 @@ export async function examine(
     const declaration = namedSafely(greeting.declaration, command);
     const tellsTime = typeof (await ping(program)).clock === "number";
     await checkPausing(program);
-    const startCpuMs = CPU_TICK_MS + (await cpuMsOf(program.child.subprocess.pid ?? 0, true));
+    const startCpuMs = await cpuMsOf(program.child.subprocess.pid ?? 0, true).then(
+      (ms) => ms + CPU_TICK_MS,
+      // That takes `ps`, which a small image lacks. Processes then start one after another.
+      () => undefined,
+    );
     const reason = tellsTime
       ? await whyClockIsFixed(processes, command)
       : 'its "pong" has no "clock" to check a jump by';

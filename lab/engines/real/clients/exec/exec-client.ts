@@ -20,6 +20,8 @@ import { type Heard, RemoteCalls } from "./remote-calls.js";
 import { complaint, ProgramEnded } from "./running-program.js";
 
 const CLOSE_LIMIT_MS = 5000;
+/** A release may be sent after its call has returned. */
+const AFTER_CALL_MS = 1000;
 /** The thread that answers pings may only have passed a cancel on to the one that runs the call. */
 const CANCEL_MS = 15;
 /** How a process ends that somebody else ends, such as a kernel short of memory. A shell adds 128 to the signal. */
@@ -51,6 +53,10 @@ export class ExecClient implements TrialClient, Guest {
 
   get isConnected(): boolean {
     return this.stage === "connected";
+  }
+
+  get isActive(): boolean {
+    return !this.calls.isIdle || this.trial.clock.now() < this.calls.lastEndedAt + AFTER_CALL_MS;
   }
 
   async connect(context: LockContext, env: Record<string, string>, links: ProxiedLink[]): Promise<string | undefined> {
@@ -99,7 +105,7 @@ export class ExecClient implements TrialClient, Guest {
   }
 
   linksClosed(): void {
-    this.host.keepFromDialling(this.ports);
+    this.host.keepFromDialling(this.ports, this.stage === "closed");
   }
 
   told(line: Exclude<Line, { type: "pong" }>): void {

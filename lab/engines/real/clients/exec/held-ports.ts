@@ -1,24 +1,34 @@
 import { createServer, type Server } from "node:net";
 import { listen } from "../../../../system/sockets.js";
 
-/** Keeps ports from being used again, and tells when one is dialled or cannot be kept. */
+/** Of all processes together, so that a long run has ports left. A client that still dials has done so long before. */
+const MOST_HELD = 4000;
+
+/** The oldest first. */
+const held = new Map<Server, HeldPorts>();
+
+function free(listener: Server): void {
+  listener.close();
+  held.delete(listener);
+}
+
+/** Keeps ports from being used again, and tells when one is dialled. */
 export class HeldPorts {
-  private readonly listeners: Server[] = [];
+  constructor(private readonly onDial: () => void) {}
 
-  constructor(private readonly onDanger: () => void) {}
-
-  hold(ports: readonly number[]): void {
-    for (const port of ports) {
-      const listener = createServer((socket) => {
-        socket.destroy();
-        this.onDanger();
-      }).unref();
-      this.listeners.push(listener);
-      listen(listener, port).catch(this.onDanger);
-    }
+  /** Rejects if something else has taken the port. */
+  async hold(port: number): Promise<void> {
+    const listener = createServer((socket) => {
+      socket.destroy();
+      this.onDial();
+    }).unref();
+    held.set(listener, this);
+    const [oldest] = held.keys();
+    if (oldest && held.size > MOST_HELD) free(oldest);
+    await listen(listener, port);
   }
 
   release(): void {
-    for (const listener of this.listeners.splice(0)) listener.close();
+    for (const [listener, holder] of held) if (holder === this) free(listener);
   }
 }

@@ -7,6 +7,8 @@ import { BadLine, type Line, type LineOf, readLine } from "./protocol.js";
 import type { RunningProgram } from "./running-program.js";
 
 const PULSE_MS = 50;
+/** Pings are much of the lab's work, and a short stall of an idle client changes nothing. */
+const IDLE_BEATS = 6;
 const PING_ADVICE = "answer each ping at once, and wait for locks on other threads";
 /** So that whatever each client leaves behind, in the program and in the lab, does not add up for ever. */
 const CLIENTS_IN_A_LIFE = 500;
@@ -16,6 +18,8 @@ export interface Guest {
   readonly trial: { silenceLimits: SilenceLimits };
   readonly pauses: Pauses;
   readonly isConnected: boolean;
+  /** Whether it has a call open, or had one just now. */
+  readonly isActive: boolean;
   told(line: Exclude<Line, { type: "pong" }>): void;
   /** A pong lists this call of the guest's as invalid. */
   checkSigns(call: number): void;
@@ -75,8 +79,14 @@ export class Host {
   }
 
   /** What is left of a client must not reach another trial, on a port that the system has handed out again. */
-  keepFromDialling(ports: readonly number[]): void {
-    if (this.program.alive) this.oldPorts.hold(ports);
+  keepFromDialling(ports: readonly number[], hasClosed: boolean): void {
+    const onTaken = (): void => {
+      this.spoil();
+      if (hasClosed) return;
+      this.breakAll(new Error("The lab ended a program's process, in which an old client could reach another trial."));
+      void this.program.kill();
+    };
+    for (const port of this.program.alive ? ports : []) this.oldPorts.hold(port).catch(onTaken);
   }
 
   /** The field that tells a program whose order it is. */
@@ -97,7 +107,11 @@ export class Host {
     const { program } = this;
     const owesAnswers = (): boolean =>
       program.alive && [...this.guests.values()].some(({ isConnected, pauses }) => isConnected && !pauses.isPaused);
-    const pulse = setInterval(() => owesAnswers() && this.pings.pulse(), PULSE_MS);
+    let beats = 0;
+    const pulse = setInterval(() => {
+      const isDue = ++beats % IDLE_BEATS === 0 || [...this.guests.values()].some(({ isActive }) => isActive);
+      if (isDue && owesAnswers()) this.pings.pulse();
+    }, PULSE_MS);
     const stopWatching = watchSilence(
       {
         pid: program.child.subprocess.pid,

@@ -1,4 +1,4 @@
-import type { Lease, LockClient, Work } from "../../../../model/lock.js";
+import type { CallOptions, Lease, LockClient, Work } from "../../../../model/lock.js";
 import { runCall } from "../../../../workload/calls.js";
 import { Cancellations } from "../../../../workload/cancellations.js";
 import type { CallOrder, ClientHost } from "../../../../workload/steps.js";
@@ -23,6 +23,8 @@ interface Remote {
 interface Thread {
   id: number;
   last: Heard;
+  /** The end of each of its calls, the outermost first. */
+  ends: Promise<void>[];
 }
 
 interface RemoteCall {
@@ -39,6 +41,7 @@ interface RemoteCall {
  */
 export class RemoteCalls {
   readonly cancellations = new Cancellations();
+  lastEndedAt = -Infinity;
   private readonly calls = new Map<number, RemoteCall>();
   private readonly busyThreads = new Set<number>();
 
@@ -55,14 +58,15 @@ export class RemoteCalls {
     // The lowest that is free, as a service's pool uses its threads again.
     let id = 0;
     while (this.busyThreads.has(id)) id++;
-    const thread: Thread = { id, last: { time: this.trial.clock.now(), invalid: [] } };
-    const lock: LockClient = {
+    const thread: Thread = { id, last: { time: this.trial.clock.now(), invalid: [] }, ends: [] };
+    const lock: LockClient<[CallOptions]> = {
       withLock: (key, work, { signal }) => this.withLocks(thread, [key], work, signal),
       withLocks: (keys, work, { signal }) => this.withLocks(thread, keys, work, signal),
     };
     this.busyThreads.add(id);
     await runCall(lock, order, this.hostOn(thread));
     this.busyThreads.delete(id);
+    this.lastEndedAt = this.trial.clock.now();
   }
 
   told(line: LineOf<"acquired" | "lost" | "done">): void {
@@ -105,6 +109,12 @@ export class RemoteCalls {
     const call: RemoteCall = { thread, stage: "acquiring", answer: () => {} };
     const about = { call: this.remote.numberCall(), thread: thread.id, key, alsoKeys };
     this.calls.set(about.call, call);
+    let end = (): void => {};
+    const depth = thread.ends.push(
+      new Promise((resolve) => {
+        end = resolve;
+      }),
+    );
     const answer = async (): Promise<LineOf<"acquired" | "done">> => {
       const line = await new Promise<LineOf<"acquired" | "done">>((resolve) => {
         call.answer = resolve;
@@ -126,12 +136,16 @@ export class RemoteCalls {
       const wasTooLate = signal.aborted;
       const working = work({ ...lease, ...(call.lost && { signal: call.lost.signal, isValid }) });
       const [{ status }] = await Promise.allSettled([working]);
+      // Work that is told of a loss leaves at once, but a thread comes back from its inner call first.
+      await Promise.all(thread.ends.slice(depth));
       call.stage = "releasing";
       this.remote.send({ type: "release", ...about, threw: status === "rejected" });
       if (signal.aborted && !wasTooLate) cancel();
       line = await answer();
+      end();
       await working;
     }
+    end();
     if (line.type === "done" && typeof line.error === "string") throw new Error(line.error);
   }
 

@@ -129,6 +129,14 @@ describeWithPrograms(REAL_ENGINE, "a trial of a program", () => {
     expect(of("return", "A")).toHaveLength(1);
   });
 
+  it.concurrent("releases a lost call only after the call that its work was making", async () => {
+    const ORDERS = join(scratchFolder(), "orders");
+    const nested = [client("A", { holdMs: 4, innerKey: "stock" })];
+    const { of } = await trial(programOf(fixture("signs", "lost"), { ORDERS }), nested);
+    const releases = readFileSync(ORDERS, "utf8").match(/(?<="release","call":)\d/g);
+    expect([of("exit")[0].how, releases]).toEqual(["aborted", ["1", "0"]]);
+  });
+
   it.concurrent("takes a killed program out of the work", async () => {
     const { of, kinds, problem } = await trial(
       fixture(),
