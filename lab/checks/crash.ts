@@ -33,11 +33,15 @@ export const crash: Check = (trial) =>
       const fault = trial
         .faultsOn(client)
         .findLast(({ start, fault }) => start <= time && fault.kind !== "work-throws");
-      const what = `the lock's code ended ${client}'s process with ${WAYS[how]}: "${shortened(message, 200)}"`;
+      // Of a program the lab sees only the end, which may be a panic or an exception as well.
+      const isProgram = how === "process-exit" && !message.startsWith("process.");
+      const what = isProgram
+        ? `${client}'s process ended (${message}). Its standard error may say why.`
+        : `the lock's code ended ${client}'s process with ${WAYS[how]}: "${shortened(message, 200)}"`;
       return {
         summary: capitalised(fault ? `${faultClause(fault, trial.lock.nodes)}, and ${what}` : what),
         promise: "A lock reports trouble to its caller, and does not take the process down.",
-        climax: { client, text: `crashes with ${WAYS[how]}`, event: culprit?.event },
+        climax: { client, text: isProgram ? "crashes" : `crashes with ${WAYS[how]}`, event: culprit?.event },
         suspect: culprit,
         clients: [client],
         since: trial.calls.findLast((call) => call.client === client)?.began.time ?? 0,

@@ -68,5 +68,7 @@ export function doubtAbout(trial: Trial): string | undefined {
   if (missed) return `The ${missed.kind} fault never fired.`;
   const untimely = trial.calls.find(({ began }) => began.untriggered);
   if (untimely) return `The moment for ${untimely.client} to ask for the lock never came.`;
-  return whyStalled(trial) ?? whyNeverHeld(trial) ?? whyDelayLeavesItOpen(trial);
+  // A plan that cancels a call may well mean that nobody gets the lock.
+  const neverHeld = trial.calls.some(({ cancel }) => cancel) ? undefined : whyNeverHeld(trial);
+  return whyStalled(trial) ?? neverHeld ?? whyDelayLeavesItOpen(trial);
 }

@@ -139,9 +139,5 @@ export class Admission {
       nextLimit(this.limit, this.running, strain, availableParallelism()),
     );
     this.admit();
-    if (process.env.LL_DEBUG)
-      console.error(
-        `tick ${(performance.now() / 1000).toFixed(1)} limit ${this.limit} running ${this.running} starting ${this.starting} stalled ${strain.stalled.toFixed(3)} busy ${strain.busy.toFixed(2)} mem ${strain.memoryTaken.toFixed(2)}`,
-      );
   }
 }

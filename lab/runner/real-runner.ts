@@ -25,10 +25,6 @@ export async function untilSettled(
 ): Promise<History> {
   for (let tries = 1; ; tries++) {
     const history = await run();
-    if (process.env.LL_DEBUG)
-      console.error(
-        `trial ${(performance.now() / 1000).toFixed(1)} try ${tries} took ${(history.endTime / 1000).toFixed(1)} seed ${history.plan.seed} ${history.plan.experiment ? "exp" : ""} ${history.plan.faults.map((f) => f.kind)} ${history.problem?.message ?? ""}`,
-      );
     // An experiment, on a lock that is not yet learned, has its own rule for when to try again.
     if (tries === TRIES || history.problem || !history.learned) return history;
     const { kinds, unsettled } = judge(history, lock);

@@ -97,6 +97,8 @@ export class ExecClient implements TrialClient, Guest {
 
   async dispose(): Promise<void> {
     const { host, calls } = this;
+    // Or the wait for it would keep the lab alive.
+    this.onConnected("the trial is over");
     const canClose = this.isConnected && host.program.alive && !this.pauses.isPaused;
     if (!canClose || !(calls.isIdle || host.closesBusyClients)) return host.leave(this.number, this.stage === "unused");
     const closing = this.close();

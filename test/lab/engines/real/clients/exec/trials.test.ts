@@ -170,6 +170,8 @@ describeWithPrograms(REAL_ENGINE, "a trial of a program", () => {
     expect([careful.kinds, typeof careful.of("return")[0].error]).toEqual([[], "string"]);
     expect(fragile.kinds).toEqual(["crash bug process-exit"]);
     expect(fragile.of("crash")[0].message).toBe("exit code 7");
+    const [{ summary }] = judge(fragile, declarationSchema.parse({ name: "fixture" })).findings();
+    expect(summary).toContain("A's process ended (exit code 7)");
   });
 
   it("cancels an acquire before its held reply leaves, and a release once it is ordered", async () => {
