@@ -8,13 +8,19 @@ import { commandWords } from "./fault-words.js";
 export const isRetryOf = (first: CommandEvent, later: CommandEvent): boolean =>
   first.node === later.node && isSameStep(first, later) && commandWords(first) === commandWords(later);
 
-/** The runs of a command that a fault made a call send again as it acquired, if each changed the mark. */
-export function resentWrites(mark: Mark, { client, began, stay }: Call, trial: Trial): CommandEvent[] {
-  if (!stay) return [];
+/** The runs of a command that a fault made a call, or one inside its work, send again as it acquired. */
+export function resentWrites(mark: Mark, call: Call, trial: Trial): CommandEvent[] {
+  const inner = trial.calls.filter(({ began }) => began.within === call.began.call);
+  return [call, ...inner].map((one) => resentIn(mark, one, trial)).find(({ length }) => length > 0) ?? [];
+}
+
+function resentIn(mark: Mark, { client, began }: Call, trial: Trial): CommandEvent[] {
+  const entry = trial.history.events.find((event) => event.type === "enter" && event.call === began.call);
+  if (!entry) return [];
   const isWrite = ({ node, time, changes }: CommandEvent): boolean =>
     node === mark.node && mark.writes.includes(time) && changes.some(({ key }) => key === mark.key);
-  const writes = trial.commandsOf(client, { start: began.time, end: stay.start }).filter(isWrite);
-  const isHit = trial.faultsTouching(client).some(({ start, end }) => start <= stay.start && end >= began.time);
+  const writes = trial.commandsOf(client, { start: began.time, end: entry.time }).filter(isWrite);
+  const isHit = trial.faultsTouching(client).some(({ start, end }) => start <= entry.time && end >= began.time);
   const runs = writes.map((first) => writes.filter((other) => isRetryOf(first, other)));
   return (isHit && runs.find(({ length }) => length > 1)) || [];
 }

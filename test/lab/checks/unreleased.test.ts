@@ -122,6 +122,22 @@ describe("a count of holds that two runs of an acquire raised, and one release l
     expect(finding.story.filter(({ text }) => text.includes("a second time"))).toMatchObject([{ timeMs: 601 }]);
   });
 
+  it("is a resend too where the acquire was that of a call inside the work", () => {
+    const run = history({ renews: true }).learnedAs().call(0, "A");
+    const count = (time: number, holds: string, name = "evalsha") =>
+      run.command(time, "A", name, { key: "stock", type: "hash", items: [["id", holds]], expiresAt: time + 1000 });
+    const inner = { client: "A", call: 9 };
+    count(1, "1")
+      .enter(2, "A")
+      .add({ type: "call", time: 100, key: "stock", within: 0, ...inner });
+    count(101, "2").fault(102, "reset", { client: "A" });
+    count(300, "3").add({ type: "enter", time: 301, signs: false, ...inner });
+    run.add({ type: "exit", time: 400, how: "done", ...inner });
+    count(401, "2", "eval").add({ type: "return", time: 402, ...inner });
+    count(701, "1", "eval").exit(700, "A").return(702, "A");
+    expect(run.kinds(1000)).toEqual(["unreleased bug resent-acquire"]);
+  });
+
   it("is no resend where no fault came", () => {
     const run = counted(history().learnedAs().call(0, "A"), "A");
     expect(run.kinds(1000)).toEqual(["unreleased bug ineffective-release"]);
