@@ -25,7 +25,7 @@ export const compareCommand = new Command("compare")
   .option("--lock <name|file...>", "more locks, such as your own")
   .addOption(repeatedExecFlag())
   .addOption(new Option("--engine <name>", "where trials run").choices(REAL_ENGINES).default("real"))
-  .option("--workers <n>", "trials at once (default: as many as there is room for)", wholeNumber(1, 256))
+  .option("--workers <n>", "trials at once (default: 8)", wholeNumber(1, 256))
   .action(async ({ service: services, engine, workers, ...flags }: CompareFlags) => {
     const locks = lockSources(flags);
     const [{ compare }, { COMPARED, comparisonTables }] = await Promise.all([

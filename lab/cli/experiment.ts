@@ -1,7 +1,6 @@
 import { Argument, Command, Option } from "commander";
 import { jepsenEtcd } from "../commands/experiments/jepsen-etcd.js";
 import { REAL_ENGINES, type RealEngineName } from "../model/history.js";
-import { FEWEST_AT_ONCE } from "../runner/admission.js";
 import { durationBetween, HOUR_MS, jsonFlag, seed, wholeNumber } from "./options.js";
 
 const EXPERIMENTS = { [jepsenEtcd.name]: jepsenEtcd };
@@ -37,7 +36,7 @@ export const experimentCommand = new Command("experiment")
     const experiment = EXPERIMENTS[name] as typeof jepsenEtcd;
     const options = { engine, seed, trials, timeMs };
     if (process.stderr.isTTY) console.error("Running on real servers, which takes about two minutes by default.");
-    const rows = await inLab(workers ?? FEWEST_AT_ONCE, (lab) => runExperiment(lab, experiment, options));
+    const rows = await inLab(workers, (lab) => runExperiment(lab, experiment, options));
     const failsFenced = rows.some(({ fencing, lost }) => fencing && lost > 0);
     const exitCode = failsFenced ? 1 : rows.some(({ problem }) => problem) ? 3 : 0;
     const document = { format: 1, experiment: name, published: experiment.published, ...options, exitCode, rows };

@@ -110,7 +110,7 @@ export function withJudgingFlags(command: Command): Command {
     .addOption(new Option("--guard <kind>", "give the stock an optimistic version check").choices(["version"]))
     .option(
       "--workers <n>",
-      "trials at once (default: every core; on real servers, as many as there is room for)",
+      "trials at once (default: every core; on real servers 8, or more in a search)",
       wholeNumber(1, 256),
     )
     .option("--env <NAME={url}>", "set a variable for the lock; {url}, {host} and {port} are the server's", variable)

@@ -2,7 +2,7 @@ import { availableParallelism, totalmem } from "node:os";
 import type { TrialWatcher } from "../engines/real/clients/trial-client.js";
 
 /** Real trials mostly wait, so any machine runs this many at once. */
-export const FEWEST_AT_ONCE = 8;
+const FEWEST_AT_ONCE = 8;
 const MOST_FOR_A_CORE = 64;
 const TICK_MS = 250;
 const BACK_OFF_EVERY_MS = 5000;
@@ -42,7 +42,7 @@ export function nextLimit(limit: number, running: number, strain: Strain, cores:
   return Math.max(FEWEST_AT_ONCE, Math.min(wanted, MOST_FOR_A_CORE * cores));
 }
 
-/** Lets in as many real trials at once as the machine has room for, or a fixed number. */
+/** Lets in a few real trials at once, or a fixed number, or as many as the machine has room for. */
 export class Admission {
   limit: number;
   private readonly waiting: (() => void)[] = [];
@@ -64,8 +64,12 @@ export class Admission {
     this.limit = fixed ?? FEWEST_AT_ONCE;
   }
 
-  async run<Value>(trial: (watcher: TrialWatcher) => Promise<Value>): Promise<Value> {
+  /** For a search, whose plans have wide margins. A scenario's one trial may turn on a far smaller stall. */
+  fillMachine(): void {
     if (this.fixed === undefined) this.ticking ??= setInterval(() => this.tick(), TICK_MS).unref();
+  }
+
+  async run<Value>(trial: (watcher: TrialWatcher) => Promise<Value>): Promise<Value> {
     await new Promise<void>((admitted) => {
       this.waiting.push(admitted);
       this.admit();

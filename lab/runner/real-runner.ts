@@ -68,6 +68,7 @@ export function realRunner(name: RealEngineName, engine: NamedEngine, admission:
     run: async (lock, plan) => refuseBrokenLock(lock, await settled(lock)(plan, false)),
     trace: async (lock, plan) => refuseBrokenLock(lock, await settled(lock, true)(plan, false)),
     prepareSearch(lock, like) {
+      admission.fillMachine();
       const { program, declaration } = lock;
       if (!("command" in program && program.manyClients) || admission.limit === 1) return;
       const getsOn = getsOnWithNeighbours((plan, watcher) => unadmitted(lock)(plan, true, watcher), like, declaration);
