@@ -15,9 +15,9 @@ const PROGRAMS = {
   Redisson: `java @${example("redisson/target/lock.args")}`,
 };
 
-/** The release refuses a first line with fields that it does not know. */
+/** The release refuses a first line with fields that it does not know, or with Sentinel or Cluster. */
 const asReleased = (command: string): string =>
-  `${command} | sed -u -E '1s/"(manyClients|cancels)": ?[a-z]+/"nodes":1/g'`;
+  `${command} | sed -u -E '1s/"(manyClients|cancels|deployments)": ?([a-z]+|\\[[^]]*])/"nodes":1/g'`;
 
 function wordsFor(measured: Measurement): string {
   const { sweep = 0, sweepSize = 0, faults = {} } = measured.report.results[0]?.coverage ?? {};
