@@ -90,7 +90,7 @@ export class Admission {
 
   /** Stalls have spoilt a trial, so that its next try has a quieter machine. One stall spoils many, and counts once. */
   backOff(): void {
-    if (this.fixed !== undefined || performance.now() < this.backedOffAt + BACK_OFF_EVERY_MS) return;
+    if (performance.now() < this.backedOffAt + BACK_OFF_EVERY_MS) return;
     this.backedOffAt = performance.now();
     this.ceiling = Math.max(FEWEST_AT_ONCE, 0.8 * Math.min(this.ceiling, this.limit));
   }

@@ -2,6 +2,7 @@ import { sender, wayIn } from "../../explain/suspects.js";
 import { graceMs } from "../../model/plan.js";
 import { duration } from "../../model/words.js";
 import { stalledMs } from "../../trial/stalls.js";
+import { isCancelledAcquiring } from "../../trial/trial.js";
 import type { Check } from "../detection.js";
 
 /**
@@ -11,12 +12,13 @@ import type { Check } from "../detection.js";
 export const ignoredCancel: Check = (trial, holds) =>
   trial.calls.flatMap((call) => {
     const { client, cancel, stay } = call;
-    if (cancel?.cancelled?.phase !== "acquire" || trial.faultsTouching(client).length > 0) return [];
+    if (!cancel || !isCancelledAcquiring(call) || trial.faultsTouching(client).length > 0) return [];
     const waiting = { start: cancel.start, end: Math.min(stay?.start ?? Infinity, call.end) };
-    const since = waiting.start + trial.ttlMs / 2 + stalledMs(trial, waiting, client);
+    const lostMs = stalledMs(trial, waiting, client);
+    const since = waiting.start + trial.ttlMs / 2 + lostMs;
     if (waiting.end <= since) return [];
     // One that only sleeps on, and then undoes what it did, has heard. So its last commands do not count.
-    const until = waiting.end - graceMs(trial, trial.history.roundTripMs) - stalledMs(trial, waiting, client);
+    const until = waiting.end - graceMs(trial, trial.history.roundTripMs) - lostMs;
     const isAlone = trial.callsOf(client, waiting).every((other) => other === call);
     const [asked] = isAlone && until > since ? trial.commandsOf(client, { start: since, end: until }) : [];
     const hold = holds.find((one) => one.call === call && one.start <= call.end);

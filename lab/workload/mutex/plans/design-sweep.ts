@@ -44,12 +44,10 @@ export function designFaultsAt(when: Trigger, kinds: readonly DesignFaultKind[],
 export function designPlans(profile: Profile, kinds: readonly DesignFaultKind[] = DESIGN_FAULTS): ScenarioPlan[] {
   const ttl = ttlOf(profile);
   const when = after("A", "read", { orAtMs: ttl(1) });
-  const waiting = rivals(profile, { ...when, plusMs: ttl(0.02) }, ttl(0.1));
+  const start = { ...when, plusMs: ttl(0.02) };
+  const waiting = rivals(profile, start, ttl(0.1));
   // A holder that is gone for good may keep them out for good, and then it is for the probes to tell.
-  const brief = waiting.map((rival) => ({
-    ...rival,
-    tasks: rival.tasks.map((task) => ({ ...task, persistMs: ttl(2) })),
-  }));
+  const brief = rivals(profile, start, ttl(0.1), ttl(2));
   const isGone = (fault: Fault): boolean => killsClient(fault) || fault.kind === "hung-holder";
   const plans = designFaultsAt(when, kinds, profile).map((design) => ({
     clients: [client("A", { holdMs: ttl(0.8) }), ...(design.faults.some(isGone) ? brief : waiting)],

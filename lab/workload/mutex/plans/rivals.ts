@@ -5,8 +5,12 @@ import type { Trigger } from "../../../model/trigger.js";
 import { after, client } from "../../../model/verbs.js";
 
 /** As many as it takes to fill every permit, each keeping on until it gets in. */
-export function rivals(profile: Profile, start: Trigger, holdMs = ttlOf(profile)(0.8)): ClientPlan[] {
-  const persistMs = ttlOf(profile)(5);
+export function rivals(
+  profile: Profile,
+  start: Trigger,
+  holdMs = ttlOf(profile)(0.8),
+  persistMs = ttlOf(profile)(5),
+): ClientPlan[] {
   return range(profile.permits).map((index) => client(clientName(index + 1), { start, holdMs, persistMs }));
 }
 

@@ -100,7 +100,7 @@ export class ExecClient implements TrialClient, Guest {
     // Or the wait for it would keep the lab alive.
     this.onConnected("the trial is over");
     const canClose = this.isConnected && host.program.alive && !this.pauses.isPaused;
-    if (!canClose || !(calls.isIdle || host.closesBusyClients)) return host.leave(this.number, this.stage === "unused");
+    if (!canClose || !(calls.isIdle || host.servesMany)) return host.leave(this.number, this.stage === "unused");
     const closing = this.close();
     // Open calls may take seconds to end, and need no server for that.
     if (calls.isIdle) await closing;

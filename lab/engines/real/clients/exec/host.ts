@@ -43,7 +43,7 @@ export class Host {
 
   constructor(
     readonly program: RunningProgram,
-    private readonly servesMany: boolean,
+    readonly servesMany: boolean,
     private readonly onEmpty: (host: Host) => Promise<void>,
   ) {
     this.pings = new Pings(program, (since) => {
@@ -55,11 +55,6 @@ export class Host {
 
   get takesGuests(): boolean {
     return this.program.alive && !this.hasLeftovers && this.joined < CLIENTS_IN_A_LIFE;
-  }
-
-  /** Whether a client may be closed while its calls are open. */
-  get closesBusyClients(): boolean {
-    return this.servesMany;
   }
 
   /** Gives the guest's number. */
